@@ -1,0 +1,3 @@
+//! The `drapery` program.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! XPBD cloth on SIMD CPUs and GPU compute, usable from any engine.

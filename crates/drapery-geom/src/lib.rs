@@ -1,0 +1,1 @@
+//! Transforms, boxes, rays and bounding volume hierarchies for Drapery.

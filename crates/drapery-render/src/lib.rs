@@ -1,0 +1,1 @@
+//! Draws a Drapery scene into any wgpu texture.

@@ -1,0 +1,1 @@
+//! Drapery's scene graph: entities, transforms, bounds, picking and cameras.

@@ -1,0 +1,1 @@
+//! A 3D engine that drapes real cloth over glTF models.
