@@ -1,1 +1,17 @@
 //! Transforms, boxes, rays and bounding volume hierarchies for Drapery.
+//!
+//! Space is right-handed with +Y up, and angles are in radians. Nothing here holds an absolute
+//! tolerance, so a model behaves the same at any size.
+
+mod aabb;
+mod bvh;
+mod frustum;
+mod ray;
+mod transform;
+
+pub use aabb::Aabb;
+pub use bvh::{Bvh, MeshHit, TriangleBvh};
+pub use frustum::Frustum;
+pub use glam;
+pub use ray::{Ray, TriangleHit};
+pub use transform::{Transform, TransformError, invert_affine};
