@@ -1,0 +1,50 @@
+//! The air: a mean wind that carries frozen eddies, and the coefficients of its push.
+
+use glam::{Vec3, Vec4};
+
+use crate::schedule::FRAME;
+use crate::settings::Settings;
+
+/// A flat plate's pressure coefficient. The push is along the normal, and so is both lift and drag.
+const PRESSURE: f32 = 1.2;
+/// Skin friction, both faces together.
+const SKIN_FRICTION: f32 = 0.04;
+/// Quadratic drag never stops a sway. Real cloth is stopped by its yarns rubbing, for which this
+/// stands in: a drag of this rate in 1/s, which levels off above `STILLING_SPEED` in m/s.
+const STILLING_RATE: f32 = 12.0;
+pub(crate) const STILLING_SPEED: f32 = 0.05;
+
+/// Each axis of the gust is one wave that runs across that axis, so the air does not compress.
+/// In cycles per cloth extent.
+const EDDIES: [Vec3; 3] =
+    [Vec3::new(0.0, 0.83, 0.61), Vec3::new(1.13, 0.0, -0.71), Vec3::new(0.67, -0.47, 0.0)];
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Air {
+    pub wind: Vec3,
+    /// The amplitude of each eddy, in m/s.
+    pub gust: f32,
+    /// Cycles per metre, and the phase in cycles.
+    pub eddies: [Vec4; 3],
+    /// Force per area and squared speed, across and along the cloth.
+    pub pressure: f32,
+    pub skin_friction: f32,
+    pub stilling_rate: f32,
+}
+
+impl Air {
+    /// Moves on to the next frame.
+    pub fn advance(&mut self, settings: &Settings, extent: f32) {
+        self.wind = settings.wind;
+        self.gust = settings.gustiness * settings.wind.length();
+        for (eddy, cycles) in self.eddies.iter_mut().zip(EDDIES) {
+            let frequency = cycles / extent;
+            // Eddies also turn over, so that no wind direction leaves one standing still.
+            let rate = frequency.dot(self.wind) + 0.3 * frequency.length() * self.wind.length();
+            *eddy = frequency.extend((eddy.w - rate * FRAME).fract());
+        }
+        self.pressure = 0.5 * settings.air_density * PRESSURE;
+        self.skin_friction = 0.5 * settings.air_density * SKIN_FRICTION;
+        self.stilling_rate = STILLING_RATE * settings.air_density.min(1.0);
+    }
+}

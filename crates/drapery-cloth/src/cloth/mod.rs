@@ -1,0 +1,337 @@
+//! The cloth as its user sees it.
+
+mod grab;
+mod pins;
+mod solver;
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+pub use self::grab::Grab;
+use self::solver::Backend;
+pub use self::solver::Solver;
+use crate::air::Air;
+use crate::collider::{Colliders, Obstacles};
+use crate::error::{Error, check_count, check_index, check_point};
+use crate::fabric::Fabric;
+use crate::frame::{FARTHEST_LEAD, Frame};
+use crate::holds::Holds;
+use crate::mesh::{ClothMesh, Pattern};
+use crate::model::Model;
+use crate::report::{Report, yarn_strains};
+use crate::schedule::{FRAME, Schedule};
+use crate::settings::Settings;
+use crate::state::{State, Watch};
+
+/// The most frames that one call to [`Cloth::step`] makes up for.
+const MOST_FRAMES: f32 = 4.0;
+
+/// One or more pieces of cloth that collide with each other and move together through time.
+///
+/// Vertices are numbered as in the meshes given, piece after piece. Positions are in world space,
+/// in metres.
+pub struct Cloth {
+    pieces: Vec<(ClothMesh, Fabric)>,
+    model: Model,
+    settings: Settings,
+    schedule: Schedule,
+    air: Air,
+    holds: Holds,
+    obstacles: Obstacles,
+    backend: Backend,
+    state: State,
+    watch: Watch,
+    /// Frames given to the solver.
+    frames: u64,
+    /// Seconds passed to `step` and not yet simulated.
+    owed: f32,
+    grabs_made: u64,
+    /// `state` by vertex, in world space.
+    positions: Vec<Vec3>,
+    normals: Vec<Vec3>,
+    particle_normals: Vec<Vec3>,
+}
+
+impl Cloth {
+    /// A cloth at rest in the shape of `pattern`, with default settings, on the CPU.
+    ///
+    /// # Errors
+    /// A parameter of the pattern or fabric is out of range, or the pattern has no area.
+    pub fn new(pattern: &impl Pattern, fabric: Fabric) -> Result<Self, Error> {
+        let pieces = vec![(pattern.cut()?, fabric)];
+        let (model, settings) = (Model::new(&pieces)?, Settings::default());
+        let mut cloth = Self {
+            pieces,
+            settings,
+            schedule: Schedule::new(&model, &settings),
+            air: Air::default(),
+            holds: Holds::default(),
+            obstacles: Obstacles::new(model.origin),
+            backend: Backend::Cpu(None),
+            state: State {
+                positions: model.rest.clone(),
+                velocities: vec![Vec3::ZERO; model.rest.len()],
+                frame: 0,
+            },
+            watch: Watch::default(),
+            frames: 0,
+            owed: 0.0,
+            grabs_made: 0,
+            positions: Vec::new(),
+            normals: Vec::new(),
+            particle_normals: Vec::new(),
+            model,
+        };
+        cloth.publish();
+        Ok(cloth)
+    }
+
+    /// Adds a piece, and returns its number. The others carry on as they were.
+    ///
+    /// # Errors
+    /// As for [`Self::new`].
+    pub fn add_piece(&mut self, pattern: &impl Pattern, fabric: Fabric) -> Result<usize, Error> {
+        let mut pieces = self.pieces.clone();
+        pieces.push((pattern.cut()?, fabric));
+        self.remodel(pieces)?;
+        Ok(self.pieces.len() - 1)
+    }
+
+    /// Each piece's rest shape, fabric and vertices. The piece given to [`Self::new`] is the first.
+    pub fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
+        self.pieces.iter().scan(0, |next, (mesh, fabric)| {
+            let first = std::mem::replace(next, *next + mesh.positions().len());
+            Some(Piece { mesh, fabric: *fabric, vertices: first..*next })
+        })
+    }
+
+    /// Changes a piece's fabric and keeps its shape.
+    ///
+    /// # Errors
+    /// There is no such piece, or a parameter is out of range.
+    pub fn set_fabric(&mut self, piece: usize, fabric: Fabric) -> Result<(), Error> {
+        check_index("piece", piece, self.pieces.len())?;
+        let mut pieces = self.pieces.clone();
+        pieces[piece].1 = fabric;
+        self.remodel(pieces)
+    }
+
+    /// The settings in force.
+    pub fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    /// Edits the settings: `cloth.configure(|settings| settings.wind = Vec3::X)`.
+    ///
+    /// # Errors
+    /// A setting is out of range.
+    pub fn configure(&mut self, edit: impl FnOnce(&mut Settings)) -> Result<(), Error> {
+        let (old, mut new) = (self.settings, self.settings);
+        edit(&mut new);
+        new.validate()?;
+        if new == old {
+            return Ok(());
+        }
+        self.settings = new;
+        self.holds.invalidate();
+        self.wake();
+        let schedule = std::mem::replace(&mut self.schedule, Schedule::new(&self.model, &new));
+        if (schedule, old.threads, old.self_collision)
+            != (self.schedule, new.threads, new.self_collision)
+        {
+            self.restart();
+        }
+        Ok(())
+    }
+
+    /// Lets `dt` seconds pass, and returns the number of frames simulated.
+    ///
+    /// Time moves in whole [`FRAME`]s and the remainder is carried over, so the result does not
+    /// depend on the caller's frame rate. A call simulates four frames at most and forgets the rest:
+    /// a slow machine sees slow motion. Cloth at rest costs nothing until something changes.
+    pub fn step(&mut self, dt: f32, colliders: &Colliders) -> u32 {
+        self.owed = (self.owed + dt.max(0.0)).min(MOST_FRAMES * FRAME);
+        let frames = (self.owed / FRAME + 1e-3) as u32;
+        self.owed = (self.owed - frames as f32 * FRAME).max(0.0);
+        if frames > 0 && !self.obstacles.matches(colliders) {
+            let farthest = FARTHEST_LEAD * self.model.spacing * self.schedule.substeps as f32;
+            self.obstacles.head_for(colliders, frames, farthest);
+            self.wake();
+        }
+
+        let (shown, before) = (self.state.frame, self.frames);
+        self.fetch();
+        for frames_left in (1..=frames).rev() {
+            if self.settings.sleep && self.is_at_rest() {
+                break;
+            }
+            self.air.advance(&self.settings, self.model.extent);
+            self.holds.advance(&self.model, self.settings.tethers, frames_left);
+            self.obstacles.advance();
+            let Self { model, settings, schedule, air, holds, obstacles, .. } = self;
+            self.backend.step(
+                &Frame { model, settings, schedule: *schedule, air, holds, obstacles },
+                &mut self.state,
+            );
+            self.frames += 1;
+            self.watch.observe(&self.model, &self.state);
+        }
+        if self.state.frame != shown {
+            self.publish();
+        }
+        (self.frames - before) as u32
+    }
+
+    /// Whether nothing has moved for 0.4 s, and no wind will make it.
+    pub fn is_at_rest(&self) -> bool {
+        self.watch.at_rest() && self.settings.wind == Vec3::ZERO
+    }
+
+    /// The time simulated so far, in seconds. Time spent asleep does not count.
+    pub fn simulated_seconds(&self) -> f64 {
+        self.frames as f64 / f64::from(FRAME.recip().round())
+    }
+
+    /// The substeps that each frame is cut into, as derived from mesh, fabric and quality.
+    pub fn substeps(&self) -> u32 {
+        self.schedule.substeps
+    }
+
+    /// What was odd about the meshes.
+    pub fn warnings(&self) -> &[String] {
+        &self.model.warnings
+    }
+
+    /// Each vertex's position. On the GPU solver, this and every other read is a frame or two old.
+    pub fn positions(&self) -> &[Vec3] {
+        &self.positions
+    }
+
+    /// Each vertex's unit normal, on the side that its triangles face.
+    pub fn normals(&self) -> &[Vec3] {
+        &self.normals
+    }
+
+    /// Each vertex's velocity, in m/s.
+    pub fn velocities(&self) -> impl ExactSizeIterator<Item = Vec3> {
+        self.model.vertices.iter().map(|vertex| self.state.velocities[vertex.particle as usize])
+    }
+
+    /// Each vertex's worst yarn strain among its triangles.
+    pub fn strains(&self) -> Vec<f32> {
+        let mut worst = vec![0.0_f32; self.model.rest.len()];
+        for (particles, [warp, weft]) in yarn_strains(&self.model, &self.state.positions) {
+            particles
+                .iter()
+                .for_each(|&p| worst[p as usize] = worst[p as usize].max(warp).max(weft));
+        }
+        self.model.vertices.iter().map(|vertex| worst[vertex.particle as usize]).collect()
+    }
+
+    /// Measures strain and counts crossings, by tests that the solver has no part in.
+    pub fn report(&self, colliders: &Colliders) -> Report {
+        Report::new(
+            &self.model,
+            &self.state.positions,
+            &Obstacles::standing(self.model.origin, colliders),
+        )
+    }
+
+    /// Puts each vertex somewhere, at a standstill: to undo, or to restore saved folds. The rest
+    /// shape and the pins' targets stay as they are.
+    ///
+    /// # Errors
+    /// There is not one position for each vertex, or one is not finite.
+    pub fn set_positions(&mut self, positions: &[Vec3]) -> Result<(), Error> {
+        check_count("positions", positions.len(), self.positions.len())?;
+        positions.iter().try_for_each(|&position| check_point("a position", position))?;
+        for (vertex, &position) in
+            self.model.vertices.iter().zip(positions).filter(|(vertex, _)| !vertex.stray)
+        {
+            self.state.positions[vertex.particle as usize] = position - self.model.origin;
+        }
+        self.state.velocities.fill(Vec3::ZERO);
+        self.restart();
+        Ok(())
+    }
+
+    /// Returns the cloth to where it started.
+    pub fn reset(&mut self) {
+        self.state.positions.clone_from(&self.model.rest);
+        self.state.velocities.fill(Vec3::ZERO);
+        self.restart();
+    }
+
+    fn wake(&mut self) {
+        self.watch.disturb(self.frames);
+    }
+
+    /// Rebuilds the model and carries over the state of the vertices that it had.
+    fn remodel(&mut self, pieces: Vec<(ClothMesh, Fabric)>) -> Result<(), Error> {
+        let model = Model::new(&pieces)?;
+        let shift = self.model.origin - model.origin;
+        let (mut positions, mut velocities) =
+            (model.rest.clone(), vec![Vec3::ZERO; model.rest.len()]);
+        let mut renumbered = vec![0; self.model.rest.len()];
+        for (old, new) in self.model.vertices.iter().zip(&model.vertices) {
+            positions[new.particle as usize] = self.state.positions[old.particle as usize] + shift;
+            velocities[new.particle as usize] = self.state.velocities[old.particle as usize];
+            renumbered[old.particle as usize] = new.particle;
+        }
+        self.holds.carry_over(&renumbered, shift);
+        self.state = State { positions, velocities, frame: self.frames };
+        self.schedule = Schedule::new(&model, &self.settings);
+        self.obstacles = Obstacles::new(model.origin);
+        (self.pieces, self.model) = (pieces, model);
+        self.restart();
+        Ok(())
+    }
+
+    /// Has the solver start again from `state`.
+    fn restart(&mut self) {
+        self.state.frame = self.frames;
+        self.backend.restart(&self.model, self.schedule, &self.state);
+        self.wake();
+        self.publish();
+    }
+
+    fn publish(&mut self) {
+        let Self { model, state, particle_normals, positions, normals, .. } = self;
+        model.normals(&state.positions, particle_normals);
+        positions.clear();
+        positions.extend(
+            model
+                .vertices
+                .iter()
+                .map(|vertex| model.origin + state.positions[vertex.particle as usize]),
+        );
+        normals.clear();
+        normals.extend(model.vertices.iter().map(|vertex| {
+            let normal = particle_normals[vertex.particle as usize];
+            if vertex.flipped { -normal } else { normal }
+        }));
+    }
+}
+
+impl std::fmt::Debug for Cloth {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = f.debug_struct("Cloth");
+        fields
+            .field("vertices", &self.positions.len())
+            .field("solver", &self.solver())
+            .finish_non_exhaustive()
+    }
+}
+
+/// One piece of a [`Cloth`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Piece<'a> {
+    /// Its rest shape, triangles and texture coordinates.
+    pub mesh: &'a ClothMesh,
+    /// What it is made of.
+    pub fabric: Fabric,
+    /// Its share of the cloth's vertices.
+    pub vertices: Range<usize>,
+}

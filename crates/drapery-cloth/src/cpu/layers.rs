@@ -1,0 +1,239 @@
+//! Cloth against cloth: vertex-face and edge-edge pairs, measured afresh in every substep.
+
+use fearless_simd::prelude::*;
+use glam::Vec3A;
+
+use super::closest::{Features, closest};
+use super::lanes::{Floats, Row, Vectors, bits};
+use super::push::{Body, Touch};
+use super::survey::Paths;
+use crate::frame::LAYER_FENCE;
+use crate::model::Model;
+use crate::tree::{LANES, set_bits};
+
+const KINDS: [Features; 2] = [Features::VertexFace, Features::EdgeEdge];
+
+/// Pairs of one kind, stored sixteen to a batch.
+#[derive(Debug, Default)]
+struct Pairs {
+    batches: Vec<PairBatch>,
+    count: usize,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct PairBatch {
+    particles: [Row<u32>; 4],
+    gap: Row,
+}
+
+impl Pairs {
+    #[inline(always)]
+    fn add(&mut self, particles: [u32; 4], gap: f32) {
+        if self.count == self.batches.len() * LANES {
+            self.batches.push(PairBatch::default());
+        }
+        let (batch, lane) = (&mut self.batches[self.count / LANES], self.count % LANES);
+        for (row, particle) in batch.particles.iter_mut().zip(particles) {
+            row.0[lane] = particle;
+        }
+        batch.gap.0[lane] = gap;
+        self.count += 1;
+    }
+
+    /// Each batch in use, with the mask of its filled lanes.
+    fn iter(&self) -> impl Iterator<Item = (&PairBatch, u16)> {
+        let filled = (0..self.count)
+            .step_by(LANES)
+            .map(|first| u16::MAX >> (first + LANES).saturating_sub(self.count));
+        self.batches.iter().zip(filled)
+    }
+}
+
+impl PairBatch {
+    #[inline(always)]
+    fn gather<S: Simd>(&self, simd: S, vectors: &[Vec3A]) -> [Vectors<S>; 4] {
+        let [a, b, c, d] = &self.particles;
+        [
+            Vectors::gather(simd, vectors, a),
+            Vectors::gather(simd, vectors, b),
+            Vectors::gather(simd, vectors, c),
+            Vectors::gather(simd, vectors, d),
+        ]
+    }
+
+    #[inline(always)]
+    fn pair(&self, lane: usize) -> [u32; 4] {
+        self.particles.each_ref().map(|row| row.0[lane])
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Layers {
+    /// Features of triangles whose boxes overlap, waiting to be sifted.
+    proposed: [Pairs; 2],
+    /// Those that can come within their gap before the next survey.
+    candidates: [Pairs; 2],
+    /// Those that can in this substep.
+    touches: Vec<(Features, Touch<4>)>,
+}
+
+impl Layers {
+    pub fn clear(&mut self) {
+        self.candidates.iter_mut().for_each(|pairs| pairs.count = 0);
+    }
+
+    /// Queues the pairs of features that two triangles answer for.
+    #[inline(always)]
+    pub fn propose(&mut self, model: &Model, first: usize, second: usize) {
+        let [(ours, we_own), (theirs, they_own)] =
+            [first, second].map(|t| (model.triangles[t], u16::from(model.owned_features[t])));
+        let shared = |a: [u32; 3], b: [u32; 3]| {
+            (0..3).fold(0, |mask, k| {
+                mask | u16::from((a[k] == b[0]) | (a[k] == b[1]) | (a[k] == b[2])) << k
+            })
+        };
+        let (we_share, they_share) = (shared(ours, theirs), shared(theirs, ours));
+        let [vertex_face, edge_edge] = &mut self.proposed;
+        for k in set_bits(we_own & !we_share & 7) {
+            vertex_face.add([ours[k], theirs[0], theirs[1], theirs[2]], 0.0);
+        }
+        for k in set_bits(they_own & !they_share & 7) {
+            vertex_face.add([theirs[k], ours[0], ours[1], ours[2]], 0.0);
+        }
+        for [a, b] in set_bits(we_own >> 3).map(|k| [ours[k], ours[(k + 1) % 3]]) {
+            for [c, d] in set_bits(they_own >> 3).map(|k| [theirs[k], theirs[(k + 1) % 3]]) {
+                if (a != c) & (a != d) & (b != c) & (b != d) {
+                    edge_edge.add([a, b, c, d], 0.0);
+                }
+            }
+        }
+    }
+
+    /// Keeps the queued pairs that no plane separates along the whole of their paths. Waits for
+    /// enough of them to fill the lanes, unless this is the `last` call.
+    #[inline(always)]
+    pub fn sift<S: Simd>(&mut self, simd: S, model: &Model, paths: &Paths, last: bool) {
+        for ((features, proposed), candidates) in
+            KINDS.into_iter().zip(&mut self.proposed).zip(&mut self.candidates)
+        {
+            if proposed.count < 16 * LANES && !last {
+                continue;
+            }
+            for (batch, filled) in proposed.iter() {
+                let starts = batch.gather(simd, &paths.starts);
+                let normal = closest(simd, features, starts).offset.normalize();
+                let (mut leeway, mut gap) = ([Row::default(); 4], Row([f32::MAX; LANES]));
+                for (leeway, particles) in leeway.iter_mut().zip(&batch.particles) {
+                    for (lane, &particle) in particles.0.iter().enumerate() {
+                        leeway.0[lane] = paths.leeway[particle as usize];
+                        gap.0[lane] = gap.0[lane].min(model.skins[particle as usize].layer_gap);
+                    }
+                }
+                let leeway = [
+                    leeway[0].load(simd),
+                    leeway[1].load(simd),
+                    leeway[2].load(simd),
+                    leeway[3].load(simd),
+                ];
+                let at_start = clearance(features, along(normal, starts), leeway);
+                let at_end =
+                    clearance(features, along(normal, batch.gather(simd, &paths.ends)), leeway);
+                for lane in set_bits(filled & bits(at_start.min(at_end).simd_lt(gap.load(simd)))) {
+                    candidates.add(batch.pair(lane), gap.0[lane]);
+                }
+            }
+            proposed.count = 0;
+        }
+    }
+
+    #[inline(always)]
+    pub fn find_touches<S: Simd>(&mut self, simd: S, body: &Body) {
+        self.touches.clear();
+        for (features, candidates) in KINDS.into_iter().zip(&self.candidates) {
+            for (batch, filled) in candidates.iter() {
+                let points = batch.gather(simd, body.positions);
+                let closest = closest(simd, features, points);
+                let (distance, normal) = (closest.offset.length(), closest.offset.normalize());
+                let mut approach = along(normal, batch.gather(simd, body.moves));
+                for (k, approach) in approach.iter_mut().enumerate() {
+                    *approach = if k < features.split() { -*approach } else { *approach }.max(0.0);
+                }
+                let gap = batch.gap.load(simd);
+                let near = clearance(features, along(normal, points), approach).simd_lt(gap)
+                    & distance.simd_gt(gap * 1e-3);
+                for lane in set_bits(filled & bits(near)) {
+                    let touch = Touch {
+                        particles: batch.pair(lane),
+                        weights: closest.weights.each_ref().map(|weight| weight[lane]),
+                        normal: normal.lane(lane),
+                        distance: distance[lane],
+                        gap: gap[lane],
+                        surface_move: Vec3A::ZERO,
+                    };
+                    self.touches.push((features, touch));
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn solve(&self, body: &mut Body) {
+        for (_, touch) in &self.touches {
+            body.push(touch);
+        }
+    }
+
+    /// Lowers `allowed`, the share of its move that each particle may make, so that no pair crosses.
+    ///
+    /// Each pair gets a plane between its features that neither may pass. That holds for any
+    /// smaller share too, so one pair's limit cannot undo another's.
+    #[inline(always)]
+    pub fn guard(&self, body: &Body, allowed: &mut [f32]) {
+        for (features, Touch { particles, normal, gap, .. }) in &self.touches {
+            // Heights and moves are measured away from the other feature.
+            let side = |k: usize| usize::from(k >= features.split());
+            let away = |k: usize, vectors: &[Vec3A]| {
+                [1.0, -1.0][side(k)] * normal.dot(vectors[particles[k] as usize])
+            };
+            let (heights, moves) = (
+                [0, 1, 2, 3].map(|k| away(k, body.positions)),
+                [0, 1, 2, 3].map(|k| away(k, body.moves)),
+            );
+            let (mut front, mut advanced) = ([f32::MAX; 2], [f32::MAX; 2]);
+            for k in 0..4 {
+                front[side(k)] = front[side(k)].min(heights[k]);
+                advanced[side(k)] = advanced[side(k)].min(heights[k] + moves[k].min(0.0));
+            }
+            let room = (front[0] + front[1] - LAYER_FENCE * gap).max(0.0);
+            let wanted = [0, 1].map(|side| front[side] - advanced[side]);
+            if wanted[0] + wanted[1] <= room {
+                continue;
+            }
+            for k in (0..4).filter(|&k| moves[k] < 0.0) {
+                let own_room =
+                    heights[k] - front[side(k)] + room * wanted[side(k)] / (wanted[0] + wanted[1]);
+                let allowed = &mut allowed[particles[k] as usize];
+                *allowed = allowed.min(own_room / -moves[k]);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn along<S: Simd>(normal: Vectors<S>, [a, b, c, d]: [Vectors<S>; 4]) -> [Floats<S>; 4] {
+    [normal.dot(a), normal.dot(b), normal.dot(c), normal.dot(d)]
+}
+
+/// How far the first feature is above the second when each point may stray by its margin.
+#[inline(always)]
+fn clearance<S: Simd>(
+    features: Features,
+    [a, b, c, d]: [Floats<S>; 4],
+    margins: [Floats<S>; 4],
+) -> Floats<S> {
+    let (lowest, highest) = (a - margins[0], (c + margins[2]).max(d + margins[3]));
+    match features {
+        Features::VertexFace => lowest - highest.max(b + margins[1]),
+        Features::EdgeEdge => lowest.min(b - margins[1]) - highest,
+    }
+}

@@ -1,0 +1,166 @@
+//! The CPU solver: SIMD chosen at run time, and the same bits on any number of threads.
+
+mod bend;
+mod closest;
+mod drag;
+mod elastic;
+mod lanes;
+mod layers;
+mod particles;
+mod probes;
+mod push;
+mod stretch;
+mod survey;
+mod walls;
+
+use std::num::NonZeroUsize;
+
+use fearless_simd::{Level, Simd, dispatch};
+
+use self::elastic::Elastic;
+use self::layers::Layers;
+use self::particles::{Particles, rest_on_planes};
+use self::probes::Probes;
+use self::push::Body;
+use self::survey::Survey;
+use crate::frame::Frame;
+use crate::state::State;
+
+/// With fewer particles than this, a thread spends longer waiting than working.
+const PARTICLES_PER_THREAD: usize = 8000;
+
+pub(crate) struct CpuSolver {
+    /// Only where several threads pay.
+    pool: Option<rayon::ThreadPool>,
+    stepper: Stepper,
+}
+
+struct Stepper {
+    level: Level,
+    particles: Particles,
+    elastic: Elastic,
+    contact: Option<Contact>,
+    /// The revisions of the holds and obstacles that the above were made for.
+    seen: (Option<u64>, Option<u64>),
+}
+
+struct Contact {
+    survey: Survey,
+    layers: Layers,
+    probes: Probes,
+    /// The share of its move that each particle may make.
+    allowed: Vec<f32>,
+}
+
+impl CpuSolver {
+    pub fn new(frame: &Frame, state: &State) -> Self {
+        let cores = || std::thread::available_parallelism().ok();
+        let threads = frame.settings.threads.or_else(cores).map_or(1, NonZeroUsize::get);
+        let threads = threads.min(frame.model.rest.len() / PARTICLES_PER_THREAD);
+        let pool = (threads > 1)
+            .then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok())
+            .flatten();
+
+        let (level, particles) = (Level::new(), Particles::new(state, frame.schedule.substep()));
+        let tiles = pool.as_ref().map_or(1, rayon::ThreadPool::current_num_threads);
+        let elastic = Elastic::new(level, frame.model, frame.schedule, &particles.positions, tiles);
+        Self {
+            pool,
+            stepper: Stepper { level, particles, elastic, contact: None, seen: (None, None) },
+        }
+    }
+
+    /// Simulates one frame and leaves the result in `state`.
+    pub fn step(&mut self, frame: &Frame, state: &mut State) {
+        match &self.pool {
+            Some(pool) => pool.install(|| self.stepper.step(frame)),
+            None => self.stepper.step(frame),
+        }
+        self.stepper.particles.read(state, frame.schedule.substep());
+        state.frame += 1;
+    }
+}
+
+impl Stepper {
+    fn step(&mut self, frame: &Frame) {
+        self.catch_up(frame);
+        let (level, particles, schedule) = (self.level, &mut self.particles, frame.schedule);
+        for substep in 0..schedule.substeps {
+            let [start, end] =
+                [substep, substep + 1].map(|count| count as f32 / schedule.substeps as f32);
+            if substep % schedule.force_interval == 0 {
+                self.elastic.update_forces(frame, particles);
+            }
+            dispatch!(level, _ => particles.advance());
+            particles.move_pins(frame, end);
+            self.elastic.sweep(particles, schedule.substep());
+            particles.restrain(frame, end);
+
+            let mut body = Body {
+                positions: &particles.positions,
+                moves: &mut particles.moves,
+                inverse_mass: &frame.holds.inverse_mass,
+                skins: &frame.model.skins,
+                dt: schedule.substep(),
+            };
+            match &mut self.contact {
+                Some(contact) => {
+                    dispatch!(level, simd => contact.resolve(simd, frame, start, &mut body, &particles.last_moves))
+                }
+                None => rest_on_planes(frame, start, &mut body),
+            }
+        }
+    }
+
+    fn catch_up(&mut self, frame: &Frame) {
+        if self.seen.0.replace(frame.holds.revision) != Some(frame.holds.revision) {
+            self.elastic.weigh(&frame.holds.inverse_mass);
+        }
+        if frame.has_contact() != self.contact.is_some() {
+            self.contact = frame.has_contact().then(|| Contact {
+                survey: Survey::new(frame.model),
+                layers: Layers::default(),
+                probes: Probes::new(frame.model),
+                allowed: vec![1.0; frame.model.rest.len()],
+            });
+        }
+        if self.seen.1.replace(frame.obstacles.revision) != Some(frame.obstacles.revision)
+            && let Some(contact) = &mut self.contact
+        {
+            contact.survey.invalidate();
+            contact.probes.invalidate();
+        }
+    }
+}
+
+impl Contact {
+    /// Contacts push first; whatever they could not settle, the guards then cut short.
+    #[inline(always)]
+    fn resolve<S: Simd>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        phase: f32,
+        body: &mut Body,
+        last_moves: &[glam::Vec3A],
+    ) {
+        let Self { survey, layers, probes, allowed } = self;
+        survey.update(simd, frame, body.positions, body.moves, last_moves, layers);
+        layers.find_touches(simd, body);
+        layers.solve(body);
+        probes.solve(
+            simd,
+            frame,
+            phase,
+            (&survey.exposed_particles, &survey.exposed_triangles),
+            body,
+        );
+        rest_on_planes(frame, phase, body);
+
+        layers.guard(body, allowed);
+        probes.guard(&survey.exposed_triangles, body, allowed);
+        for (step, allowed) in body.moves.iter_mut().zip(allowed) {
+            *step *= std::mem::replace(allowed, 1.0);
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! One Gauss-Seidel sweep of XPBD (Macklin et al. 2016, 2019) over warp, weft and shear.
+
+use fearless_simd::prelude::*;
+use glam::Vec3A;
+
+use super::lanes::{Floats, Packed, Row, TINY, Vectors};
+use crate::frame::SHEAR_LIMIT;
+use crate::model::{Model, Quad};
+use crate::tree::LANES;
+
+/// Sixteen quads of one colour.
+#[derive(Debug, Clone)]
+pub(super) struct QuadBatch {
+    pub particles: [Row<u32>; 4],
+    inverse_mass: [Row; 4],
+    halves: [HalfBatch; 2],
+    compliance: [Row; 3],
+    strain_limit: Row,
+    pub mass: Row,
+}
+
+#[derive(Debug, Clone)]
+struct HalfBatch {
+    warp: [Row; 2],
+    weft: [Row; 2],
+    area: Row,
+}
+
+impl QuadBatch {
+    /// `quads` are in ascending order.
+    pub fn all(model: &Model, quads: &[usize]) -> Vec<Self> {
+        let quads: Vec<&Quad> = quads.iter().map(|&index| &model.quads[index]).collect();
+        let colors = quads.chunk_by(|a, b| a.color == b.color);
+        colors
+            .flat_map(|color| color.chunks(LANES))
+            .map(|quads| Self::new(quads, model.spare()))
+            .collect()
+    }
+
+    fn new(quads: &[&Quad], spare: u32) -> Self {
+        Self {
+            particles: [0, 1, 2, 3].map(|k| Row::of(quads, spare, |quad| quad.particles[k])),
+            inverse_mass: [Row::default(); 4],
+            halves: [0, 1].map(|half| HalfBatch {
+                warp: [0, 1].map(|k| Row::of(quads, 0.0, |quad| quad.halves[half].warp[k])),
+                weft: [0, 1].map(|k| Row::of(quads, 0.0, |quad| quad.halves[half].weft[k])),
+                area: Row::of(quads, 0.0, |quad| quad.halves[half].area),
+            }),
+            compliance: [0, 1, 2].map(|k| Row::of(quads, 1.0, |quad| quad.compliance[k])),
+            strain_limit: Row::of(quads, 1.0, |quad| quad.strain_limit),
+            mass: Row::of(quads, 0.0, |quad| quad.mass),
+        }
+    }
+
+    pub fn weigh(&mut self, inverse_mass: &[f32]) {
+        self.inverse_mass = self.particles.map(|row| Row(row.0.map(|p| inverse_mass[p as usize])));
+    }
+}
+
+/// Corrects `moves`, the displacements from `positions` over a substep of `dt` seconds.
+#[inline(always)]
+pub(super) fn sweep<S: Simd>(
+    simd: S,
+    batches: &[QuadBatch],
+    positions: &[Vec3A],
+    moves: &mut [Vec3A],
+    dt: f32,
+) {
+    let moves = &mut moves[..positions.len()];
+    for batch in batches {
+        let [a, b, c, d] = &batch.particles;
+        // Differences come first, so that small moves are not lost in large coordinates.
+        let (origin, move_a) = (Packed::gather(simd, positions, a), Packed::gather(simd, moves, a));
+        let move_b = Packed::gather(simd, moves, b);
+        let diagonal = ((Packed::gather(simd, positions, b) - origin) + (move_b - move_a)).unpack();
+        let move_c = Packed::gather(simd, moves, c);
+        let wing_c = ((Packed::gather(simd, positions, c) - origin) + (move_c - move_a)).unpack();
+        let move_d = Packed::gather(simd, moves, d);
+        let wing_d = ((Packed::gather(simd, positions, d) - origin) + (move_d - move_a)).unpack();
+
+        let [a1, b1, c1] = solve_half(simd, batch, 0, [diagonal, wing_c], dt);
+        let [a2, b2, d2] = solve_half(simd, batch, 1, [diagonal + b1 - a1, wing_d - a1], dt);
+
+        (move_a + (a1 + a2).pack()).scatter(moves, a);
+        (move_b + (b1 + b2).pack()).scatter(moves, b);
+        (move_c + c1.pack()).scatter(moves, c);
+        (move_d + d2.pack()).scatter(moves, d);
+    }
+}
+
+/// The corrections to a triangle's three particles, given its two edges from the first.
+#[inline(always)]
+fn solve_half<S: Simd>(
+    simd: S,
+    batch: &QuadBatch,
+    half: usize,
+    [e1, e2]: [Vectors<S>; 2],
+    dt: f32,
+) -> [Vectors<S>; 3] {
+    let HalfBatch { warp, weft, area } = &batch.halves[half];
+    let (u1, u2, v1, v2) =
+        (warp[0].load(simd), warp[1].load(simd), weft[0].load(simd), weft[1].load(simd));
+    let (u0, v0) = (-(u1 + u2), -(v1 + v2));
+    let masses = &batch.inverse_mass;
+    let (w0, w1, w2) = (masses[0].load(simd), masses[1].load(simd), masses[2 + half].load(simd));
+    // How far each particle, and then each yarn, moves for a unit impulse on a yarn.
+    let (wu, wv) = ([w0 * u0, w1 * u1, w2 * u2], [w0 * v0, w1 * v1, w2 * v2]);
+    let uu = wu[0].mul_add(u0, wu[1].mul_add(u1, wu[2].mul_add(u2, 1e-6)));
+    let vv = wv[0].mul_add(v0, wv[1].mul_add(v1, wv[2].mul_add(v2, 1e-6)));
+    let uv = wu[0].mul_add(v0, wu[1].mul_add(v1, wu[2] * v2));
+
+    let scale = area.load(simd) * (dt * dt);
+    let limit = batch.strain_limit.load(simd);
+    let (mut u, mut v) = ((e1 * u1).plus(e2, u2), (e1 * v1).plus(e2, v2));
+
+    let pull = yarn_impulse(u, uu, scale, batch.compliance[0].load(simd), limit);
+    let mut on_u = u * pull;
+    (u, v) = (u.plus(on_u, uu), v.plus(on_u, uv));
+
+    let pull = yarn_impulse(v, vv, scale, batch.compliance[1].load(simd), limit);
+    let mut on_v = v * pull;
+    (u, v) = (u.plus(on_v, uv), v.plus(on_v, vv));
+
+    let shear = u.dot(v);
+    let mobility = uu.mul_add(
+        v.length_squared(),
+        vv.mul_add(u.length_squared(), (uv + uv).mul_add(shear, 1e-6)),
+    );
+    let kept = kept(
+        shear,
+        mobility * scale,
+        batch.compliance[2].load(simd),
+        Floats::splat(simd, SHEAR_LIMIT),
+    );
+    let turn = (kept - shear) / mobility;
+    (on_u, on_v) = (on_u.plus(v, turn), on_v.plus(u, turn));
+
+    [
+        (on_u * wu[0]).plus(on_v, wv[0]),
+        (on_u * wu[1]).plus(on_v, wv[1]),
+        (on_u * wu[2]).plus(on_v, wv[2]),
+    ]
+}
+
+/// The impulse on a yarn, per unit of the yarn's own vector.
+#[inline(always)]
+fn yarn_impulse<S: Simd>(
+    yarn: Vectors<S>,
+    mobility: Floats<S>,
+    scale: Floats<S>,
+    compliance: Floats<S>,
+    limit: Floats<S>,
+) -> Floats<S> {
+    let length = yarn.length();
+    let strain = length - 1.0;
+    (kept(strain, mobility * scale, compliance, limit) - strain) / mobility.mul_add(length, TINY)
+}
+
+/// The strain left after a constraint is solved.
+///
+/// Plain XPBD keeps `α / (α + w)` of it, and a single sweep then comes out too soft by the strain
+/// that neighbours put back. Taking the force from the mean of the strain before and after cancels
+/// that, so stiffness is right as soon as the substep is short enough to show it at all.
+#[inline(always)]
+fn kept<S: Simd>(
+    strain: Floats<S>,
+    mobility: Floats<S>,
+    compliance: Floats<S>,
+    limit: Floats<S>,
+) -> Floats<S> {
+    let half = mobility * 0.5;
+    (strain * (compliance - half).max(0.0) / (compliance + half)).max(-limit).min(limit)
+}

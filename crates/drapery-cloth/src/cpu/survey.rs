@@ -1,0 +1,211 @@
+//! The broad phase: what might touch what, for as long as every particle keeps near a planned path.
+
+use fearless_simd::prelude::*;
+use glam::Vec3A;
+
+use super::lanes::{Row, Vectors, bits, overlapping};
+use super::layers::Layers;
+use crate::frame::{FARTHEST_MOVE, Frame, LEAST_LEEWAY, LONGEST_PATH, PATH_LEEWAY, UNFOLDED};
+use crate::model::Model;
+use crate::tree::{Bounds, LANES, Tree, set_bits};
+
+/// Where each particle is expected to go: from `starts` to `ends` at a steady pace, then no further.
+#[derive(Debug)]
+pub(super) struct Paths {
+    pub starts: Vec<Vec3A>,
+    pub ends: Vec<Vec3A>,
+    pub leeway: Vec<f32>,
+    /// In substeps.
+    duration: f32,
+    elapsed: f32,
+}
+
+#[derive(Debug)]
+pub(super) struct Survey {
+    paths: Paths,
+    valid: bool,
+    /// Round each particle's path.
+    boxes: Vec<Bounds>,
+    tree: Tree,
+    /// Per leaf.
+    normals: Vec<[[f32; LANES]; 3]>,
+    corners: Vec<[Row<u32>; 3]>,
+    /// The triangles and particles that may meet a collider.
+    pub exposed_triangles: Vec<u32>,
+    pub exposed_particles: Vec<u32>,
+}
+
+impl Survey {
+    pub fn new(model: &Model) -> Self {
+        let count = model.rest.len() + 1;
+        let leaves = model.triangles.chunks(LANES);
+        Self {
+            paths: Paths {
+                starts: vec![Vec3A::ZERO; count],
+                ends: vec![Vec3A::ZERO; count],
+                leeway: vec![0.0; count],
+                duration: 1.0,
+                elapsed: 0.0,
+            },
+            valid: false,
+            boxes: vec![Bounds::EMPTY; count],
+            tree: Tree::new(model.triangles.len()),
+            normals: vec![[[0.0; LANES]; 3]; leaves.len()],
+            corners: leaves
+                .map(|leaf| [0, 1, 2].map(|k| Row::of(leaf, model.spare(), |t| t[k])))
+                .collect(),
+            exposed_triangles: Vec::with_capacity(model.triangles.len()),
+            exposed_particles: Vec::with_capacity(count),
+        }
+    }
+
+    pub fn invalidate(&mut self) {
+        self.valid = false;
+    }
+
+    /// Limits the proposed `moves`, and surveys afresh if any leaves its path. `last_moves` are the
+    /// best guess of what will remain of them once contacts have had their say.
+    #[inline(always)]
+    pub fn update<S: Simd>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        positions: &[Vec3A],
+        moves: &mut [Vec3A],
+        last_moves: &[Vec3A],
+        layers: &mut Layers,
+    ) {
+        let farthest = FARTHEST_MOVE * frame.model.spacing;
+        let paths = &mut self.paths;
+        paths.elapsed += 1.0;
+        let progress = (paths.elapsed / paths.duration).min(1.0);
+        let planned = paths.starts.iter().zip(&paths.ends).zip(&paths.leeway);
+        for ((position, step), ((&start, &end), leeway)) in
+            positions.iter().zip(&mut *moves).zip(planned)
+        {
+            if step.length_squared() > farthest * farthest {
+                *step = step.normalize_or_zero() * farthest;
+            }
+            self.valid &=
+                (position + *step).distance_squared(start.lerp(end, progress)) <= leeway * leeway;
+        }
+        if !self.valid {
+            self.plan(frame, positions, moves, last_moves);
+            self.refit(simd, frame.model);
+            self.find_exposed(simd, frame);
+            layers.clear();
+            if frame.settings.self_collision {
+                self.find_pairs(simd, frame.model, layers);
+            }
+            self.valid = true;
+        }
+    }
+
+    fn plan(&mut self, frame: &Frame, positions: &[Vec3A], moves: &[Vec3A], last_moves: &[Vec3A]) {
+        let (paths, spacing) = (&mut self.paths, frame.model.spacing);
+        let fastest =
+            last_moves.iter().map(|step| step.length_squared()).fold(0.0, f32::max).sqrt();
+        paths.duration =
+            (LONGEST_PATH * spacing / fastest).clamp(1.0, frame.schedule.substeps as f32);
+        paths.elapsed = 1.0;
+        for (particle, skin) in frame.model.skins.iter().enumerate() {
+            let (start, path) = (positions[particle], last_moves[particle] * paths.duration);
+            let surprise = moves[particle].distance(last_moves[particle]);
+            let leeway = LEAST_LEEWAY * spacing + PATH_LEEWAY * path.length() + surprise;
+            (paths.starts[particle], paths.ends[particle], paths.leeway[particle]) =
+                (start, start + path, leeway);
+            self.boxes[particle] = Bounds::around([start, start + path])
+                .grown(leeway + skin.collider_gap.max(skin.layer_gap * 0.5));
+        }
+    }
+
+    #[inline(always)]
+    fn refit<S: Simd>(&mut self, simd: S, model: &Model) {
+        for (normals, [a, b, c]) in self.normals.iter_mut().zip(&self.corners) {
+            let starts = &self.paths.starts;
+            let a = Vectors::gather(simd, starts, a);
+            *normals = (Vectors::gather(simd, starts, b) - a)
+                .cross(Vectors::gather(simd, starts, c) - a)
+                .normalize()
+                .store();
+        }
+        let boxes = &self.boxes;
+        self.tree.refit(model.triangles.iter().map(|t| {
+            boxes[t[0] as usize].merged(boxes[t[1] as usize]).merged(boxes[t[2] as usize])
+        }));
+    }
+
+    #[inline(always)]
+    fn find_exposed<S: Simd>(&mut self, simd: S, frame: &Frame) {
+        self.exposed_triangles.clear();
+        self.exposed_particles.clear();
+        let colliders = &frame.obstacles.tree;
+        for (leaf, node) in self.tree.levels[0].iter().enumerate() {
+            let (bounds, mut exposed) = (self.tree.leaf_bounds(leaf), 0);
+            for (other, facets) in colliders.walk(
+                #[inline(always)]
+                |node| overlapping(simd, node, bounds),
+            ) {
+                for lane in set_bits(facets) {
+                    exposed |= overlapping(simd, node, colliders.levels[0][other].child(lane));
+                }
+                if exposed == u16::MAX {
+                    break;
+                }
+            }
+            for triangle in set_bits(exposed).map(|lane| leaf * LANES + lane) {
+                self.exposed_triangles.push(triangle as u32);
+                let owned = set_bits(u16::from(frame.model.owned_features[triangle] & 7));
+                self.exposed_particles
+                    .extend(owned.map(|corner| frame.model.triangles[triangle][corner]));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn find_pairs<S: Simd>(&self, simd: S, model: &Model, layers: &mut Layers) {
+        let leaves = self.tree.levels[0].len();
+        for leaf in 0..leaves {
+            let bounds = self.tree.leaf_bounds(leaf);
+            for (parent, found) in self.tree.walk_parents(
+                #[inline(always)]
+                |node| overlapping(simd, node, bounds),
+            ) {
+                for other in
+                    set_bits(found).map(|lane| parent * LANES + lane).filter(|&other| other >= leaf)
+                {
+                    self.pair_up(simd, model, [leaf, other], layers);
+                }
+            }
+            layers.sift(simd, model, &self.paths, leaf + 1 == leaves);
+        }
+    }
+
+    #[inline(always)]
+    fn pair_up<S: Simd>(
+        &self,
+        simd: S,
+        model: &Model,
+        [leaf, other]: [usize; 2],
+        layers: &mut Layers,
+    ) {
+        let (ours, theirs) = (&self.tree.levels[0][leaf], &self.tree.levels[0][other]);
+        let neighbours = model.neighbours[leaf].iter().find(|known| known.leaf as usize == other);
+        let their_normals = Vectors::load(simd, &self.normals[other]);
+        for lane in set_bits(overlapping(simd, ours, self.tree.leaf_bounds(other))) {
+            let mut found = overlapping(simd, theirs, ours.child(lane));
+            if other == leaf {
+                found &= 0xfffe << lane;
+            }
+            if let Some(neighbours) = neighbours {
+                let normal =
+                    Vectors::splat(simd, self.normals[leaf].each_ref().map(|axis| axis[lane]));
+                found &=
+                    !(neighbours.near[lane] & bits(their_normals.dot(normal).simd_gt(UNFOLDED)));
+            }
+            for theirs in set_bits(found) {
+                layers.propose(model, leaf * LANES + lane, other * LANES + theirs);
+            }
+        }
+    }
+}

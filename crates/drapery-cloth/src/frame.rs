@@ -1,0 +1,65 @@
+//! What a solver is given for one frame, and the constants that both solvers obey.
+
+use crate::air::Air;
+use crate::collider::Obstacles;
+use crate::holds::Holds;
+use crate::model::Model;
+use crate::schedule::Schedule;
+use crate::settings::Settings;
+
+/// The cosine of the angle between warp and weft at which yarns jam.
+pub(crate) const SHEAR_LIMIT: f32 = 0.6;
+
+/// The farthest that a particle, and a pin, grab or collider, moves in a substep, in cell widths.
+pub(crate) const FARTHEST_MOVE: f32 = 1.0;
+pub(crate) const FARTHEST_LEAD: f32 = 0.4;
+
+/// The time in which a shallow overlap is undone, in seconds. Any faster and it would be a bounce.
+pub(crate) const RECOVERY_TIME: f32 = 0.02;
+/// The share of an overlap undone per substep when the whole gap is used up.
+pub(crate) const URGENT_RECOVERY: f32 = 0.3;
+
+/// Shares of the collider gap. A triangle keeps a smaller gap than its corners, so that over flat
+/// ground the corners carry it.
+pub(crate) const TRIANGLE_GAP: f32 = 0.85;
+/// A triangle's corners are pushed off its walls at `SOFT_FENCE`, and stopped at `HARD_FENCE`.
+pub(crate) const SOFT_FENCE: f32 = 0.5;
+pub(crate) const HARD_FENCE: f32 = 0.3;
+/// The share of the layer gap at which two layers are stopped.
+pub(crate) const LAYER_FENCE: f32 = 0.1;
+
+/// The most walls that a probe keeps.
+pub(crate) const WALLS: usize = 4;
+/// How far a probe may move before it looks again: the least and the most in cell widths, and in
+/// between, as many substeps at its present speed.
+pub(crate) const LEAST_REACH: f32 = 0.15;
+pub(crate) const MOST_REACH: f32 = 0.6;
+pub(crate) const REACH_SUBSTEPS: f32 = 6.0;
+/// The substeps for which a wall on a moving collider holds.
+pub(crate) const MOVING_WALL_LIFE: u32 = 4;
+
+/// How far a particle may stray from its planned path: this many cell widths, and this share of
+/// the path's length.
+pub(crate) const LEAST_LEEWAY: f32 = 0.1;
+pub(crate) const PATH_LEEWAY: f32 = 0.3;
+/// The length of the fastest particle's planned path, in cell widths.
+pub(crate) const LONGEST_PATH: f32 = 1.0;
+/// Neighbouring triangles whose normals have a greater cosine are not tested against each other.
+pub(crate) const UNFOLDED: f32 = 0.2;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Frame<'a> {
+    pub model: &'a Model,
+    pub settings: &'a Settings,
+    pub schedule: Schedule,
+    pub air: &'a Air,
+    pub holds: &'a Holds,
+    pub obstacles: &'a Obstacles,
+}
+
+impl Frame<'_> {
+    /// Whether there is anything to survey and guard against. Planes need neither.
+    pub fn has_contact(&self) -> bool {
+        self.settings.self_collision || !self.obstacles.facets.is_empty()
+    }
+}

@@ -1,0 +1,136 @@
+//! Everything that ties particles to places: pins, leashes, grabs, and the tethers between them.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+
+use crate::model::Model;
+use crate::model::geodesic::{self, Nearest};
+
+/// The hardest that a grab pulls, as an acceleration of the whole cloth in m/s².
+const GRAB_STRENGTH: f32 = 40.0;
+/// Particles within this many cells of a grab are made heavier, the nearer the more. The solver's
+/// stiffness grows with mass, so this cancels the concentration of stress round a single point.
+const GRAB_SPREAD: f32 = 12.0;
+/// Tethers are a safety net, and must not carry what the fabric can.
+const TETHER_SLACK: f32 = 1.02;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Kind {
+    /// The particle has no mass of its own and goes where it is told.
+    Pin,
+    /// The particle moves freely within `slack` of the target.
+    Leash,
+    /// The particle is pulled to the target with limited force. Holds the grab's serial number.
+    Grab(u64),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Hold {
+    /// The target at the start and end of this frame.
+    pub from: Vec3,
+    pub to: Vec3,
+    /// Where the caller wants the target.
+    pub goal: Vec3,
+    pub slack: f32,
+    /// Set on a grab that ends once it has reached its goal.
+    pub letting_go: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Holds {
+    /// By particle.
+    pub all: BTreeMap<(u32, Kind), Hold>,
+    /// Per particle and the spare.
+    pub inverse_mass: Vec<f32>,
+    /// Long Range Attachments (Kim et al. 2012): per particle, or empty.
+    pub tethers: Vec<Option<Nearest>>,
+    /// In newtons.
+    pub grab_force: f32,
+    /// Changes whenever the three fields above or the keys of `all` do.
+    pub revision: u64,
+    up_to_date: bool,
+}
+
+impl Holds {
+    /// Adds a hold, starting at `start`, or gives one a new goal. Returns whether anything changed.
+    pub fn set(&mut self, key: (u32, Kind), start: Vec3, goal: Vec3, slack: f32) -> bool {
+        let fresh = Hold { from: start, to: start, goal, slack, letting_go: false };
+        let Some(hold) = self.all.get_mut(&key) else {
+            self.all.insert(key, fresh);
+            self.invalidate();
+            return true;
+        };
+        let before = (hold.goal, hold.slack);
+        (hold.goal, hold.slack) = (goal, slack);
+        before != (goal, slack)
+    }
+
+    /// Returns whether there was such a hold.
+    pub fn remove(&mut self, key: (u32, Kind)) -> bool {
+        let removed = self.all.remove(&key).is_some();
+        self.up_to_date &= !removed;
+        removed
+    }
+
+    /// Follows the particles into a new model.
+    pub fn carry_over(&mut self, renumbered: &[u32], shift: Vec3) {
+        let moved = std::mem::take(&mut self.all).into_iter().map(|((particle, kind), hold)| {
+            let [from, to, goal] = [hold.from, hold.to, hold.goal].map(|point| point + shift);
+            ((renumbered[particle as usize], kind), Hold { from, to, goal, ..hold })
+        });
+        self.all = moved.collect();
+        self.invalidate();
+    }
+
+    pub fn invalidate(&mut self) {
+        self.up_to_date = false;
+    }
+
+    /// Moves on to the next frame, the first of `frames_left` in which to reach the goals.
+    pub fn advance(&mut self, model: &Model, tethers: bool, frames_left: u32) {
+        let before = self.all.len();
+        self.all.retain(|_, hold| !(hold.letting_go && hold.to == hold.goal));
+        for hold in self.all.values_mut() {
+            hold.from = hold.to;
+            hold.to = if frames_left > 1 {
+                hold.to.lerp(hold.goal, 1.0 / frames_left as f32)
+            } else {
+                hold.goal
+            };
+        }
+        if !self.up_to_date || self.all.len() != before {
+            self.weigh(model, tethers);
+        }
+    }
+
+    fn weigh(&mut self, model: &Model, tethers: bool) {
+        let held = |wanted: fn(Kind) -> bool| {
+            self.all.keys().filter(move |key| wanted(key.1)).map(|key| key.0)
+        };
+        let pins = || held(|kind| kind == Kind::Pin);
+        let spread = (GRAB_SPREAD * model.spacing).min(0.25 * model.extent);
+        let grabs = geodesic::nearest(model, held(|kind| matches!(kind, Kind::Grab(_))), spread);
+        let weight = |grab: Nearest| (spread / grab.distance.max(0.5 * model.spacing)).max(1.0);
+
+        self.inverse_mass.clear();
+        self.inverse_mass.extend(
+            model
+                .mass
+                .iter()
+                .zip(grabs)
+                .map(|(mass, grab)| 1.0 / (mass * grab.map_or(1.0, weight))),
+        );
+        self.inverse_mass.push(0.0);
+        pins().for_each(|particle| self.inverse_mass[particle as usize] = 0.0);
+
+        self.tethers.clear();
+        if tethers && pins().next().is_some() {
+            self.tethers = geodesic::nearest(model, pins(), f32::MAX);
+            self.tethers.iter_mut().flatten().for_each(|tether| tether.distance *= TETHER_SLACK);
+        }
+        self.grab_force = GRAB_STRENGTH * model.mass.iter().sum::<f32>();
+        self.revision += 1;
+        self.up_to_date = true;
+    }
+}

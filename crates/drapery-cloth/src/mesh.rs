@@ -1,0 +1,80 @@
+//! The triangles that a cloth is made from.
+
+use glam::{Affine3A, Vec2, Vec3};
+
+use crate::error::{Error, check_count, check_mesh};
+
+/// Anything that can be cut into cloth: a [`Sheet`](crate::Sheet) or a [`ClothMesh`].
+pub trait Pattern {
+    /// The pattern's triangles, in metres, where the cloth starts.
+    ///
+    /// # Errors
+    /// The pattern's parameters are out of range.
+    fn cut(&self) -> Result<ClothMesh, Error>;
+}
+
+/// A triangle mesh in its rest shape, in metres.
+///
+/// Any mesh will do. Vertices that share a position move as one, doubled and degenerate triangles
+/// are passed over, and curvature is kept as the shape that the cloth tries to return to.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ClothMesh {
+    positions: Vec<Vec3>,
+    triangles: Vec<[u32; 3]>,
+    uvs: Option<Vec<Vec2>>,
+}
+
+impl ClothMesh {
+    /// A mesh from positions and the vertex indices of each triangle.
+    ///
+    /// # Errors
+    /// A coordinate is not finite or beyond 1000 km, or an index is out of range.
+    pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, Error> {
+        check_mesh(&positions, &triangles)?;
+        Ok(Self { positions, triangles, uvs: None })
+    }
+
+    /// Adds texture coordinates, whose u direction is the warp. Without them the yarns follow the
+    /// mesh's own edges.
+    ///
+    /// # Errors
+    /// There is not one for each vertex.
+    pub fn with_uvs(mut self, uvs: Vec<Vec2>) -> Result<Self, Error> {
+        check_count("texture coordinates", uvs.len(), self.positions.len())?;
+        self.uvs = Some(uvs);
+        Ok(self)
+    }
+
+    /// The same mesh moved, turned or scaled.
+    ///
+    /// # Errors
+    /// The transform takes a coordinate out of range.
+    pub fn transformed(mut self, transform: Affine3A) -> Result<Self, Error> {
+        for position in &mut self.positions {
+            *position = transform.transform_point3(*position);
+        }
+        check_mesh(&self.positions, &self.triangles)?;
+        Ok(self)
+    }
+
+    /// Each vertex's position at rest.
+    pub fn positions(&self) -> &[Vec3] {
+        &self.positions
+    }
+
+    /// Each triangle's vertex indices.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// Each vertex's texture coordinates, if the mesh has them.
+    pub fn uvs(&self) -> Option<&[Vec2]> {
+        self.uvs.as_deref()
+    }
+}
+
+impl Pattern for ClothMesh {
+    fn cut(&self) -> Result<ClothMesh, Error> {
+        Ok(self.clone())
+    }
+}

@@ -1,0 +1,59 @@
+//! What self-collision needs to know about the mesh's connectivity.
+
+use super::edges::{Edges, Incidence};
+use crate::tree::LANES;
+
+/// The vertices and edges that a triangle tests on behalf of all that share them, so that each
+/// pair of features is tested once (Curtis et al. 2008). Bit `k` is corner `k`; bit `3 + k` is the
+/// edge from that corner to the next.
+pub(super) fn ownership(edges: &Edges, triangles_at: &Incidence, triangles: usize) -> Vec<u8> {
+    let mut owned = vec![0; triangles];
+    for &start in &triangles_at.starts[..triangles_at.starts.len() - 1] {
+        let first_use = triangles_at.uses[start as usize];
+        owned[first_use as usize / 4] |= 1 << (first_use % 4);
+    }
+    for sides in edges.iter() {
+        owned[sides[0].triangle as usize] |= 8 << sides[0].corner;
+    }
+    owned
+}
+
+/// The triangles of a leaf of the cloth's tree that lie within two rings of those of another.
+///
+/// Neighbours this close cannot meet unless the cloth folds between them, which shows in their
+/// normals. That spares the flat parts of a cloth nearly all tests.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Neighbours {
+    pub leaf: u32,
+    /// For each triangle of the other leaf, one bit per triangle of `leaf`.
+    pub near: [u16; LANES],
+}
+
+/// For each leaf, its neighbours among itself and later leaves.
+pub(super) fn neighbours(triangles: &[[u32; 3]], triangles_at: &Incidence) -> Vec<Vec<Neighbours>> {
+    /// The hub of a fan is no sign of closeness, and would cost its valence cubed.
+    const MOST_TRIANGLES: usize = 16;
+    let around = |particle: u32| triangles_at.elements(particle).take(MOST_TRIANGLES);
+    let mut ring = Vec::new();
+    let mut of_leaf = |(own, members): (usize, &[[u32; 3]])| {
+        let mut found: Vec<Neighbours> = Vec::new();
+        for (lane, triangle) in members.iter().enumerate() {
+            ring.clear();
+            ring.extend(
+                triangle.iter().flat_map(|&p| around(p)).flat_map(|other| triangles[other]),
+            );
+            ring.sort_unstable();
+            ring.dedup();
+            for other in ring.iter().flat_map(|&p| around(p)).filter(|other| other / LANES >= own) {
+                let leaf = (other / LANES) as u32;
+                let slot = found.iter().position(|known| known.leaf == leaf).unwrap_or_else(|| {
+                    found.push(Neighbours { leaf, near: [0; LANES] });
+                    found.len() - 1
+                });
+                found[slot].near[lane] |= 1 << (other % LANES);
+            }
+        }
+        found
+    };
+    triangles.chunks(LANES).enumerate().map(&mut of_leaf).collect()
+}

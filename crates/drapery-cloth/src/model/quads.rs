@@ -1,0 +1,130 @@
+//! The elements that resist stretch and shear: pairs of triangles that share their longest edge.
+//!
+//! Each triangle measures its warp and weft as vectors, so the material is a woven fabric on any
+//! mesh. Solving two at once halves the memory traffic, and a grid needs only four colours.
+
+use glam::{Mat2, Vec2, Vec3};
+
+use super::Surface;
+use super::edges::Edges;
+
+/// Triangles (0, 1, 2) and (0, 3, 1). A lone triangle has the spare particle as its fourth.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Quad {
+    pub particles: [u32; 4],
+    pub halves: [Half; 2],
+    /// One over the warp, weft and shear stiffness, in m/N.
+    pub compliance: Vec3,
+    pub strain_limit: f32,
+    pub mass: f32,
+    /// Quads of one colour share no particle.
+    pub color: u32,
+}
+
+/// One triangle of a quad, in terms of the diagonal and the edge from particle 0 to its wing.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Half {
+    /// The weights of those two edges that make the unit warp vector.
+    pub warp: Vec2,
+    pub weft: Vec2,
+    pub area: f32,
+}
+
+impl Half {
+    fn new(diagonal: Vec3, wing: Vec3, warp: Vec3) -> Self {
+        let normal = diagonal.cross(wing);
+        let weft = normal.normalize().cross(warp).normalize_or(diagonal.normalize());
+        let warp = weft.cross(normal.normalize());
+        let flat = |edge: Vec3| Vec2::new(edge.dot(warp), edge.dot(weft));
+        let weights = Mat2::from_cols(flat(diagonal), flat(wing)).inverse();
+        Self { warp: weights.x_axis, weft: weights.y_axis, area: 0.5 * normal.length() }
+    }
+}
+
+impl Quad {
+    /// The real particles.
+    pub fn corners(&self) -> &[u32] {
+        &self.particles[..if self.halves[1].area > 0.0 { 4 } else { 3 }]
+    }
+
+    /// Twice the area, along the normal.
+    pub fn normal(&self, positions: &[Vec3]) -> Vec3 {
+        let at = |corner: usize| {
+            positions[*self.corners().get(corner).unwrap_or(&self.particles[0]) as usize]
+        };
+        (at(1) - at(0)).cross(at(2) - at(3))
+    }
+}
+
+/// Covers the surface with quads, sorted by colour and then by place.
+pub(super) fn quads(surface: &Surface, edges: &Edges) -> Vec<Quad> {
+    let length =
+        |from: u32, to: u32| surface.rest[from as usize].distance(surface.rest[to as usize]);
+    let mut diagonals: Vec<_> =
+        edges.iter().filter_map(|sides| <[_; 2]>::try_from(sides).ok()).collect();
+    diagonals.sort_by(|[a, _], [b, _]| length(b.from, b.to).total_cmp(&length(a.from, a.to)));
+
+    let mut paired = vec![false; surface.triangles.len()];
+    let mut quads = Vec::new();
+    for [a, b] in diagonals {
+        let triangles = [a.triangle as usize, b.triangle as usize];
+        if triangles.iter().all(|&triangle| !paired[triangle]) {
+            triangles.iter().for_each(|&triangle| paired[triangle] = true);
+            quads.push(quad(surface, [a.from, a.to, a.wing, b.wing], &triangles));
+        }
+    }
+    for (triangle, &[a, b, c]) in surface.triangles.iter().enumerate().filter(|(t, _)| !paired[*t])
+    {
+        quads.push(quad(surface, [a, b, c, surface.rest.len() as u32], &[triangle]));
+    }
+    color(&mut quads, surface);
+    quads.sort_by_key(|quad| (quad.color, quad.corners().iter().copied().min()));
+    quads
+}
+
+fn quad(surface: &Surface, particles: [u32; 4], triangles: &[usize]) -> Quad {
+    let edge = |corner: usize| {
+        surface.rest[particles[corner] as usize] - surface.rest[particles[0] as usize]
+    };
+    let mut halves = [Half::default(); 2];
+    for (half, &triangle) in triangles.iter().enumerate() {
+        let wing = edge(2 + half);
+        halves[half] = Half::new(edge(1), wing, surface.warps[triangle].unwrap_or(wing));
+    }
+    let fabric = surface.fabric(particles[0]);
+    let stiffness = Vec3::new(fabric.warp_stiffness, fabric.weft_stiffness, fabric.shear_stiffness);
+    let compliance = stiffness.max(Vec3::splat(1e-6)).recip();
+    let mass = fabric.density * (halves[0].area + halves[1].area);
+    Quad { particles, halves, compliance, strain_limit: fabric.strain_limit, mass, color: 0 }
+}
+
+/// Greedy colouring, spreading outwards from a corner, which finds a grid's four colours whatever
+/// order its triangles came in.
+fn color(quads: &mut [Quad], surface: &Surface) {
+    let incidence =
+        super::Incidence::of(surface.rest.len(), quads.iter().map(|quad| quad.particles));
+    let mut seeds: Vec<u32> = (0..surface.rest.len() as u32).collect();
+    seeds.sort_by_key(|&particle| incidence.elements(particle).len());
+    let mut colors: Vec<Option<u32>> = vec![None; quads.len()];
+    let mut queued = vec![false; quads.len()];
+    let (mut queue, mut taken) = (std::collections::VecDeque::new(), Vec::new());
+    for seed in seeds.into_iter().flat_map(|particle| incidence.elements(particle)) {
+        queue.extend((!std::mem::replace(&mut queued[seed], true)).then_some(seed));
+        while let Some(index) = queue.pop_front() {
+            let corners = quads[index].corners();
+            taken.clear();
+            for other in corners.iter().flat_map(|&particle| incidence.elements(particle)) {
+                taken.extend(colors[other]);
+                let shared = quads[other].corners().iter().filter(|p| corners.contains(p)).count();
+                if shared > 1 && !std::mem::replace(&mut queued[other], true) {
+                    queue.push_back(other);
+                }
+            }
+            taken.sort_unstable();
+            taken.dedup();
+            let free = taken.iter().zip(0..).take_while(|(taken, color)| *taken == color).count();
+            colors[index] = Some(free as u32);
+        }
+    }
+    quads.iter_mut().zip(colors).for_each(|(quad, color)| quad.color = color.unwrap_or(0));
+}
