@@ -44,11 +44,12 @@ impl Aabb {
         Self::new(self.min - margin, self.max + margin)
     }
 
-    /// The smallest box round this one after `matrix`. An empty box stays empty.
+    /// The smallest box round this one after `matrix`. An empty box stays empty, and a matrix that
+    /// is not finite leaves nothing to bound.
     #[must_use]
     pub fn transformed(self, matrix: &Affine3A) -> Self {
-        if self.is_empty() {
-            return self;
+        if self.is_empty() || !matrix.is_finite() {
+            return Self::EMPTY;
         }
         // Summed in the order of `transform_point3`, so that rounding never leaves a point outside.
         let (mut min, mut max) = (glam::Vec3A::ZERO, glam::Vec3A::ZERO);

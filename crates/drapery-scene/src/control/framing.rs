@@ -6,6 +6,10 @@ use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 use super::{Lens, Viewpoint};
 use crate::{Entity, Scene};
 
+/// How far off centre a subject may be left, in halves of its frame.
+const CENTRED: f32 = 2e-4;
+const MOST_ROUNDS: usize = 16;
+
 /// `aspect` is the picture's width over its height. `fill` is the share of its width or height,
 /// whichever is reached first, that the subject takes; 1 touches the edges. The direction of view
 /// is kept. Each returns `None` if there is nothing to frame.
@@ -83,13 +87,16 @@ fn fit_perspective(points: impl Fn(&mut dyn FnMut(Vec3)), slopes: Vec2, bounds: 
     // Something that points at the eye would let it come right up against the tip.
     let depth = depths.max_element().max(bounds.max().z + bounds.diagonal() * 0.05);
     // One pair of sides has room to spare. Narrowing it until it also meets at this depth centres
-    // the subject; each round measures the outline from the last centre, and converges fast.
-    for _ in 0..3 {
+    // the subject; each round measures the outline from the last centre.
+    for _ in 0..MOST_ROUNDS {
         let (mut high, mut low) = (Vec2::MIN, Vec2::MAX);
         points(&mut |p| {
             let seen = (p.xy() - across) / (depth - p.z);
             (high, low) = (high.max(seen), low.min(seen));
         });
+        if ((high + low) / slopes).abs().max_element() < CENTRED {
+            break;
+        }
         across = touch(((high - low) / 2.0).min(slopes)).0;
     }
     across.extend(depth)

@@ -7,7 +7,7 @@ use drapery_geom::{Aabb, Bvh, Frustum, MeshHit, Ray, invert_affine};
 use glam::{Affine3A, Vec2, Vec3};
 
 use crate::shape::{mirrors, transform_normal};
-use crate::{Drawable, Entity, Revision, Scene};
+use crate::{Drawable, Entity, Revision, Scene, View};
 
 /// Where a ray meets a triangle of the scene. Points and directions are in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,6 +49,13 @@ impl Scene {
     /// The nearest triangle that is shown along `ray`, from either side.
     pub fn pick(&self, ray: Ray) -> Option<Hit> {
         self.raycast(ray).nearest()
+    }
+
+    /// The ray to pick with at `pixel` of a picture of `size`: [`View::ray`], but starting far
+    /// enough back to meet what an orthographic view shows behind its eye.
+    pub fn pixel_ray(&self, view: &View, pixel: Vec2, size: Vec2) -> Ray {
+        let (ray, (near, _)) = (view.ray(pixel, size), view.clip_range(self.loose_bounds()));
+        Ray { origin: ray.at(near.min(0.0)), ..ray }
     }
 
     /// Starts a ray query against the triangles that are shown. Points and lines are never hit.

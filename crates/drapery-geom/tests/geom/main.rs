@@ -1,0 +1,4 @@
+//! Geometry against closed forms and brute force.
+
+mod bvh;
+mod shapes;
