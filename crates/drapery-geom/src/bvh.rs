@@ -19,6 +19,8 @@ const LEAF: u32 = 1 << 31;
 const VACANT: u32 = u32::MAX;
 /// Stretches a ray's span in a box by the worst rounding, so that grazing rays stay watertight.
 const SLACK: f32 = 1.0 + 8.0 * f32::EPSILON;
+/// How many times slower than when built a hierarchy may get before it counts as worn.
+const WEAR_LIMIT: f64 = 4.0;
 
 /// A hierarchy over numbered boxes.
 #[derive(Clone, Debug, Default)]
@@ -26,6 +28,7 @@ pub struct Bvh {
     /// Parents come before their children; the root is first.
     nodes: Vec<Node>,
     leaves: Vec<[u32; WIDTH]>,
+    cost_when_built: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +68,8 @@ impl Bvh {
     /// Builds a hierarchy whose items are numbered in the order of `boxes`. Empty boxes are kept,
     /// for a later [`refit`](Self::refit) to fill.
     pub fn new(boxes: impl IntoIterator<Item = Aabb>) -> Self {
-        build::build(boxes)
+        let bvh = build::build(boxes);
+        Self { cost_when_built: bvh.cost(), ..bvh }
     }
 
     /// The box round every item.
@@ -88,6 +92,11 @@ impl Bvh {
         }
     }
 
+    /// Whether refits have slowed queries so much that building anew would pay. Takes linear time.
+    pub fn is_worn(&self) -> bool {
+        self.cost() > WEAR_LIMIT * self.cost_when_built.max(1.0)
+    }
+
     /// Visits every item whose box `overlaps` would accept, and a few of their neighbours.
     pub fn query(&self, overlaps: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(usize)) {
         self.query_leaves(overlaps, |leaf| self.items(leaf).for_each(&mut visit));
@@ -102,10 +111,20 @@ impl Bvh {
         mut visit: impl FnMut(usize, &mut f32) -> ControlFlow<()>,
     ) {
         if ShearedRay::new(ray).is_some() {
-            self.cast_leaves(ray, reach, |leaf, reach| {
+            self.cast_leaves(ray, reach, &self.leaves, |leaf, reach| {
                 self.items(leaf).try_for_each(|item| visit(item, reach))
             });
         }
+    }
+
+    /// How many nodes a random ray through the root is expected to visit.
+    fn cost(&self) -> f64 {
+        let area = |bounds: Aabb| {
+            let size = bounds.size().as_dvec3();
+            size.x * (size.y + size.z) + size.y * size.z
+        };
+        let total: f64 = self.nodes.iter().map(|node| area(node.bounds())).sum();
+        total / area(self.bounds()).max(f64::MIN_POSITIVE)
     }
 
     fn items(&self, leaf: usize) -> impl Iterator<Item = usize> + use<> {
@@ -132,15 +151,25 @@ impl Bvh {
         }
     }
 
-    /// `ray` must be finite and have a direction.
+    /// `ray` must be finite and have a direction. `contents` is what `visit` reads for each leaf.
     #[inline]
-    fn cast_leaves(
+    fn cast_leaves<T>(
         &self,
         ray: &Ray,
         mut reach: f32,
+        contents: &[T],
         mut visit: impl FnMut(usize, &mut f32) -> ControlFlow<()>,
     ) {
         let slabs = Slabs::new(ray);
+        let take_lane = |lanes: &mut u32, node: &Node, entries: &[f32; WIDTH]| {
+            let lane = lanes.trailing_zeros() as usize % WIDTH;
+            *lanes &= *lanes - 1;
+            match node.children[lane] {
+                leaf @ LEAF.. => prefetch(contents, leaf - LEAF),
+                inner => prefetch(&self.nodes, inner),
+            }
+            (node.children[lane], entries[lane])
+        };
         // Children still to see, each with the distance at which the ray enters it; nearest last.
         let mut stack = [(0_u32, 0.0_f32); build::MAX_PENDING];
         let mut pending = self.nodes.len().min(1);
@@ -180,11 +209,18 @@ impl Bvh {
     }
 }
 
+/// Starts loading an element into the cache. On a large mesh, rays mostly wait for memory.
 #[inline]
-fn take_lane(lanes: &mut u32, node: &Node, entries: &[f32; WIDTH]) -> (u32, f32) {
-    let lane = lanes.trailing_zeros() as usize % WIDTH;
-    *lanes &= *lanes - 1;
-    (node.children[lane], entries[lane])
+#[cfg_attr(target_arch = "x86_64", expect(unsafe_code))]
+fn prefetch<T>(elements: &[T], index: u32) {
+    let start = elements.as_ptr().wrapping_add(index as usize).cast::<i8>();
+    for _line in (0..size_of::<T>()).step_by(64).map(|offset| start.wrapping_add(offset)) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch(_line, std::arch::x86_64::_MM_HINT_T0);
+        }
+    }
 }
 
 /// A ray made ready for box tests.

@@ -98,12 +98,13 @@ impl View {
     /// The distances to the near and far planes: the camera's own, or else just outside `bounds`.
     /// The far one is always finite and the greater. An orthographic near may be negative.
     pub fn clip_range(&self, bounds: Option<Aabb>) -> (f32, f32) {
-        let bounds = bounds.unwrap_or_default();
+        let bounds = bounds.and_then(Aabb::non_empty);
+        let bounds = bounds.unwrap_or(Aabb::from_points([self.position]));
         let depths = bounds.corners().map(|corner| (corner - self.position).dot(self.forward()));
         let (least, most) = depths.fold((f32::MAX, f32::MIN), |(a, b), d| (a.min(d), b.max(d)));
-        let size = [bounds.diagonal().max(most.abs()), 1.0];
-        let size = if bounds.is_empty() || size[0] == 0.0 { size[1] } else { size[0] };
-        let (least, most) = if bounds.is_empty() { (0.0, size) } else { (least, most) };
+        // With nothing to see, any range will do.
+        let size =
+            Some(bounds.diagonal().max(most.abs())).filter(|&size| size > 0.0).unwrap_or(1.0);
         let far = most.max(0.0) + CLEARANCE * size;
         let far = self.camera.far.filter(|far| far.is_finite()).unwrap_or(far);
         let near = match self.camera.projection {

@@ -204,12 +204,11 @@ pub(crate) struct LazyBvh {
 
 impl LazyBvh {
     pub fn get(&self, positions: &[Vec3], triangles: &[[u32; 3]]) -> &TriangleBvh {
-        self.current.get_or_init(|| match self.previous.lock().take() {
-            Some(mut bvh) => {
-                bvh.refit(positions, triangles);
-                bvh
-            }
-            None => TriangleBvh::new(positions, triangles),
+        self.current.get_or_init(|| {
+            let mut previous = self.previous.lock().take();
+            previous.iter_mut().for_each(|bvh| bvh.refit(positions, triangles));
+            let refitted = previous.filter(|bvh| !bvh.is_worn());
+            refitted.unwrap_or_else(|| TriangleBvh::new(positions, triangles))
         })
     }
 

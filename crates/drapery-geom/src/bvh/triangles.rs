@@ -30,6 +30,7 @@ pub struct MeshHit {
 
 /// Four triangles as `[corner][axis]`, a lane each.
 #[derive(Clone, Copy, Debug)]
+#[repr(C, align(32))]
 struct Pack {
     corners: [[Vec4; 3]; 3],
     triangles: [u32; WIDTH],
@@ -57,6 +58,11 @@ impl TriangleBvh {
     pub fn refit(&mut self, positions: &[Vec3], triangles: &[[u32; 3]]) {
         self.tree.refit(|index| Aabb::from_points(corners(positions, triangles, index)));
         self.fill_packs(positions, triangles);
+    }
+
+    /// See [`Bvh::is_worn`].
+    pub fn is_worn(&self) -> bool {
+        self.tree.is_worn()
     }
 
     /// The box round all triangles.
@@ -105,7 +111,7 @@ impl TriangleBvh {
         mut visit: impl FnMut(MeshHit, &mut f32) -> ControlFlow<()>,
     ) {
         let Some(sheared) = ShearedRay::new(ray) else { return };
-        self.tree.cast_leaves(ray, reach, |leaf, reach| {
+        self.tree.cast_leaves(ray, reach, &self.packs, |leaf, reach| {
             let pack = &self.packs[leaf];
             let mut lanes = sheared.candidates(&pack.corners);
             while lanes != 0 {

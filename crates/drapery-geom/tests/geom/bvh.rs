@@ -1,5 +1,5 @@
 use drapery_geom::glam::{Vec3, vec3};
-use drapery_geom::{Aabb, Ray, TriangleBvh};
+use drapery_geom::{Aabb, Bvh, Ray, TriangleBvh};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -71,4 +71,17 @@ fn coincident_and_broken_triangles_and_useless_rays_are_harmless() {
     for ray in [Ray::new(origin, Vec3::ZERO), Ray::new(Vec3::NAN, Vec3::Z)] {
         assert_eq!(bvh.any_hit(&ray, f32::INFINITY), None);
     }
+}
+
+#[test]
+fn scattering_wears_a_hierarchy_and_moving_it_whole_does_not() {
+    let cell = |i: usize| {
+        let corner = vec3((i % 64) as f32, 0.0, (i / 64) as f32);
+        Aabb::new(corner, corner + 1.0)
+    };
+    let mut bvh = Bvh::new((0..4096).map(cell));
+    bvh.refit(|i| Aabb::new(cell(i).min() * 9.0 + 5.0, cell(i).max() * 9.0 + 5.0));
+    assert!(!bvh.is_worn());
+    bvh.refit(|i| cell(i * 1571 % 4096));
+    assert!(bvh.is_worn());
 }

@@ -257,13 +257,10 @@ impl Index {
                 Item { entity, instance, bounds: unplaced.transformed(placement) }
             }));
         }
-        let bvh = match previous {
-            Some(Self { mut bvh, items: old, .. }) if old.len() == items.len() => {
-                bvh.refit(|item| items[item].bounds);
-                bvh
-            }
-            _ => Bvh::new(items.iter().map(|item| item.bounds)),
-        };
+        let mut previous = previous.filter(|old| old.items.len() == items.len()).map(|old| old.bvh);
+        previous.iter_mut().for_each(|bvh| bvh.refit(|item| items[item].bounds));
+        let refitted = previous.filter(|bvh| !bvh.is_worn());
+        let bvh = refitted.unwrap_or_else(|| Bvh::new(items.iter().map(|item| item.bounds)));
         Self { revision: scene.revision(), items, bvh }
     }
 
