@@ -1,3 +1,41 @@
-//! The `drapery` program.
+//! The `drapery` program. Each command has a file; the other files are what commands share.
 
-fn main() {}
+mod batch;
+mod flags;
+mod inspect;
+mod model;
+mod pick;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  drapery inspect chair.glb
+  drapery inspect --json models/*.glb
+  drapery pick chair.glb --origin 0,2,0 --direction 0,-1,0
+
+Exit codes: 0 done, 1 bad input or failed work, 2 bad usage.";
+
+/// Opens glTF models and drapes real cloth over them.
+#[derive(Parser)]
+#[command(name = "drapery", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Inspect(inspect::Args),
+    Pick(pick::Args),
+}
+
+fn main() -> ExitCode {
+    match Cli::parse().command {
+        Command::Inspect(args) => inspect::run(&args),
+        Command::Pick(args) => pick::run(&args),
+    }
+}

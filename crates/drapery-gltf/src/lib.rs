@@ -1,1 +1,36 @@
-//! Reads and writes glTF 2.0 for Drapery.
+//! Reads and writes glTF 2.0, in pure Rust.
+//!
+//! ```no_run
+//! # use drapery_gltf as gltf;
+//! let mut scene = drapery_scene::Scene::new();
+//! let chair = scene.instantiate(&gltf::load("chair.glb")?);
+//! scene.set_name(chair, "My chair")?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Reader`] and [`Writer`] have the options. The cargo features `draco`, `meshopt`, `ktx2` and
+//! `webp`, all on by default, each add a decoder.
+
+#![expect(dead_code, reason = "writing is the other user of these tables")]
+
+mod document;
+mod error;
+mod extensions;
+mod files;
+mod json;
+mod limits;
+mod materials;
+mod picture;
+mod pointer;
+mod read;
+mod reader;
+mod write;
+
+pub use error::{Error, ErrorKind, Result};
+pub use files::{Reach, Resolver};
+pub use limits::Limits;
+#[cfg(not(target_family = "wasm"))]
+pub use reader::load;
+pub use reader::{Reader, from_bytes, source_json};
+#[cfg(not(target_family = "wasm"))]
+pub use write::{check_writable, write_atomically};

@@ -1,0 +1,120 @@
+//! An inspection as a person reads it: a tree, then a summary.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use drapery::glam::Vec3;
+use drapery::{Entity, LightKind, Scene, Visibility};
+
+use super::Inspection;
+use crate::terminal::{count, numbers, safe};
+
+/// Deeper levels are numbered instead, so that a long chain stays on the screen.
+const MOST_INDENTS: usize = 24;
+
+pub fn print(inspection: &Inspection, input: &Path, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{}", safe(input.display()))?;
+    print_tree(inspection, out)?;
+    writeln!(out)?;
+    for (label, value) in summary(inspection).iter().filter(|row| !row.1.is_empty()) {
+        writeln!(out, "  {label:11} {}", safe(value))?;
+    }
+    Ok(())
+}
+
+fn print_tree(inspection: &Inspection, out: &mut dyn Write) -> io::Result<()> {
+    let (scene, root) = (&inspection.opened.scene, inspection.opened.root);
+    // The children still to come, at each level down to the current one.
+    let mut levels = vec![scene.children(root).peekable()];
+    let mut printed = 0;
+    while let Some(level) = levels.last_mut() {
+        let Some(entity) = level.next() else {
+            levels.pop();
+            continue;
+        };
+        if printed == inspection.tree_lines {
+            let more = count(inspection.nodes.len() - printed, "more node", "more nodes");
+            return writeln!(out, "… and {more}; --all shows them");
+        }
+        let branch = if level.peek().is_some() { "├─" } else { "└─" };
+        let depth = levels.len() - 1;
+        for level in &mut levels[..depth.min(MOST_INDENTS)] {
+            write!(out, "{}", if level.peek().is_some() { "│  " } else { "   " })?;
+        }
+        if depth > MOST_INDENTS {
+            write!(out, "({depth} deep) ")?;
+        }
+        writeln!(out, "{branch} {}", safe(describe(scene, entity)))?;
+        printed += 1;
+        levels.push(scene.children(entity).peekable());
+    }
+    Ok(())
+}
+
+fn describe(scene: &Scene, entity: Entity) -> String {
+    let mut notes = Vec::new();
+    if let Some(mesh) = scene.mesh(entity) {
+        notes.push(count(mesh.triangle_count(), "triangle", "triangles"));
+        notes.extend(scene.instances(entity).map(|all| count(all.len(), "instance", "instances")));
+        notes.extend(scene.skin(entity).map(|skin| count(skin.joints.len(), "joint", "joints")));
+        let targets = Some(mesh.morph_target_count()).filter(|&targets| targets > 0);
+        notes.extend(targets.map(|targets| count(targets, "morph target", "morph targets")));
+    }
+    notes.extend(scene.camera(entity).map(|_| "camera".to_owned()));
+    notes.extend(scene.light(entity).map(|light| match light.kind {
+        LightKind::Directional => "directional light".to_owned(),
+        LightKind::Point => "point light".to_owned(),
+        LightKind::Spot { .. } => "spot light".to_owned(),
+    }));
+    if scene.visibility(entity) == Some(Visibility::Hidden) {
+        notes.push("hidden".to_owned());
+    }
+    let index = scene.source_node(entity).unwrap_or_default();
+    let name = scene.name(entity).map(|name| format!("{name} ")).unwrap_or_default();
+    let gap = if notes.is_empty() { "" } else { "  " };
+    format!("{name}#{index}{gap}{}", notes.join(", "))
+}
+
+fn summary(inspection: &Inspection) -> [(&'static str, String); 8] {
+    let Inspection { triangles, vertices, bounds, scenes, .. } = inspection;
+    let geometry = [
+        count(*triangles, "triangle", "triangles"),
+        count(*vertices, "vertex", "vertices"),
+        count(inspection.nodes.len(), "node", "nodes"),
+    ];
+    let size = bounds.as_ref().map(|b| (Vec3::from(b.max) - Vec3::from(b.min)).to_array());
+    let span = bounds.as_ref().map(|b| [b.min, b.max].map(|corner| numbers(&corner, ", ")));
+    let animations = inspection.animations.iter().enumerate().map(|(index, animation)| {
+        format!("{} ({} s)", label(index, &animation.name), numbers(&[animation.duration], ""))
+    });
+    let scenes = scenes.iter().enumerate().filter(|_| scenes.len() > 1);
+    [
+        ("Geometry", geometry.join(", ")),
+        ("Size", size.map_or("nothing is drawn".to_owned(), |size| numbers(&size, " × "))),
+        ("Bounds", span.map(|[min, max]| format!("({min}) to ({max})")).unwrap_or_default()),
+        ("Looks", looks(&inspection.opened.scene)),
+        ("Animations", animations.collect::<Vec<_>>().join(", ")),
+        ("Variants", inspection.variants.join(", ")),
+        ("Scenes", scenes.map(|(index, name)| label(index, name)).collect::<Vec<_>>().join(", ")),
+        ("Extensions", inspection.extensions.join(", ")),
+    ]
+}
+
+/// The materials and images in use.
+fn looks(scene: &Scene) -> String {
+    let (mut materials, mut images) = (HashSet::new(), HashSet::new());
+    for drawable in scene.drawables() {
+        for material in (0..drawable.mesh().primitives.len()).map(|i| drawable.material(i)) {
+            materials.insert(Arc::as_ptr(material));
+            images.extend(material.textures.values().map(|texture| texture.image.id()));
+        }
+    }
+    let materials = count(materials.len(), "material", "materials");
+    format!("{materials}, {}", count(images.len(), "image", "images"))
+}
+
+fn label(index: usize, name: &str) -> String {
+    format!("{index} {name}").trim_end().to_owned()
+}

@@ -1,0 +1,107 @@
+//! `drapery pick`: the nearest hit along a ray.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use drapery::Ray;
+use drapery::glam::Vec3;
+use serde::Serialize;
+
+use crate::batch::{Batch, Report};
+use crate::flags;
+use crate::model::{ModelArgs, Opened};
+use crate::terminal::{numbers, safe};
+
+const EXAMPLES: &str = "\
+Examples:
+  drapery pick chair.glb --origin 0,2,0 --direction 0,-1,0
+  drapery pick fox.glb --animation Run --time 0.4 --origin 200,40,0 --direction -1,0,0 --json";
+
+/// Find the nearest triangle along a ray, from either side
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    batch: Batch,
+
+    /// Where the ray starts
+    #[arg(long, value_name = "X,Y,Z", value_parser = flags::vector, allow_hyphen_values = true)]
+    origin: Vec3,
+
+    /// Which way it goes; any length but zero
+    #[arg(long, value_name = "X,Y,Z", value_parser = flags::direction, allow_hyphen_values = true)]
+    direction: Vec3,
+
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+pub fn run(args: &Args) -> ExitCode {
+    args.batch.run(|input| {
+        let opened = args.model.open(input)?;
+        let hit = pick(&opened, Ray::new(args.origin, args.direction));
+        Ok(Picked { hit, warnings: opened.warnings })
+    })
+}
+
+#[derive(Serialize)]
+struct Picked {
+    hit: Option<Hit>,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Hit {
+    distance: f32,
+    node: usize,
+    name: Option<String>,
+    instance: usize,
+    primitive: usize,
+    triangle: usize,
+    point: [f32; 3],
+    normal: [f32; 3],
+    barycentric: [f32; 3],
+    uv: Option<[f32; 2]>,
+}
+
+fn pick(Opened { scene, .. }: &Opened, ray: Ray) -> Option<Hit> {
+    let hit = scene.pick(ray)?;
+    Some(Hit {
+        distance: hit.distance,
+        node: scene.source_node(hit.entity)?,
+        name: scene.name(hit.entity).map(str::to_owned),
+        instance: hit.instance,
+        primitive: hit.primitive,
+        triangle: hit.triangle,
+        point: hit.point.into(),
+        normal: hit.normal.into(),
+        barycentric: hit.barycentric.into(),
+        uv: hit.uv.map(Into::into),
+    })
+}
+
+impl Report for Picked {
+    fn print(&self, input: &Path, out: &mut dyn Write) -> io::Result<()> {
+        let input = safe(input.display());
+        let Some(hit) = &self.hit else { return writeln!(out, "{input}: nothing is hit") };
+        let Hit { node, primitive, triangle, .. } = hit;
+        let name = hit.name.as_ref().map(|name| format!(" \"{}\"", safe(name))).unwrap_or_default();
+        writeln!(out, "{input}: node {node}{name}, primitive {primitive}, triangle {triangle}")?;
+        let rows = [
+            ("distance", Some(&[hit.distance][..])),
+            ("point", Some(&hit.point)),
+            ("normal", Some(&hit.normal)),
+            ("barycentric", Some(&hit.barycentric)),
+            ("uv", hit.uv.as_ref().map(|uv| &uv[..])),
+        ];
+        rows.iter().try_for_each(|(label, values)| match values {
+            Some(values) => writeln!(out, "  {label:12} {}", numbers(values, ", ")),
+            None => Ok(()),
+        })
+    }
+
+    fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
