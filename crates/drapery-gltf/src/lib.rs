@@ -5,13 +5,12 @@
 //! let mut scene = drapery_scene::Scene::new();
 //! let chair = scene.instantiate(&gltf::load("chair.glb")?);
 //! scene.set_name(chair, "My chair")?;
+//! gltf::save(&scene, "mine.glb")?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! [`Reader`] and [`Writer`] have the options. The cargo features `draco`, `meshopt`, `ktx2` and
 //! `webp`, all on by default, each add a decoder.
-
-#![expect(dead_code, reason = "writing is the other user of these tables")]
 
 mod document;
 mod error;
@@ -32,5 +31,6 @@ pub use limits::Limits;
 #[cfg(not(target_family = "wasm"))]
 pub use reader::load;
 pub use reader::{Reader, from_bytes, source_json};
+pub use write::{Track, Writer, to_glb};
 #[cfg(not(target_family = "wasm"))]
-pub use write::{check_writable, write_atomically};
+pub use write::{check_writable, save, write_atomically};
