@@ -173,7 +173,11 @@ fn depth_state(&Variant { program, features, .. }: &Variant) -> wgpu::DepthStenc
     wgpu::DepthStencilState {
         format: DEPTH_FORMAT,
         depth_write_enabled: Some(solid || program == Program::Depth),
-        depth_compare: Some(if hidden { CompareFunction::Less } else { CompareFunction::GreaterEqual }),
+        depth_compare: Some(if hidden {
+            CompareFunction::Less
+        } else {
+            CompareFunction::GreaterEqual
+        }),
         stencil: Default::default(),
         bias: Default::default(),
     }
@@ -223,7 +227,8 @@ fn vertex_buffers(variant: &Variant) -> Vec<Option<wgpu::VertexBufferLayout<'sta
         buffers.push(layout(VERTEX_STRIDE, VertexStepMode::Vertex, VERTEX));
         buffers.push(layout(size_of::<Instance>() as u64, VertexStepMode::Instance, INSTANCE));
         let used = STREAMS.iter().filter(|(feature, _)| variant.features.has(*feature));
-        buffers.extend(used.map(|(_, one)| layout(one[0].format.size(), VertexStepMode::Vertex, one)));
+        buffers
+            .extend(used.map(|(_, one)| layout(one[0].format.size(), VertexStepMode::Vertex, one)));
     }
     buffers
 }

@@ -83,7 +83,8 @@ fn row_bytes(width: u32) -> u32 {
 
 fn unmultiply([color @ .., alpha]: &mut [u8; 4]) {
     if let alpha @ 1..255 = u32::from(*alpha) {
-        *color = color.map(|channel| ((u32::from(channel) * 255 + alpha / 2) / alpha).min(255) as u8);
+        *color =
+            color.map(|channel| ((u32::from(channel) * 255 + alpha / 2) / alpha).min(255) as u8);
     }
 }
 

@@ -35,7 +35,8 @@ impl Screen {
         let surface = instance.create_surface(window()).map_err(failed)?;
         let gpu = Gpu::open(&instance, Some(&surface)).await?;
         let configuration = surface.get_default_config(gpu.adapter(), 1, 1);
-        let mut configuration = configuration.ok_or_else(|| failed("the adapter cannot reach it"))?;
+        let mut configuration =
+            configuration.ok_or_else(|| failed("the adapter cannot reach it"))?;
         let offered = surface.get_capabilities(gpu.adapter());
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
         let format = offered.formats.iter().find(|format| plain.contains(format));
@@ -78,7 +79,11 @@ impl Screen {
             match current {
                 Current::Success(texture) | Current::Suboptimal(texture) => {
                     let view = texture.texture.create_view(&Default::default());
-                    return Ok(Some(ScreenFrame { texture, view, queue: self.gpu.queue().clone() }));
+                    return Ok(Some(ScreenFrame {
+                        texture,
+                        view,
+                        queue: self.gpu.queue().clone(),
+                    }));
                 }
                 Current::Timeout | Current::Occluded => break,
                 Current::Outdated => {}

@@ -127,9 +127,10 @@ impl SlotSources {
             if let Some(slot) = source.and_then(|source| source.transform) {
                 uv = format!("transformed_uv({uv}, {}u)", 2 * slot);
             }
-            let texel = source.map_or("vec4f(1.0)".to_owned(), |SlotSource { texture: i, .. }| {
-                format!("textureSample(map{i}, map{i}_sampler, {name}_uv(in))")
-            });
+            let texel =
+                source.map_or("vec4f(1.0)".to_owned(), |SlotSource { texture: i, .. }| {
+                    format!("textureSample(map{i}, map{i}_sampler, {name}_uv(in))")
+                });
             wgsl += &format!("fn {name}_uv(in: Fragment) -> vec2f {{ return {uv}; }}\n");
             wgsl += &format!("fn {name}_texel(in: Fragment) -> vec4f {{ return {texel}; }}\n");
         }

@@ -86,8 +86,11 @@ impl Environment {
 
     pub(crate) fn upload(&self, device: &wgpu::Device, queue: &wgpu::Queue) -> wgpu::TextureView {
         let size = [FACE_SIZE as u32; 2];
-        let mut descriptor =
-            crate::resources::sampled_texture("environment", size, wgpu::TextureFormat::Rgba16Float);
+        let mut descriptor = crate::resources::sampled_texture(
+            "environment",
+            size,
+            wgpu::TextureFormat::Rgba16Float,
+        );
         descriptor.size.depth_or_array_layers = 6;
         descriptor.mip_level_count = DIFFUSE_LEVEL as u32 + 2;
         let order = wgpu::util::TextureDataOrder::MipMajor;

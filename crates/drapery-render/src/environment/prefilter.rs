@@ -124,7 +124,8 @@ impl Patches {
         };
         let power = |axis| within(1, axis).map(|patch| patch.light.element_sum()).sum::<f32>();
         let candidates = self.0[1].iter().map(|patch| patch.direction).filter(|axis| axis.y > 0.2);
-        let brightest = candidates.map(|axis| (power(axis), axis)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let brightest =
+            candidates.map(|axis| (power(axis), axis)).max_by(|a, b| a.0.total_cmp(&b.0));
         let axis = brightest.map_or(Vec3A::Y, |(_, axis)| axis);
 
         let (mut pull, mut light) = (Vec3A::ZERO, Vec3A::ZERO);
@@ -144,7 +145,8 @@ impl Patches {
 }
 
 fn merged(parts: [&Patch; 4]) -> Patch {
-    let pull = |part: &&Patch| part.direction * (part.light.element_sum() + 1e-9 * part.solid_angle);
+    let pull =
+        |part: &&Patch| part.direction * (part.light.element_sum() + 1e-9 * part.solid_angle);
     Patch {
         direction: parts.iter().map(pull).sum::<Vec3A>().normalize_or(parts[0].direction),
         light: parts.iter().map(|part| part.light).sum(),

@@ -61,7 +61,8 @@ impl Frame<'_> {
         if visible.runs().any(|(batch, _)| is_glass(data, batch)) {
             inputs.backdrop = Some(self.draw_backdrop(&visible, &inputs, &plain));
         }
-        let picture = self.texture("picture", Shape::new(self.target.size(), self.target.working_format()));
+        let picture =
+            self.texture("picture", Shape::new(self.target.size(), self.target.working_format()));
         self.draw_lit(Camera::Main, &visible, &inputs, &picture);
 
         let selection = self.draw_selection(&plain);
@@ -93,9 +94,14 @@ impl Frame<'_> {
     }
 
     /// Returns the shadow map and the ground's shade, neither of which depends on the camera.
-    fn cast_shadows(&mut self, hold: bool, plain: &wgpu::BindGroup) -> (TextureView, Option<TextureView>) {
+    fn cast_shadows(
+        &mut self,
+        hold: bool,
+        plain: &wgpu::BindGroup,
+    ) -> (TextureView, Option<TextureView>) {
         let detail = Detail::from(self.settings.quality);
-        let shadow_map = self.texture("shadow map", Shape::new([detail.shadow_map; 2], DEPTH_FORMAT));
+        let shadow_map =
+            self.texture("shadow map", Shape::new([detail.shadow_map; 2], DEPTH_FORMAT));
         let ground_shape = Shape::new([detail.ground_map; 2], BYTES);
         let ground = self.stage.ground.map(|_| self.texture("ground", ground_shape));
         if hold {
@@ -124,11 +130,22 @@ impl Frame<'_> {
         }
     }
 
-    fn filter(&mut self, program: Program, inputs: &[&TextureView], output: &TextureView, plain: &wgpu::BindGroup) {
+    fn filter(
+        &mut self,
+        program: Program,
+        inputs: &[&TextureView],
+        output: &TextureView,
+        plain: &wgpu::BindGroup,
+    ) {
         self.recorder.pass(Canvas::color(output), plain).draw(program, Features::NONE, inputs);
     }
 
-    fn shade_screen(&mut self, visible: &Visible, shadow_map: &TextureView, plain: &wgpu::BindGroup) -> TextureView {
+    fn shade_screen(
+        &mut self,
+        visible: &Visible,
+        shadow_map: &TextureView,
+        plain: &wgpu::BindGroup,
+    ) -> TextureView {
         let texel = Detail::from(self.settings.quality).shade_texel;
         let size = self.target.size().map(|side| side.div_ceil(texel));
         let depth = self.texture("shade depth", Shape::new(size, DEPTH_FORMAT));
@@ -136,7 +153,9 @@ impl Frame<'_> {
         let shade = self.texture("shade", Shape::new(size, BYTES));
         let data = self.recorder.data;
         let mut pass = self.recorder.pass(Canvas::depth(&depth), plain);
-        for (batch, runs) in visible.runs().filter(|(batch, _)| has_area(data, batch) && !is_glass(data, batch)) {
+        for (batch, runs) in
+            visible.runs().filter(|(batch, _)| has_area(data, batch) && !is_glass(data, batch))
+        {
             pass.draw_batch(batch, Style::new(Program::Depth, Features::NONE), runs);
         }
         drop(pass);
@@ -146,13 +165,22 @@ impl Frame<'_> {
     }
 
     /// The scene without its glass, and ever more blurred copies of it.
-    fn draw_backdrop(&mut self, visible: &Visible, inputs: &Inputs, plain: &wgpu::BindGroup) -> TextureView {
+    fn draw_backdrop(
+        &mut self,
+        visible: &Visible,
+        inputs: &Inputs,
+        plain: &wgpu::BindGroup,
+    ) -> TextureView {
         let size = self.target.size();
         let levels = size[0].max(size[1]).ilog2() + 1;
         let shape = Shape { levels, ..Shape::new(size, self.target.working_format()) };
         let backdrop = self.texture("backdrop", shape);
         let level = |base_mip_level| {
-            let one = wgpu::TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..Default::default() };
+            let one = wgpu::TextureViewDescriptor {
+                base_mip_level,
+                mip_level_count: Some(1),
+                ..Default::default()
+            };
             backdrop.texture().create_view(&one)
         };
         self.draw_lit(Camera::Backdrop, visible, inputs, &level(0));
@@ -162,7 +190,13 @@ impl Frame<'_> {
         backdrop
     }
 
-    fn draw_lit(&mut self, camera: Camera, visible: &Visible, inputs: &Inputs, output: &TextureView) {
+    fn draw_lit(
+        &mut self,
+        camera: Camera,
+        visible: &Visible,
+        inputs: &Inputs,
+        output: &TextureView,
+    ) {
         let (settings, data) = (self.settings, self.recorder.data);
         let samples = Detail::from(settings.quality).samples;
         let shape = Shape { samples, ..Shape::new(self.target.size(), output.texture().format()) };
@@ -213,14 +247,20 @@ impl Frame<'_> {
         if selected.is_empty() {
             return None;
         }
-        let mask = self.texture("selection", Shape::new(self.target.size(), TextureFormat::R8Unorm));
+        let mask =
+            self.texture("selection", Shape::new(self.target.size(), TextureFormat::R8Unorm));
         let data = self.recorder.data;
         let mut pass = self.recorder.pass(Canvas::color(&mask), plain);
         for batch in &data.batches {
             let chosen = |index: &u32| selected.contains(&data.members[*index as usize].entity);
             let indices: Vec<_> = batch.instances.clone().filter(chosen).collect();
-            let runs = indices.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len() as u32);
-            pass.draw_batch(batch, Style::both_sides(Program::Silhouette), &runs.collect::<Vec<_>>());
+            let runs =
+                indices.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len() as u32);
+            pass.draw_batch(
+                batch,
+                Style::both_sides(Program::Silhouette),
+                &runs.collect::<Vec<_>>(),
+            );
         }
         drop(pass);
         Some(mask)
@@ -264,10 +304,15 @@ impl<'a> Visible<'a> {
                 solid.push((batch, runs));
             }
         }
-        let depth = |index: u32| (data.members[index as usize].centre() - view.position).dot(view.forward());
+        let depth = |index: u32| {
+            (data.members[index as usize].centre() - view.position).dot(view.forward())
+        };
         singles.sort_by(|a, b| depth(b.1).total_cmp(&depth(a.1)));
         let runs = singles.chunk_by(|a, b| std::ptr::eq(a.0, b.0) && a.1 + 1 == b.1);
-        Self { solid, blended: runs.map(|run| (run[0].0, run[0].1..run[0].1 + run.len() as u32)).collect() }
+        Self {
+            solid,
+            blended: runs.map(|run| (run[0].0, run[0].1..run[0].1 + run.len() as u32)).collect(),
+        }
     }
 
     fn runs(&self) -> impl Iterator<Item = (&'a Batch, &[Range<u32>])> {

@@ -20,7 +20,8 @@ pub(super) struct GpuLight {
 impl GpuLight {
     fn new(light: &Light, world: Affine3A, origin: Vec3) -> Self {
         let back = Vec3::from(world.z_axis).normalize_or(Vec3::Z);
-        let range = light.range.filter(|&range| range > 0.0 && light.kind != LightKind::Directional);
+        let range =
+            light.range.filter(|&range| range > 0.0 && light.kind != LightKind::Directional);
         let place = match light.kind {
             LightKind::Directional => back.extend(0.0),
             _ => (Vec3::from(world.translation) - origin).extend(1.0),
@@ -47,7 +48,8 @@ pub(super) fn punctual(scene: &Scene, origin: Vec3, warnings: &mut Vec<String>) 
     let all = scene.lights().map(|(_, light, world)| GpuLight::new(light, world, origin));
     let mut lights: Vec<_> = all.filter(|light| light.intensity != Vec3::ZERO).collect();
     if lights.len() > MAX_LIGHTS {
-        warnings.push(format!("only the brightest {MAX_LIGHTS} of {} lights are used", lights.len()));
+        warnings
+            .push(format!("only the brightest {MAX_LIGHTS} of {} lights are used", lights.len()));
         lights.sort_by(|a, b| b.intensity.element_sum().total_cmp(&a.intensity.element_sum()));
         lights.truncate(MAX_LIGHTS);
     }

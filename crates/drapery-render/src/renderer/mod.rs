@@ -158,7 +158,11 @@ impl Renderer {
         fixtures.aim(queue, Camera::Main, stage.camera);
         fixtures.aim(queue, Camera::Backdrop, stage.camera);
         fixtures.aim(queue, Camera::Light, stage.shadow_camera());
-        fixtures.aim(queue, Camera::Ground, stage.ground.map_or(Mat4::IDENTITY, Stage::ground_camera));
+        fixtures.aim(
+            queue,
+            Camera::Ground,
+            stage.ground.map_or(Mat4::IDENTITY, Stage::ground_camera),
+        );
         warnings.dedup();
 
         self.environment.take_if(|(old, _)| *old != settings.environment);
@@ -171,9 +175,11 @@ impl Renderer {
 
         let encoder = device.create_command_encoder(&Default::default());
         let stats = Stats { uploaded_bytes: *bytes, ..Stats::default() };
-        let recorder = Recorder { device, fixtures, data, pipelines: &mut self.pipelines, encoder, stats };
+        let recorder =
+            Recorder { device, fixtures, data, pipelines: &mut self.pipelines, encoder, stats };
         let (targets, strokes, stage) = (&mut self.targets, self.strokes.slice(), &stage);
-        let mut frame = Frame { recorder, targets, environment, strokes, scene, view, settings, stage, target };
+        let mut frame =
+            Frame { recorder, targets, environment, strokes, scene, view, settings, stage, target };
         frame.record(shadows_hold);
         queue.submit([frame.recorder.encoder.finish()]);
         Ok(frame.recorder.stats)
@@ -198,7 +204,11 @@ impl Renderer {
         }
         // The multisampled copy is the largest, and drivers bound textures much as they do buffers.
         let samples = u64::from(targets::Detail::from(settings.quality).samples);
-        resources::check_size("a picture of this size", Readback::bytes(size) * samples, limits.max_buffer_size)?;
+        resources::check_size(
+            "a picture of this size",
+            Readback::bytes(size) * samples,
+            limits.max_buffer_size,
+        )?;
         let texture = self.uploader.device.create_texture(&wgpu::TextureDescriptor {
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
             ..resources::sampled_texture("capture", size, wgpu::TextureFormat::Rgba8Unorm)
@@ -216,7 +226,11 @@ impl Renderer {
     ///
     /// # Errors
     /// [`Error::Unsuitable`] if the buffer lacks `VERTEX` usage.
-    pub fn override_vertices(&mut self, entity: Entity, vertices: &wgpu::Buffer) -> Result<(), Error> {
+    pub fn override_vertices(
+        &mut self,
+        entity: Entity,
+        vertices: &wgpu::Buffer,
+    ) -> Result<(), Error> {
         if !vertices.usage().contains(wgpu::BufferUsages::VERTEX) {
             return Err(Error::Unsuitable { cause: "the buffer lacks VERTEX usage".to_owned() });
         }

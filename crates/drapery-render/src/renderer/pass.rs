@@ -60,11 +60,16 @@ impl<'a> Recorder<'a> {
                 store: keep(canvas.resolve.is_none()),
             },
         });
-        let depth_ops = wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: keep(color.is_none()) };
+        let depth_ops =
+            wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: keep(color.is_none()) };
         let descriptor = wgpu::RenderPassDescriptor {
             color_attachments: if color.is_some() { std::slice::from_ref(&color) } else { &[] },
             depth_stencil_attachment: canvas.depth.map(|view| {
-                wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(depth_ops), stencil_ops: None }
+                wgpu::RenderPassDepthStencilAttachment {
+                    view,
+                    depth_ops: Some(depth_ops),
+                    stencil_ops: None,
+                }
             }),
             ..Default::default()
         };
@@ -111,9 +116,15 @@ impl Pass<'_, '_> {
         let Recorder { device, fixtures, .. } = *self.recorder;
         if let Some(layout) = program.inputs(&fixtures.layouts) {
             let exact = *layout == fixtures.layouts.nearest_inputs;
-            let sampler = BindingResource::Sampler(if exact { &fixtures.nearest } else { &fixtures.smooth });
-            let input = |i| BindingResource::TextureView(inputs.get(i).copied().unwrap_or(&fixtures.blank));
-            self.pass.set_bind_group(1, &bindings::bind(device, layout, [input(0), input(1), sampler]), &[]);
+            let sampler =
+                BindingResource::Sampler(if exact { &fixtures.nearest } else { &fixtures.smooth });
+            let input =
+                |i| BindingResource::TextureView(inputs.get(i).copied().unwrap_or(&fixtures.blank));
+            self.pass.set_bind_group(
+                1,
+                &bindings::bind(device, layout, [input(0), input(1), sampler]),
+                &[],
+            );
         }
         self.pass.draw(0..if program == Program::Ground { 4 } else { 3 }, 0..1);
     }
@@ -131,7 +142,8 @@ impl Pass<'_, '_> {
         let (geometry, material) = (data.geometry(batch), data.material(batch));
         let wire = style.program == Program::Wire;
         let indices = if wire { geometry.edges.as_ref() } else { Some(&geometry.indices) };
-        let (Some(indices), Some(instances), [_, ..]) = (indices, data.instances.slice(), runs) else {
+        let (Some(indices), Some(instances), [_, ..]) = (indices, data.instances.slice(), runs)
+        else {
             return;
         };
         let streams = streams(batch, geometry, material);
@@ -144,10 +156,12 @@ impl Pass<'_, '_> {
             self.pass.set_bind_group(2, geometry.shape.as_ref(), &[]);
         }
         self.pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-        let own_vertices = batch.key.vertices.as_ref().map(|(buffer, offset)| buffer.slice(offset..));
+        let own_vertices =
+            batch.key.vertices.as_ref().map(|(buffer, offset)| buffer.slice(offset..));
         self.pass.set_vertex_buffer(0, own_vertices.unwrap_or(geometry.vertices.slice(..)));
         self.pass.set_vertex_buffer(1, instances);
-        let used = STREAMS.iter().zip(streams).filter(|((feature, _), _)| variant.features.has(*feature));
+        let used =
+            STREAMS.iter().zip(streams).filter(|((feature, _), _)| variant.features.has(*feature));
         for (slot, buffer) in (2..).zip(used.filter_map(|(_, buffer)| buffer)) {
             self.pass.set_vertex_buffer(slot, buffer.slice(..));
         }
@@ -164,16 +178,24 @@ type Streams<'a> = [Option<&'a wgpu::Buffer>; 6];
 
 fn streams<'a>(batch: &Batch, geometry: &'a GpuGeometry, material: &GpuMaterial) -> Streams<'a> {
     let oriented = Features::NORMAL_MAP | Features::CLEARCOAT_NORMAL_MAP | Features::ANISOTROPY;
-    let use_tangents = material.features.has(oriented) && geometry.has_normals && batch.key.vertices.is_none();
+    let use_tangents =
+        material.features.has(oriented) && geometry.has_normals && batch.key.vertices.is_none();
     let uv = |index: usize| geometry.uvs.get(*material.uv_sets.get(index)? as usize)?.as_ref();
     let tangents = geometry.tangents.as_ref().filter(|_| use_tangents);
     [tangents, geometry.colors.as_ref(), uv(0), uv(1), uv(2), uv(3)]
 }
 
-fn variant(batch: &Batch, geometry: &GpuGeometry, material: &GpuMaterial, style: Style, streams: &Streams) -> Variant {
+fn variant(
+    batch: &Batch,
+    geometry: &GpuGeometry,
+    material: &GpuMaterial,
+    style: Style,
+    streams: &Streams,
+) -> Variant {
     let own_vertices = batch.key.vertices.is_some();
     let has_normals = geometry.has_normals || own_vertices;
-    let present = STREAMS.iter().zip(streams).map(|((feature, _), buffer)| feature.when(buffer.is_some()));
+    let present =
+        STREAMS.iter().zip(streams).map(|((feature, _), buffer)| feature.when(buffer.is_some()));
     let attributes = present.fold(Features::NONE, |all, feature| all | feature);
     let alpha = material.features & (Features::MASK | Features::BLEND);
     let triangles = geometry.topology == Topology::Triangles;

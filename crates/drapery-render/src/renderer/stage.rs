@@ -62,7 +62,8 @@ impl Stage {
         let slack = if data.has_overrides() { 0.1 } else { 0.005 };
         let bounds = data.bounds.padded(slack * data.bounds.diagonal());
         let origin = bounds.center().unwrap_or_default();
-        let radius = Some(bounds.diagonal() / 2.0).filter(|radius| radius.is_normal()).unwrap_or(1.0);
+        let radius =
+            Some(bounds.diagonal() / 2.0).filter(|radius| radius.is_normal()).unwrap_or(1.0);
         let ground = ground(scene, data.bounds, settings);
 
         let corners = ground.iter().flat_map(|ground| {
@@ -101,8 +102,11 @@ impl Stage {
 
     /// Flattens the scene onto the ground's texture, with u along X and v along Z.
     pub fn ground_camera(ground: Vec4) -> Mat4 {
-        let flatten = Mat4::from_cols(Vec4::X, Vec4::ZERO, Vec4::NEG_Y, Vec4::new(0.0, 0.0, 0.5, 1.0));
-        flatten * Mat4::from_scale(Vec3::splat(1.0 / ground.w)) * Mat4::from_translation(-ground.truncate())
+        let flatten =
+            Mat4::from_cols(Vec4::X, Vec4::ZERO, Vec4::NEG_Y, Vec4::new(0.0, 0.0, 0.5, 1.0));
+        flatten
+            * Mat4::from_scale(Vec3::splat(1.0 / ground.w))
+            * Mat4::from_translation(-ground.truncate())
     }
 
     pub fn uniform(&self, view: &View, settings: &Settings, size: [u32; 2]) -> FrameUniform {

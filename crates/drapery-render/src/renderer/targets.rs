@@ -20,7 +20,9 @@ impl From<Quality> for Detail {
     fn from(quality: Quality) -> Self {
         match quality {
             Quality::Fast => Self { samples: 1, shade_texel: 3, shadow_map: 512, ground_map: 128 },
-            Quality::Balanced => Self { samples: 4, shade_texel: 2, shadow_map: 1024, ground_map: 256 },
+            Quality::Balanced => {
+                Self { samples: 4, shade_texel: 2, shadow_map: 1024, ground_map: 256 }
+            }
             Quality::Best => Self { samples: 4, shade_texel: 1, shadow_map: 2048, ground_map: 384 },
         }
     }
@@ -45,11 +47,20 @@ impl Shape {
 pub(super) struct Targets(HashMap<&'static str, (Shape, wgpu::TextureView)>);
 
 impl Targets {
-    pub fn get(&mut self, device: &wgpu::Device, name: &'static str, shape: Shape) -> wgpu::TextureView {
+    pub fn get(
+        &mut self,
+        device: &wgpu::Device,
+        name: &'static str,
+        shape: Shape,
+    ) -> wgpu::TextureView {
         if let Some((_, view)) = self.0.get(name).filter(|(old, _)| *old == shape) {
             return view.clone();
         }
-        let readable = if shape.samples == 1 { TextureUsages::TEXTURE_BINDING } else { TextureUsages::empty() };
+        let readable = if shape.samples == 1 {
+            TextureUsages::TEXTURE_BINDING
+        } else {
+            TextureUsages::empty()
+        };
         let texture = device.create_texture(&wgpu::TextureDescriptor {
             mip_level_count: shape.levels,
             sample_count: shape.samples,

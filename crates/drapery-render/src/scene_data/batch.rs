@@ -86,16 +86,23 @@ pub(super) fn collect<'a>(
                     vertices: vertices.clone(),
                 };
                 let group = *indices.entry(key).or_insert_with_key(|key| {
-                    groups.push(Group { key: key.clone(), primitive, material, members: Vec::new() });
+                    groups.push(Group {
+                        key: key.clone(),
+                        primitive,
+                        material,
+                        members: Vec::new(),
+                    });
                     groups.len() - 1
                 });
-                let bounds = posed_bounds.unwrap_or_else(|| primitive.bounds().transformed(&placement));
+                let bounds =
+                    posed_bounds.unwrap_or_else(|| primitive.bounds().transformed(&placement));
                 let instance = Instance { rows: deform::rows(&placement).map(Into::into), pose };
                 groups[group].members.push(Member { entity, bounds, instance });
             }
         }
         if let Some(size) = own_vertices.map(wgpu::Buffer::size).filter(|&size| size < offset) {
-            let cause = format!("{entity:?} needs {offset} bytes of vertices, and its buffer has {size}");
+            let cause =
+                format!("{entity:?} needs {offset} bytes of vertices, and its buffer has {size}");
             return Err(Error::Unsuitable { cause });
         }
     }
@@ -103,7 +110,10 @@ pub(super) fn collect<'a>(
 }
 
 /// Where each copy of a primitive goes, and whether that turns it inside out.
-fn placements<'a>(drawable: &'a Drawable, skinned: bool) -> impl Iterator<Item = (Affine3A, bool)> + 'a {
+fn placements<'a>(
+    drawable: &'a Drawable,
+    skinned: bool,
+) -> impl Iterator<Item = (Affine3A, bool)> + 'a {
     let mirrors = |matrix: &Affine3A| matrix.matrix3.determinant() < 0.0;
     let root = drawable.joint_matrices().first();
     drawable.placements().iter().map(move |&placement| match root {
@@ -157,7 +167,8 @@ fn cluster(members: &mut [Member]) {
     if members.len() > CLUSTER {
         let axis = Aabb::from_points(members.iter().map(Member::centre)).size().max_position();
         let middle = (members.len() / 2).next_multiple_of(CLUSTER);
-        members.select_nth_unstable_by(middle, |a, b| a.centre()[axis].total_cmp(&b.centre()[axis]));
+        members
+            .select_nth_unstable_by(middle, |a, b| a.centre()[axis].total_cmp(&b.centre()[axis]));
         let (low, high) = members.split_at_mut(middle);
         cluster(low);
         cluster(high);

@@ -31,7 +31,9 @@ pub(super) fn upload_shape(
     for vertex in 0..geometry.positions.len() {
         for set in &geometry.influences {
             let (joints, weights) = (set.joints[vertex].map(f32::from), set.weights[vertex]);
-            texels.extend([0, 2].map(|i| Vec4::new(joints[i], weights[i], joints[i + 1], weights[i + 1])));
+            texels.extend(
+                [0, 2].map(|i| Vec4::new(joints[i], weights[i], joints[i + 1], weights[i + 1])),
+            );
         }
         let all = targets.iter().flat_map(|target| offsets(target).into_iter().take(per_target));
         texels.extend(all.map(|offsets| offsets.get(vertex).unwrap_or(&Vec3::ZERO).extend(0.0)));
@@ -59,16 +61,22 @@ impl Poses {
         let joints = if drawable.joint_matrices().is_empty() { 0 } else { self.0.len() };
         self.0.extend(drawable.joint_matrices().iter().flat_map(rows));
         let morphs = self.0.len();
-        let active = drawable.morph_weights().iter().enumerate().filter(|(_, weight)| **weight != 0.0);
+        let active =
+            drawable.morph_weights().iter().enumerate().filter(|(_, weight)| **weight != 0.0);
         self.0.extend(active.map(|(target, &weight)| Vec4::new(target as f32, weight, 0.0, 0.0)));
         let count = self.0.len() - morphs;
         [joints, if count == 0 { 0 } else { morphs }, count].map(|index| index as u32)
     }
 
-    pub fn upload(self, uploader: &mut Uploader, view: &mut wgpu::TextureView) -> Result<(), Error> {
+    pub fn upload(
+        self,
+        uploader: &mut Uploader,
+        view: &mut wgpu::TextureView,
+    ) -> Result<(), Error> {
         if self.0.len() > 1 {
             if !(self.0.len()..4 * self.0.len()).contains(&capacity(view)) {
-                *view = array_texture(uploader, "the joints and morph weights", self.0.len() as u64)?;
+                *view =
+                    array_texture(uploader, "the joints and morph weights", self.0.len() as u64)?;
             }
             fill(uploader, view, self.0);
         }
@@ -80,9 +88,17 @@ pub(super) fn rows(matrix: &Affine3A) -> [Vec4; 3] {
     [0, 1, 2].map(|row| Mat4::from(*matrix).row(row))
 }
 
-fn array_texture(uploader: &Uploader, what: &'static str, length: u64) -> Result<wgpu::TextureView, Error> {
+fn array_texture(
+    uploader: &Uploader,
+    what: &'static str,
+    length: u64,
+) -> Result<wgpu::TextureView, Error> {
     let side = u64::from(uploader.limits.max_texture_dimension_2d);
-    resources::check_size(what, 16 * length, (16 * side * side).min(uploader.limits.max_buffer_size))?;
+    resources::check_size(
+        what,
+        16 * length,
+        (16 * side * side).min(uploader.limits.max_buffer_size),
+    )?;
     let size = [length.min(side) as u32, length.div_ceil(side) as u32];
     let descriptor = resources::sampled_texture(what, size, wgpu::TextureFormat::Rgba32Float);
     Ok(uploader.device.create_texture(&descriptor).create_view(&Default::default()))

@@ -63,7 +63,11 @@ impl GpuGeometry {
         }
     }
 
-    pub(super) fn add_edges(&mut self, uploader: &mut Uploader, geometry: &Geometry) -> Result<(), Error> {
+    pub(super) fn add_edges(
+        &mut self,
+        uploader: &mut Uploader,
+        geometry: &Geometry,
+    ) -> Result<(), Error> {
         if self.edges.is_none() && self.topology == Topology::Triangles {
             let sides = geometry.triangles().iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
             let edges: BTreeSet<_> = sides.map(|(a, b)| [a.min(b), a.max(b)]).collect();
@@ -79,7 +83,10 @@ fn interleaved(geometry: &Geometry) -> Vec<[Vec3; 2]> {
     geometry.positions.iter().enumerate().map(|(index, &at)| [at, normal(index)]).collect()
 }
 
-fn stream<T: bytemuck::Pod>(uploader: &mut Uploader, data: &[T]) -> Result<Option<wgpu::Buffer>, Error> {
+fn stream<T: bytemuck::Pod>(
+    uploader: &mut Uploader,
+    data: &[T],
+) -> Result<Option<wgpu::Buffer>, Error> {
     (!data.is_empty())
         .then(|| uploader.buffer("a mesh's attribute", BufferUsages::VERTEX, data))
         .transpose()

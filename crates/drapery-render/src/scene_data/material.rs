@@ -32,7 +32,8 @@ impl GpuMaterial {
     ) -> Result<Self, Error> {
         let mut slots = SlotSources::default();
         let (mut bound, mut uv_sets) = (Vec::new(), Vec::new());
-        let transform_of = |(slot, _): &(TextureSlot, _)| Some(material.textures.get(slot)?.transform);
+        let transform_of =
+            |(slot, _): &(TextureSlot, _)| Some(material.textures.get(slot)?.transform);
         let transforms = SLOTS.map(|slot| transform_of(&slot).unwrap_or_default());
         for (index, (slot, name)) in SLOTS.iter().enumerate() {
             let Some(texture) = material.textures.get(slot) else { continue };
@@ -69,7 +70,8 @@ impl GpuMaterial {
             [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
         });
         let resources = [buffer.as_entire_binding()].into_iter().chain(pairs);
-        let bind_group = bindings::bind(&uploader.device, &layouts.materials[bound.len()], resources);
+        let bind_group =
+            bindings::bind(&uploader.device, &layouts.materials[bound.len()], resources);
         Ok(Self { source: material.clone(), features, slots, uv_sets, bind_group })
     }
 }
@@ -111,7 +113,8 @@ fn factors(m: &Material) -> [Vec4; 9] {
     };
     // glTF writes an infinite index of refraction as 0.
     let ior = if m.ior == 0.0 { 1e4 } else { m.ior.max(1.0) };
-    let distance = if m.attenuation_distance > 0.0 { m.attenuation_distance } else { f32::INFINITY };
+    let distance =
+        if m.attenuation_distance > 0.0 { m.attenuation_distance } else { f32::INFINITY };
     let absorption = m.attenuation_color.map(|share| -share.clamp(1e-30, 1.0).ln()) / distance;
     let film = [m.iridescence_thickness_min, m.iridescence_thickness_max];
     let grain = Vec2::from_angle(m.anisotropy_rotation);

@@ -83,9 +83,11 @@ mod tests {
 
     #[test]
     fn a_plain_colour_survives_every_size() {
-        for (width, height) in (1..12).flat_map(|width| (1..12).map(move |height| (width, height))) {
+        for (width, height) in (1..12).flat_map(|width| (1..12).map(move |height| (width, height)))
+        {
             let color = [1, 20 * width as u8, 254, 77];
-            let image = Pixels::new(width, height, color.repeat((width * height) as usize)).unwrap();
+            let image =
+                Pixels::new(width, height, color.repeat((width * height) as usize)).unwrap();
             let levels = chain(&image, true);
             assert_eq!(levels.len() as u32, width.max(height).ilog2() + 1);
             assert_eq!(*levels[levels.len() - 1].rgba, color);

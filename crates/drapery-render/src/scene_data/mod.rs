@@ -12,11 +12,11 @@ use std::collections::{HashMap, HashSet};
 
 use drapery_scene::{Aabb, Entity, Revision, Scene};
 
+use self::batch::Group;
 pub(crate) use self::batch::{Batch, Instance, Member};
+use self::deform::Poses;
 pub(crate) use self::geometry::{GpuGeometry, VERTEX_STRIDE};
 pub(crate) use self::material::GpuMaterial;
-use self::batch::Group;
-use self::deform::Poses;
 use self::textures::Textures;
 use crate::Error;
 use crate::bindings::Layouts;
@@ -102,7 +102,9 @@ impl SceneData {
         for Group { key, primitive, .. } in &groups {
             let geometry = match self.geometries.entry(key.geometry) {
                 Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => entry.insert(GpuGeometry::new(uploader, layouts, primitive)?),
+                Entry::Vacant(entry) => {
+                    entry.insert(GpuGeometry::new(uploader, layouts, primitive)?)
+                }
             };
             geometry.refresh(uploader, primitive);
             if wireframe {
@@ -111,7 +113,8 @@ impl SceneData {
         }
 
         self.members.clear();
-        self.batches = groups.into_iter().map(|group| Batch::new(group, &mut self.members)).collect();
+        self.batches =
+            groups.into_iter().map(|group| Batch::new(group, &mut self.members)).collect();
         self.bounds = self.members.iter().map(|member| member.bounds).collect();
         let instances = self.members.iter().map(|member| member.instance).collect();
         self.instances.set(uploader, "the instances", instances)?;
@@ -126,12 +129,19 @@ impl SceneData {
         groups: &[Group],
         warnings: &mut Vec<String>,
     ) -> Result<(), Error> {
-        let used: HashMap<_, _> = groups.iter().map(|group| (group.key.material, group.material)).collect();
+        let used: HashMap<_, _> =
+            groups.iter().map(|group| (group.key.material, group.material)).collect();
         self.materials.retain(|address, _| used.contains_key(address));
         self.textures.keep(uploader, used.values().map(|material| material.as_ref()), warnings);
         for Group { key, material, .. } in groups {
             if let Entry::Vacant(entry) = self.materials.entry(key.material) {
-                entry.insert(GpuMaterial::new(uploader, layouts, &mut self.textures, material, warnings)?);
+                entry.insert(GpuMaterial::new(
+                    uploader,
+                    layouts,
+                    &mut self.textures,
+                    material,
+                    warnings,
+                )?);
             }
         }
         Ok(())

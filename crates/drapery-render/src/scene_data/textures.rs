@@ -31,7 +31,8 @@ impl Textures {
             .map(|(slot, texture)| ((texture.image.id(), slot.is_srgb()), &texture.image))
             .collect();
         self.views.retain(|key, _| used.contains_key(key));
-        let missing: Vec<_> = used.iter().filter(|(key, _)| !self.views.contains_key(key)).collect();
+        let missing: Vec<_> =
+            used.iter().filter(|(key, _)| !self.views.contains_key(key)).collect();
         let decoded: Vec<_> = missing
             .par_iter()
             .map(|&(&(_, srgb), image)| image.pixels().map(|pixels| mipmaps::chain(pixels, srgb)))
@@ -64,7 +65,8 @@ fn upload(
     mut warn: impl FnMut(String),
 ) -> wgpu::TextureView {
     let limit = uploader.limits.max_texture_dimension_2d;
-    let fitting = &levels[levels.partition_point(|level| level.size.iter().any(|&side| side > limit))..];
+    let fitting =
+        &levels[levels.partition_point(|level| level.size.iter().any(|&side| side > limit))..];
     if fitting.len() < levels.len() {
         let ([width, height], [new_width, new_height]) = (levels[0].size, fitting[0].size);
         warn(format!(
