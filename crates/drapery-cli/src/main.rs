@@ -1,10 +1,15 @@
 //! The `drapery` program. Each command has a file; the other files are what commands share.
 
 mod batch;
+mod camera;
 mod flags;
 mod inspect;
+mod look;
 mod model;
+mod output;
+mod photographer;
 mod pick;
+mod render;
 mod terminal;
 
 use std::process::ExitCode;
@@ -13,6 +18,7 @@ use clap::{Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
+  drapery render chair.glb -o chair.png
   drapery inspect chair.glb
   drapery inspect --json models/*.glb
   drapery pick chair.glb --origin 0,2,0 --direction 0,-1,0
@@ -29,12 +35,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Render(render::Args),
     Inspect(inspect::Args),
     Pick(pick::Args),
 }
 
 fn main() -> ExitCode {
     match Cli::parse().command {
+        Command::Render(args) => render::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Pick(args) => pick::run(&args),
     }

@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use drapery::Ray;
-use drapery::glam::Vec3;
+use drapery::glam::{UVec2, Vec2, Vec3};
+use drapery::{Ray, Scene};
 use serde::Serialize;
 
-use crate::batch::{Batch, Report};
+use crate::batch::{Batch, Failure, Report};
+use crate::camera::CameraArgs;
 use crate::flags;
 use crate::model::{ModelArgs, Opened};
 use crate::terminal::{numbers, safe};
@@ -16,6 +17,7 @@ use crate::terminal::{numbers, safe};
 const EXAMPLES: &str = "\
 Examples:
   drapery pick chair.glb --origin 0,2,0 --direction 0,-1,0
+  drapery pick chair.glb --pixel 400,300 --size 800x600 --orbit 30,70
   drapery pick fox.glb --animation Run --time 0.4 --origin 200,40,0 --direction -1,0,0 --json";
 
 /// Find the nearest triangle along a ray, from either side
@@ -27,11 +29,21 @@ pub struct Args {
 
     /// Where the ray starts
     #[arg(long, value_name = "X,Y,Z", value_parser = flags::vector, allow_hyphen_values = true)]
-    origin: Vec3,
+    #[arg(requires = "direction", required_unless_present = "pixel")]
+    #[arg(conflicts_with_all = ["pixel", "size", "target", "orbit", "fov", "camera"])]
+    origin: Option<Vec3>,
 
     /// Which way it goes; any length but zero
     #[arg(long, value_name = "X,Y,Z", value_parser = flags::direction, allow_hyphen_values = true)]
-    direction: Vec3,
+    #[arg(requires = "origin", conflicts_with = "pixel")]
+    direction: Option<Vec3>,
+
+    /// Or aim through the middle of this pixel of `render`'s picture; 0,0 is the top left one
+    #[arg(long, value_name = "X,Y", value_parser = pixel, allow_hyphen_values = true)]
+    pixel: Option<Vec2>,
+
+    #[command(flatten)]
+    camera: CameraArgs,
 
     #[command(flatten)]
     model: ModelArgs,
@@ -40,9 +52,29 @@ pub struct Args {
 pub fn run(args: &Args) -> ExitCode {
     args.batch.run(|input| {
         let opened = args.model.open(input)?;
-        let hit = pick(&opened, Ray::new(args.origin, args.direction));
+        let hit = pick(&opened, args.ray(&opened.scene)?);
         Ok(Picked { hit, warnings: opened.warnings })
     })
+}
+
+impl Args {
+    fn ray(&self, scene: &Scene) -> Result<Ray, Failure> {
+        if let (Some(origin), Some(direction)) = (self.origin, self.direction) {
+            return Ok(Ray::new(origin, direction));
+        }
+        let size = UVec2::from(self.camera.size).as_vec2();
+        let inside = |pixel: &Vec2| pixel.min_element() >= 0.0 && pixel.cmplt(size).all();
+        let outside = || format!("--pixel is outside the {}x{} picture", size.x, size.y);
+        let pixel = self.pixel.filter(inside).ok_or_else(outside)?;
+        Ok(scene.pixel_ray(&self.camera.view(scene)?, pixel + 0.5, size))
+    }
+}
+
+fn pixel(text: &str) -> Result<Vec2, String> {
+    match flags::numbers(text)?[..] {
+        [x, y] => Ok(Vec2::new(x, y)),
+        _ => Err("expected two numbers, as in 400,300".to_owned()),
+    }
 }
 
 #[derive(Serialize)]

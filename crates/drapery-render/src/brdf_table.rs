@@ -15,7 +15,7 @@ pub(crate) const SIZE: u32 = 32;
 pub(crate) const LEAST_SHEEN_ROUGHNESS: f32 = 0.07;
 
 const GGX_SAMPLES: u32 = 128;
-const SHEEN_RINGS: usize = 16;
+const SHEEN_RINGS: usize = 32;
 const SHEEN_SPOKES: usize = 8;
 
 pub(crate) fn upload(device: &wgpu::Device, queue: &wgpu::Queue) -> wgpu::TextureView {
@@ -111,8 +111,8 @@ mod tests {
     #[test]
     fn the_roughest_sheen_head_on_matches_its_integral() {
         // 3/4 of the integral of sin(θ/2) cos θ sin θ over a quarter turn.
-        let expected = 2.0_f32.sqrt() / 5.0;
+        let expected = 2.0_f32.sqrt() / 10.0;
         let found = sheen_albedo(&sheen_normals(1.0), Vec3::Z);
-        assert!((found - expected).abs() < 0.01, "{found} is not {expected}");
+        assert!((found - expected).abs() < 0.003, "{found} is not {expected}");
     }
 }

@@ -1,0 +1,101 @@
+//! The flags that say how a scene is lit and shown.
+
+use std::path::PathBuf;
+
+use drapery::render::{Background, Environment, Quality, Settings, ToneMap};
+
+use crate::flags;
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Look")]
+pub struct LookArgs {
+    /// Light the model with this panorama [default: a studio]
+    #[arg(long, value_name = "FILE.hdr")]
+    environment: Option<PathBuf>,
+
+    /// transparent, environment, or a colour as #RRGGBB
+    #[arg(long, default_value = "transparent", value_parser = background)]
+    background: Background,
+
+    /// Multiply all light by this
+    #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = positive)]
+    exposure: f32,
+
+    /// How light becomes display colours
+    #[arg(long, value_name = "CURVE", default_value = "neutral", ignore_case = true)]
+    tone_map: Curve,
+
+    /// Leave out cast shadows, the ground's shadow and ambient occlusion
+    #[arg(long)]
+    no_shadows: bool,
+
+    /// Trade looks for speed
+    #[arg(long, value_name = "LEVEL", default_value = "balanced", ignore_case = true)]
+    picture_quality: Level,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Curve {
+    Neutral,
+    Aces,
+    None,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Level {
+    Fast,
+    Balanced,
+    Best,
+}
+
+impl LookArgs {
+    /// Reads and prefilters the environment.
+    pub fn settings(&self) -> Result<Settings, String> {
+        let read = |path: &PathBuf| {
+            let bytes = std::fs::read(path).map_err(|error| error.to_string());
+            let environment = bytes
+                .and_then(|bytes| Environment::from_hdr(&bytes).map_err(|error| error.to_string()));
+            environment.map_err(|cause| format!("environment {}: {cause}", path.display()))
+        };
+        let environment = self.environment.as_ref().map(read).transpose()?;
+        let mut settings = Settings::new(environment.unwrap_or_default());
+        settings.background = self.background;
+        settings.exposure = self.exposure;
+        settings.shadows = !self.no_shadows;
+        settings.tone_map = match self.tone_map {
+            Curve::Neutral => ToneMap::Neutral,
+            Curve::Aces => ToneMap::Aces,
+            Curve::None => ToneMap::None,
+        };
+        settings.quality = match self.picture_quality {
+            Level::Fast => Quality::Fast,
+            Level::Balanced => Quality::Balanced,
+            Level::Best => Quality::Best,
+        };
+        Ok(settings)
+    }
+}
+
+fn background(text: &str) -> Result<Background, String> {
+    let text = text.trim().to_lowercase();
+    let digits: Option<Vec<_>> =
+        text.trim_start_matches('#').chars().map(|c| c.to_digit(16)).collect();
+    let color = match (text.as_str(), digits.as_deref()) {
+        ("transparent", _) => return Ok(Background::Transparent),
+        ("environment", _) => return Ok(Background::Environment),
+        ("white", _) => [255; 3],
+        ("black", _) => [0; 3],
+        (_, Some(&[r, g, b])) => [r, g, b].map(|digit| digit * 17),
+        (_, Some(&[r, r2, g, g2, b, b2])) => [r * 16 + r2, g * 16 + g2, b * 16 + b2],
+        _ => {
+            return Err("expected transparent, environment or a colour such as '#f5f5f5'".to_owned());
+        }
+    };
+    Ok(Background::from_srgb(color.map(|channel| channel as u8)))
+}
+
+/// A finite number above zero.
+pub fn positive(text: &str) -> Result<f32, String> {
+    let number = Some(flags::number(text)?).filter(|&number| number > 0.0);
+    number.ok_or_else(|| "expected a number above 0".to_owned())
+}
