@@ -28,9 +28,9 @@ mod write;
 pub use error::{Error, ErrorKind, Result};
 pub use files::{Reach, Resolver};
 pub use limits::Limits;
-#[cfg(not(target_family = "wasm"))]
-pub use reader::load;
 pub use reader::{Reader, from_bytes, source_json};
+#[cfg(not(target_family = "wasm"))]
+pub use reader::{load, source_files};
 pub use write::{Track, Writer, to_glb};
 #[cfg(not(target_family = "wasm"))]
 pub use write::{check_writable, save, write_atomically};

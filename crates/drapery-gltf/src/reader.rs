@@ -39,6 +39,12 @@ pub fn source_json(model: &Model) -> Option<&Value> {
     Some(&Source::of(model)?.document.json)
 }
 
+/// The real paths of the files that `model` was loaded from, its own first. None if it was not.
+#[cfg(not(target_family = "wasm"))]
+pub fn source_files(model: &Model) -> &[PathBuf] {
+    Source::of(model).map_or(&[], |source| &source.files)
+}
+
 /// How models are read. Whatever had to be guessed or left out is in the model's `warnings`.
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
@@ -51,7 +57,7 @@ pub struct Reader {
 pub(crate) struct Source {
     pub document: Document,
     #[cfg(not(target_family = "wasm"))]
-    pub files: Vec<PathBuf>,
+    files: Vec<PathBuf>,
     /// Where the model's nodes lie. A model made from a copy of its data may have been edited, so
     /// that the document no longer describes it; its nodes lie elsewhere.
     nodes_address: usize,

@@ -7,6 +7,10 @@ use crate::json::At;
 use crate::limits::Budget;
 use crate::{Result, picture};
 
+/// The types that glTF or one of its extensions can hold.
+const EMBEDDED: [&str; 6] =
+    [picture::PNG, picture::JPEG, picture::WEBP, picture::KTX2, "image/avif", "image/vnd-ms.dds"];
+
 pub(super) fn read(
     document: &mut Document,
     files: &mut Files<'_>,
@@ -24,7 +28,8 @@ pub(super) fn read(
         let image = picture::open(&name(&at), &bytes, budget).map_err(|error| error.at(at));
         images.push(warnings.tolerate(image, picture::LEFT_OUT)?);
         // Only what is a picture may be embedded, or a model could carry off any file beside it.
-        found.extend(picture::media_type(&bytes).map(|media_type| (index, media_type, bytes)));
+        let media_type = picture::media_type(&bytes).filter(|kind| EMBEDDED.contains(kind));
+        found.extend(media_type.map(|media_type| (index, media_type, bytes)));
     }
     document.images = images;
     for (index, media_type, bytes) in found {

@@ -67,11 +67,14 @@ impl Builder {
         // Variants are known by name, so models that have the same ones switch together.
         let variants: Vec<_> =
             take_list(&mut json, VARIANTS).into_iter().map(|v| self.share(VARIANTS, v)).collect();
+        let lengths = HashMap::from(LISTS.map(|list| (list, length(&json, list))));
         let mut used = HashSet::new();
         references::renumber(&mut json, &mut |list, index| {
             let index = match list {
                 VARIANTS => variants.get(index).copied().unwrap_or(index),
-                _ => index.saturating_add(offsets[list]),
+                // One that led nowhere must not come to mean something added later.
+                _ if index >= lengths[list] => i32::MAX as usize,
+                _ => index + offsets[list],
             };
             used.insert((list, index));
             index

@@ -17,6 +17,7 @@ use crate::{Error, ErrorKind, Result};
 impl Builder {
     pub fn finish(mut self) -> Result<Vec<u8>> {
         self.settle_accessors();
+        self.declare_image_types();
         self.prune();
         list_extensions(&mut self.document.json);
         to_glb(self.document)

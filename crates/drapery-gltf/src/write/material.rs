@@ -57,22 +57,31 @@ impl Builder {
     /// A reference to the texture, less its transform.
     fn texture(&mut self, texture: &Texture) -> Result<Value> {
         let source = self.image(&texture.image)?;
-        let mut json = json!({"sampler": self.share(SAMPLERS, sampler(texture.sampler))});
-        let extension = match self.document.json["images"][source]["mimeType"].as_str() {
-            Some(picture::WEBP) => Some(WEBP),
-            Some(picture::KTX2) => Some(BASISU),
-            _ => None,
-        };
-        match extension {
-            Some(name) => {
-                json["extensions"][name]["source"] = source.into();
-                self.share("/extensionsRequired", name.into());
-            }
-            None => json["source"] = source.into(),
-        }
+        let json =
+            json!({"sampler": self.share(SAMPLERS, sampler(texture.sampler)), "source": source});
         let mut reference = json!({"index": self.share(TEXTURES, json)});
         set(&mut reference, "texCoord", (texture.uv_set > 0).then(|| json!(texture.uv_set)));
         Ok(reference)
+    }
+
+    /// Moves each texture's source into an extension, if it is of a type that needs one.
+    pub fn declare_image_types(&mut self) {
+        for index in 0..self.len(TEXTURES) {
+            let json = &mut self.document.json;
+            let Some(source) = json["textures"][index].get("source").and_then(Value::as_u64) else {
+                continue;
+            };
+            let media_type = json.pointer(&format!("{IMAGES}/{source}/mimeType"));
+            let extension = match media_type.and_then(Value::as_str) {
+                Some(picture::WEBP) => WEBP,
+                Some(picture::KTX2) => BASISU,
+                _ => continue,
+            };
+            let texture = &mut json["textures"][index];
+            set(texture, "source", None);
+            set(texture, &format!("extensions/{extension}/source"), Some(source.into()));
+            self.share("/extensionsRequired", extension.into());
+        }
     }
 
     /// An image file's own bytes if glTF can hold them, or else its pixels as a PNG.

@@ -137,8 +137,9 @@ impl<'a> Writer<'a> {
     #[cfg(not(target_family = "wasm"))]
     pub fn check_path(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        let mut sources = self.scene.instantiations().filter_map(|copy| Source::of(copy.model()));
-        if path.canonicalize().is_ok_and(|real| sources.any(|s| s.files.contains(&real))) {
+        let mut inputs =
+            self.scene.instantiations().flat_map(|copy| crate::source_files(copy.model()));
+        if path.canonicalize().is_ok_and(|real| inputs.any(|input| *input == real)) {
             let cause = "the scene was loaded from this file, so it is not overwritten";
             return Err(crate::Error::new(crate::ErrorKind::Forbidden, cause).in_file(path));
         }

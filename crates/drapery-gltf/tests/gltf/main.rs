@@ -1,0 +1,11 @@
+//! Reading and writing, through the public API, on files made here.
+
+mod animation;
+mod codecs;
+mod exercise;
+mod files;
+mod fixture;
+mod geometry;
+mod hostile;
+mod sloppy;
+mod writing;
