@@ -47,7 +47,7 @@ pub enum Error {
     #[error("the collider is not in this set")]
     UnknownCollider,
     /// The GPU cannot run this cloth. The CPU solver can.
-    #[error("the GPU solver cannot run: {0}; use the CPU solver")]
+    #[error("the GPU solver cannot run, though the CPU solver can: {0}")]
     Gpu(String),
 }
 

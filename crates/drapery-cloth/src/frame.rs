@@ -19,12 +19,22 @@ pub(crate) const RECOVERY_TIME: f32 = 0.02;
 /// The share of an overlap undone per substep when the whole gap is used up.
 pub(crate) const URGENT_RECOVERY: f32 = 0.3;
 
+/// A contact has static friction if it last slipped by less than this share of its push. Granting
+/// it to every slow contact would make them chatter.
+pub(crate) const STUCK: f32 = 0.02;
+
+/// Next to a pin the free particles have almost no leverage on a contact, and must not be flung
+/// to get it. They count as having at least this much.
+pub(crate) const LEAST_LEVERAGE: f32 = 0.1;
+
 /// Shares of the collider gap. A triangle keeps a smaller gap than its corners, so that over flat
 /// ground the corners carry it.
 pub(crate) const TRIANGLE_GAP: f32 = 0.85;
 /// A triangle's corners are pushed off its walls at `SOFT_FENCE`, and stopped at `HARD_FENCE`.
 pub(crate) const SOFT_FENCE: f32 = 0.5;
 pub(crate) const HARD_FENCE: f32 = 0.3;
+/// The most that the soft fence moves out each time that a wall is found.
+pub(crate) const FENCE_RECOVERY: f32 = 0.02;
 /// The share of the layer gap at which two layers are stopped.
 pub(crate) const LAYER_FENCE: f32 = 0.1;
 
@@ -35,6 +45,8 @@ pub(crate) const WALLS: usize = 4;
 pub(crate) const LEAST_REACH: f32 = 0.15;
 pub(crate) const MOST_REACH: f32 = 0.6;
 pub(crate) const REACH_SUBSTEPS: f32 = 6.0;
+/// The share of its reach that a probe uses. The rest leaves contacts room to push.
+pub(crate) const USABLE_REACH: f32 = 0.8;
 /// The substeps for which a wall on a moving collider holds.
 pub(crate) const MOVING_WALL_LIFE: u32 = 4;
 
@@ -44,20 +56,35 @@ pub(crate) const LEAST_LEEWAY: f32 = 0.1;
 pub(crate) const PATH_LEEWAY: f32 = 0.3;
 /// The length of the fastest particle's planned path, in cell widths.
 pub(crate) const LONGEST_PATH: f32 = 1.0;
-/// Neighbouring triangles whose normals have a greater cosine are not tested against each other.
-pub(crate) const UNFOLDED: f32 = 0.2;
+/// A particle's flatness is the length of the mean of its triangles' unit normals. Above `SMOOTH`,
+/// a crease of 60°, triangles cannot meet within two rings; above `FLAT`, 23°, within two leaves.
+pub(crate) const SMOOTH: f32 = 0.866;
+pub(crate) const FLAT: f32 = 0.98;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Frame<'a> {
-    pub model: &'a Model,
-    pub settings: &'a Settings,
+/// Everything that a frame depends on, apart from the particles' state.
+pub(crate) struct Frame {
+    pub model: Model,
+    pub settings: Settings,
     pub schedule: Schedule,
-    pub air: &'a Air,
-    pub holds: &'a Holds,
-    pub obstacles: &'a Obstacles,
+    pub air: Air,
+    pub holds: Holds,
+    pub obstacles: Obstacles,
 }
 
-impl Frame<'_> {
+impl Frame {
+    pub fn new(model: Model, settings: Settings, holds: Holds) -> Self {
+        let (schedule, obstacles) =
+            (Schedule::new(&model, &settings), Obstacles::new(model.origin));
+        Self { model, settings, schedule, air: Air::default(), holds, obstacles }
+    }
+
+    /// Moves on to the next frame, the first of `frames_left` in this step.
+    pub fn advance(&mut self, frames_left: u32) {
+        self.air.advance(&self.settings, self.model.extent);
+        self.holds.advance(&self.model, self.settings.tethers, frames_left);
+        self.obstacles.advance();
+    }
+
     /// Whether there is anything to survey and guard against. Planes need neither.
     pub fn has_contact(&self) -> bool {
         self.settings.self_collision || !self.obstacles.facets.is_empty()

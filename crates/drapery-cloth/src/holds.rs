@@ -73,14 +73,13 @@ impl Holds {
         removed
     }
 
-    /// Follows the particles into a new model.
-    pub fn carry_over(&mut self, renumbered: &[u32], shift: Vec3) {
-        let moved = std::mem::take(&mut self.all).into_iter().map(|((particle, kind), hold)| {
+    /// The same holds on a new model's particles.
+    pub fn carried_over(&self, renumbered: &[u32], shift: Vec3) -> Self {
+        let moved = self.all.iter().map(|(&(particle, kind), hold)| {
             let [from, to, goal] = [hold.from, hold.to, hold.goal].map(|point| point + shift);
-            ((renumbered[particle as usize], kind), Hold { from, to, goal, ..hold })
+            ((renumbered[particle as usize], kind), Hold { from, to, goal, ..*hold })
         });
-        self.all = moved.collect();
-        self.invalidate();
+        Self { all: moved.collect(), ..Self::default() }
     }
 
     pub fn invalidate(&mut self) {

@@ -22,10 +22,11 @@ mod air;
 mod cloth;
 mod collider;
 mod cpu;
-mod crossing;
 mod error;
 mod fabric;
 mod frame;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod holds;
 mod mesh;
 mod model;
@@ -35,9 +36,8 @@ mod settings;
 mod sheet;
 mod state;
 mod tree;
-
 pub use drapery_geom::Ray;
-pub use glam;
+pub use glam; //DBG
 
 pub use crate::cloth::{Cloth, Grab, Piece, Solver};
 pub use crate::collider::{Collider, ColliderId, Colliders};

@@ -1,9 +1,9 @@
 //! Measuring a cloth's state from its geometry alone.
 
+use drapery_geom::triangles_cross;
 use glam::{Vec3, Vec3A};
 
 use crate::collider::Obstacles;
-use crate::crossing::triangles_cross;
 use crate::model::Model;
 use crate::tree::{Bounds, LANES, Tree};
 

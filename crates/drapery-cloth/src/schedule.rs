@@ -1,6 +1,6 @@
 //! How finely time is cut, derived from mesh, fabric and quality.
 
-use crate::model::Model;
+use crate::model::{Hinge, Model};
 use crate::settings::Settings;
 
 /// The fixed time step, in seconds.
@@ -14,8 +14,13 @@ const MOST_SUBSTEPS: f32 = 4096.0;
 
 /// Explicit hinges are stable while `mobility * (stiffness * dt² + 2 * viscosity * dt)` stays
 /// under 4. These are the shares of that budget.
-pub(crate) const STIFFNESS_BUDGET: f32 = 2.0;
-pub(crate) const VISCOSITY_BUDGET: f32 = 0.75;
+const STIFFNESS_BUDGET: f32 = 1.6;
+const VISCOSITY_BUDGET: f32 = 1.0;
+
+/// A force that is held between updates lags, and pumps energy into cloth that rings at their
+/// pace. One given as a single kick keeps cloth trembling at rest. So the force's running mean is
+/// held, and the rest is a kick. This is the weight of each update in that mean.
+pub(crate) const FORCE_SMOOTHING: f32 = 0.1;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Schedule {
@@ -58,6 +63,15 @@ impl Schedule {
     /// The time between force updates, in seconds.
     pub fn force_step(&self) -> f32 {
         self.substep() * self.force_interval as f32
+    }
+
+    /// A hinge's moment per radian of bend, and per radian turned in the last substep.
+    pub fn hinge_gains(&self, hinge: &Hinge) -> [f32; 2] {
+        let dt = self.force_step();
+        let stiffness = hinge.stiffness.min(STIFFNESS_BUDGET / (hinge.mobility * dt * dt));
+        // The held force lags by half an interval, which this much viscosity makes up for.
+        let viscosity = hinge.viscosity + 0.5 * (dt - self.substep()) * stiffness;
+        [stiffness, viscosity.min(VISCOSITY_BUDGET / (hinge.mobility * dt)) / self.substep()]
     }
 }
 

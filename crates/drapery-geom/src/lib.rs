@@ -5,12 +5,14 @@
 
 mod aabb;
 mod bvh;
+mod crossing;
 mod frustum;
 mod ray;
 mod transform;
 
 pub use aabb::Aabb;
 pub use bvh::{Bvh, MeshHit, TriangleBvh};
+pub use crossing::triangles_cross;
 pub use frustum::Frustum;
 pub use glam;
 pub use ray::{Ray, TriangleHit};

@@ -90,11 +90,12 @@ impl Cloth {
     /// Lets go. The vertex finishes the last drag and leaves with the hand's velocity.
     pub fn release(&mut self, grab: Grab) {
         let key = self
+            .frame
             .model
             .vertices
             .get(grab.vertex)
             .map(|vertex| (vertex.particle, Kind::Grab(grab.serial)));
-        if let Some(hold) = key.and_then(|key| self.holds.all.get_mut(&key)) {
+        if let Some(hold) = key.and_then(|key| self.frame.holds.all.get_mut(&key)) {
             hold.letting_go = true;
             self.wake();
         }

@@ -1,5 +1,7 @@
 //! The cloth as its user sees it.
 
+#[cfg(feature = "gpu")]
+mod gpu;
 mod grab;
 mod pins;
 mod solver;
@@ -11,7 +13,6 @@ use glam::Vec3;
 pub use self::grab::Grab;
 use self::solver::Backend;
 pub use self::solver::Solver;
-use crate::air::Air;
 use crate::collider::{Colliders, Obstacles};
 use crate::error::{Error, check_count, check_index, check_point};
 use crate::fabric::Fabric;
@@ -33,17 +34,15 @@ const MOST_FRAMES: f32 = 4.0;
 /// in metres.
 pub struct Cloth {
     pieces: Vec<(ClothMesh, Fabric)>,
-    model: Model,
-    settings: Settings,
-    schedule: Schedule,
-    air: Air,
-    holds: Holds,
-    obstacles: Obstacles,
+    frame: Frame,
     backend: Backend,
     state: State,
     watch: Watch,
     /// Frames given to the solver.
     frames: u64,
+    /// The frames of `state` that `watch` and the three arrays below last saw.
+    observed: u64,
+    published: Option<u64>,
     /// Seconds passed to `step` and not yet simulated.
     owed: f32,
     grabs_made: u64,
@@ -60,14 +59,9 @@ impl Cloth {
     /// A parameter of the pattern or fabric is out of range, or the pattern has no area.
     pub fn new(pattern: &impl Pattern, fabric: Fabric) -> Result<Self, Error> {
         let pieces = vec![(pattern.cut()?, fabric)];
-        let (model, settings) = (Model::new(&pieces)?, Settings::default());
+        let model = Model::new(&pieces)?;
         let mut cloth = Self {
             pieces,
-            settings,
-            schedule: Schedule::new(&model, &settings),
-            air: Air::default(),
-            holds: Holds::default(),
-            obstacles: Obstacles::new(model.origin),
             backend: Backend::Cpu(None),
             state: State {
                 positions: model.rest.clone(),
@@ -76,12 +70,14 @@ impl Cloth {
             },
             watch: Watch::default(),
             frames: 0,
+            observed: 0,
+            published: None,
             owed: 0.0,
             grabs_made: 0,
             positions: Vec::new(),
             normals: Vec::new(),
             particle_normals: Vec::new(),
-            model,
+            frame: Frame::new(model, Settings::default(), Holds::default()),
         };
         cloth.publish();
         Ok(cloth)
@@ -100,10 +96,7 @@ impl Cloth {
 
     /// Each piece's rest shape, fabric and vertices. The piece given to [`Self::new`] is the first.
     pub fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
-        self.pieces.iter().scan(0, |next, (mesh, fabric)| {
-            let first = std::mem::replace(next, *next + mesh.positions().len());
-            Some(Piece { mesh, fabric: *fabric, vertices: first..*next })
-        })
+        pieces(&self.pieces)
     }
 
     /// Changes a piece's fabric and keeps its shape.
@@ -119,7 +112,7 @@ impl Cloth {
 
     /// The settings in force.
     pub fn settings(&self) -> Settings {
-        self.settings
+        self.frame.settings
     }
 
     /// Edits the settings: `cloth.configure(|settings| settings.wind = Vec3::X)`.
@@ -127,18 +120,19 @@ impl Cloth {
     /// # Errors
     /// A setting is out of range.
     pub fn configure(&mut self, edit: impl FnOnce(&mut Settings)) -> Result<(), Error> {
-        let (old, mut new) = (self.settings, self.settings);
+        let (old, mut new) = (self.frame.settings, self.frame.settings);
         edit(&mut new);
         new.validate()?;
         if new == old {
             return Ok(());
         }
-        self.settings = new;
-        self.holds.invalidate();
+        self.frame.settings = new;
+        self.frame.holds.invalidate();
         self.wake();
-        let schedule = std::mem::replace(&mut self.schedule, Schedule::new(&self.model, &new));
+        let schedule =
+            std::mem::replace(&mut self.frame.schedule, Schedule::new(&self.frame.model, &new));
         if (schedule, old.threads, old.self_collision)
-            != (self.schedule, new.threads, new.self_collision)
+            != (self.frame.schedule, new.threads, new.self_collision)
         {
             self.restart();
         }
@@ -154,38 +148,28 @@ impl Cloth {
         self.owed = (self.owed + dt.max(0.0)).min(MOST_FRAMES * FRAME);
         let frames = (self.owed / FRAME + 1e-3) as u32;
         self.owed = (self.owed - frames as f32 * FRAME).max(0.0);
-        if frames > 0 && !self.obstacles.matches(colliders) {
-            let farthest = FARTHEST_LEAD * self.model.spacing * self.schedule.substeps as f32;
-            self.obstacles.head_for(colliders, frames, farthest);
+        if frames > 0 && !self.frame.obstacles.matches(colliders) {
+            let farthest =
+                FARTHEST_LEAD * self.frame.model.spacing * self.frame.schedule.substeps as f32;
+            self.frame.obstacles.head_for(colliders, frames, farthest);
             self.wake();
         }
 
-        let (shown, before) = (self.state.frame, self.frames);
-        self.fetch();
+        let before = self.frames;
+        self.fetch(None);
         for frames_left in (1..=frames).rev() {
-            if self.settings.sleep && self.is_at_rest() {
-                break;
+            if !(self.frame.settings.sleep && self.is_at_rest()) {
+                self.frame.advance(frames_left);
+                self.simulate_frame();
             }
-            self.air.advance(&self.settings, self.model.extent);
-            self.holds.advance(&self.model, self.settings.tethers, frames_left);
-            self.obstacles.advance();
-            let Self { model, settings, schedule, air, holds, obstacles, .. } = self;
-            self.backend.step(
-                &Frame { model, settings, schedule: *schedule, air, holds, obstacles },
-                &mut self.state,
-            );
-            self.frames += 1;
-            self.watch.observe(&self.model, &self.state);
         }
-        if self.state.frame != shown {
-            self.publish();
-        }
+        self.publish();
         (self.frames - before) as u32
     }
 
     /// Whether nothing has moved for 0.4 s, and no wind will make it.
     pub fn is_at_rest(&self) -> bool {
-        self.watch.at_rest() && self.settings.wind == Vec3::ZERO
+        self.watch.at_rest() && self.frame.settings.wind == Vec3::ZERO
     }
 
     /// The time simulated so far, in seconds. Time spent asleep does not count.
@@ -195,12 +179,12 @@ impl Cloth {
 
     /// The substeps that each frame is cut into, as derived from mesh, fabric and quality.
     pub fn substeps(&self) -> u32 {
-        self.schedule.substeps
+        self.frame.schedule.substeps
     }
 
     /// What was odd about the meshes.
     pub fn warnings(&self) -> &[String] {
-        &self.model.warnings
+        &self.frame.model.warnings
     }
 
     /// Each vertex's position. On the GPU solver, this and every other read is a frame or two old.
@@ -215,26 +199,30 @@ impl Cloth {
 
     /// Each vertex's velocity, in m/s.
     pub fn velocities(&self) -> impl ExactSizeIterator<Item = Vec3> {
-        self.model.vertices.iter().map(|vertex| self.state.velocities[vertex.particle as usize])
+        self.frame
+            .model
+            .vertices
+            .iter()
+            .map(|vertex| self.state.velocities[vertex.particle as usize])
     }
 
     /// Each vertex's worst yarn strain among its triangles.
     pub fn strains(&self) -> Vec<f32> {
-        let mut worst = vec![0.0_f32; self.model.rest.len()];
-        for (particles, [warp, weft]) in yarn_strains(&self.model, &self.state.positions) {
+        let mut worst = vec![0.0_f32; self.frame.model.rest.len()];
+        for (particles, [warp, weft]) in yarn_strains(&self.frame.model, &self.state.positions) {
             particles
                 .iter()
                 .for_each(|&p| worst[p as usize] = worst[p as usize].max(warp).max(weft));
         }
-        self.model.vertices.iter().map(|vertex| worst[vertex.particle as usize]).collect()
+        self.frame.model.vertices.iter().map(|vertex| worst[vertex.particle as usize]).collect()
     }
 
     /// Measures strain and counts crossings, by tests that the solver has no part in.
     pub fn report(&self, colliders: &Colliders) -> Report {
         Report::new(
-            &self.model,
+            &self.frame.model,
             &self.state.positions,
-            &Obstacles::standing(self.model.origin, colliders),
+            &Obstacles::standing(self.frame.model.origin, colliders),
         )
     }
 
@@ -247,9 +235,9 @@ impl Cloth {
         check_count("positions", positions.len(), self.positions.len())?;
         positions.iter().try_for_each(|&position| check_point("a position", position))?;
         for (vertex, &position) in
-            self.model.vertices.iter().zip(positions).filter(|(vertex, _)| !vertex.stray)
+            self.frame.model.vertices.iter().zip(positions).filter(|(vertex, _)| !vertex.stray)
         {
-            self.state.positions[vertex.particle as usize] = position - self.model.origin;
+            self.state.positions[vertex.particle as usize] = position - self.frame.model.origin;
         }
         self.state.velocities.fill(Vec3::ZERO);
         self.restart();
@@ -258,7 +246,7 @@ impl Cloth {
 
     /// Returns the cloth to where it started.
     pub fn reset(&mut self) {
-        self.state.positions.clone_from(&self.model.rest);
+        self.state.positions.clone_from(&self.frame.model.rest);
         self.state.velocities.fill(Vec3::ZERO);
         self.restart();
     }
@@ -270,34 +258,30 @@ impl Cloth {
     /// Rebuilds the model and carries over the state of the vertices that it had.
     fn remodel(&mut self, pieces: Vec<(ClothMesh, Fabric)>) -> Result<(), Error> {
         let model = Model::new(&pieces)?;
-        let shift = self.model.origin - model.origin;
+        let shift = self.frame.model.origin - model.origin;
         let (mut positions, mut velocities) =
             (model.rest.clone(), vec![Vec3::ZERO; model.rest.len()]);
-        let mut renumbered = vec![0; self.model.rest.len()];
-        for (old, new) in self.model.vertices.iter().zip(&model.vertices) {
+        let mut renumbered = vec![0; self.frame.model.rest.len()];
+        for (old, new) in self.frame.model.vertices.iter().zip(&model.vertices) {
             positions[new.particle as usize] = self.state.positions[old.particle as usize] + shift;
             velocities[new.particle as usize] = self.state.velocities[old.particle as usize];
             renumbered[old.particle as usize] = new.particle;
         }
-        self.holds.carry_over(&renumbered, shift);
-        self.state = State { positions, velocities, frame: self.frames };
-        self.schedule = Schedule::new(&model, &self.settings);
-        self.obstacles = Obstacles::new(model.origin);
-        (self.pieces, self.model) = (pieces, model);
+        let holds = self.frame.holds.carried_over(&renumbered, shift);
+        self.frame = Frame::new(model, self.frame.settings, holds);
+        (self.pieces, self.state.positions, self.state.velocities) =
+            (pieces, positions, velocities);
         self.restart();
         Ok(())
     }
 
-    /// Has the solver start again from `state`.
-    fn restart(&mut self) {
-        self.state.frame = self.frames;
-        self.backend.restart(&self.model, self.schedule, &self.state);
-        self.wake();
-        self.publish();
-    }
-
     fn publish(&mut self) {
-        let Self { model, state, particle_normals, positions, normals, .. } = self;
+        if self.published.replace(self.state.frame) == Some(self.state.frame) {
+            return;
+        }
+        let Self {
+            frame: Frame { model, .. }, state, particle_normals, positions, normals, ..
+        } = self;
         model.normals(&state.positions, particle_normals);
         positions.clear();
         positions.extend(
@@ -334,4 +318,11 @@ pub struct Piece<'a> {
     pub fabric: Fabric,
     /// Its share of the cloth's vertices.
     pub vertices: Range<usize>,
+}
+
+fn pieces(pieces: &[(ClothMesh, Fabric)]) -> impl Iterator<Item = Piece<'_>> {
+    pieces.iter().scan(0, |next, (mesh, fabric)| {
+        let first = std::mem::replace(next, *next + mesh.positions().len());
+        Some(Piece { mesh, fabric: *fabric, vertices: first..*next })
+    })
 }

@@ -30,9 +30,9 @@ impl Cloth {
 
     /// Removes a vertex's pin and leash, and returns whether it had either.
     pub fn unpin(&mut self, vertex: usize) -> bool {
-        let Some(vertex) = self.model.vertices.get(vertex) else { return false };
+        let Some(vertex) = self.frame.model.vertices.get(vertex) else { return false };
         let removed = [Kind::Pin, Kind::Leash]
-            .map(|kind| self.holds.remove((vertex.particle, kind)))
+            .map(|kind| self.frame.holds.remove((vertex.particle, kind)))
             .contains(&true);
         if removed {
             self.wake();
@@ -42,10 +42,10 @@ impl Cloth {
 
     /// Each pinned vertex with its target. Vertices that share a position share a pin.
     pub fn pins(&self) -> impl Iterator<Item = (usize, Vec3)> {
-        self.model.vertices.iter().enumerate().filter(|(_, vertex)| !vertex.stray).filter_map(
+        self.frame.model.vertices.iter().enumerate().filter(|(_, vertex)| !vertex.stray).filter_map(
             |(index, vertex)| {
-                let hold = self.holds.all.get(&(vertex.particle, Kind::Pin))?;
-                Some((index, self.model.origin + hold.goal))
+                let hold = self.frame.holds.all.get(&(vertex.particle, Kind::Pin))?;
+                Some((index, self.frame.model.origin + hold.goal))
             },
         )
     }
@@ -59,9 +59,9 @@ impl Cloth {
     ) -> Result<(), Error> {
         check_index("vertex", vertex, self.positions.len())?;
         check_point("the target", target)?;
-        let particle = self.model.vertices[vertex].particle;
+        let particle = self.frame.model.vertices[vertex].particle;
         let start = self.state.positions[particle as usize];
-        if self.holds.set((particle, kind), start, target - self.model.origin, slack) {
+        if self.frame.holds.set((particle, kind), start, target - self.frame.model.origin, slack) {
             self.wake();
         }
         Ok(())

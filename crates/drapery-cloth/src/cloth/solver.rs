@@ -1,11 +1,10 @@
-//! Choosing between the solvers.
+//! Handing frames to whichever solver is in use.
+
+use std::task::{Poll, Waker};
 
 use super::Cloth;
 use crate::cpu::CpuSolver;
-use crate::frame::Frame;
-use crate::model::Model;
-use crate::schedule::Schedule;
-use crate::state::State;
+use crate::error::Error;
 
 /// Where a cloth is simulated.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,29 +19,100 @@ pub enum Solver {
 pub(super) enum Backend {
     /// Built on the first step, so that setting a cloth up builds it once.
     Cpu(Option<Box<CpuSolver>>),
-}
-
-impl Backend {
-    pub fn step(&mut self, frame: &Frame, state: &mut State) {
-        match self {
-            Self::Cpu(solver) => {
-                solver.get_or_insert_with(|| CpuSolver::new(frame, state).into()).step(frame, state)
-            }
-        }
-    }
-
-    pub fn restart(&mut self, _model: &Model, _schedule: Schedule, _state: &State) {
-        match self {
-            Self::Cpu(solver) => *solver = None,
-        }
-    }
+    #[cfg(feature = "gpu")]
+    Gpu(Box<crate::gpu::GpuSolver>),
 }
 
 impl Cloth {
-    /// The solver in use.
+    /// The solver in use. If the GPU fails, the CPU takes over and [`Self::warnings`] says why.
     pub fn solver(&self) -> Solver {
-        Solver::Cpu
+        if matches!(self.backend, Backend::Cpu(_)) { Solver::Cpu } else { Solver::Gpu }
     }
 
-    pub(super) fn fetch(&mut self) {}
+    /// Moves the simulation to the CPU, from the last state read.
+    pub fn use_cpu(&mut self) {
+        if self.solver() != Solver::Cpu {
+            self.backend = Backend::Cpu(None);
+            self.restart();
+        }
+    }
+
+    /// Whether reads show the last frame stepped. They always do on the CPU. On the GPU, call
+    /// [`Self::step`] with no time until they do, or await [`Self::catch_up`].
+    pub fn is_current(&self) -> bool {
+        self.state.frame == self.frames
+    }
+
+    /// Whether the GPU is two frames behind. An interactive caller should then step with no time,
+    /// so that the cloth slows down and the pointer does not lag.
+    pub fn is_busy(&self) -> bool {
+        self.frames - self.state.frame >= 2
+    }
+
+    /// Waits until [`Self::is_current`]. Outside a browser, polling this blocks.
+    pub async fn catch_up(&mut self) {
+        let caught_up = |context: &mut std::task::Context| {
+            self.fetch(Some(context.waker()));
+            if self.is_current() { Poll::Ready(()) } else { Poll::Pending }
+        };
+        std::future::poll_fn(caught_up).await;
+        self.publish();
+    }
+
+    pub(super) fn simulate_frame(&mut self) {
+        let frame = &self.frame;
+        let result = match &mut self.backend {
+            Backend::Cpu(solver) => {
+                solver
+                    .get_or_insert_with(|| CpuSolver::new(frame, &self.state).into())
+                    .step(frame, &mut self.state);
+                Ok(())
+            }
+            #[cfg(feature = "gpu")]
+            Backend::Gpu(solver) => solver.step(frame),
+        };
+        self.frames += 1;
+        self.fall_back_on(result);
+        self.fetch(None);
+    }
+
+    /// Takes in what the solver has finished.
+    pub(super) fn fetch(&mut self, _waker: Option<&Waker>) {
+        #[cfg(feature = "gpu")]
+        if let Backend::Gpu(solver) = &mut self.backend {
+            let result = solver.fetch(&mut self.state, _waker);
+            self.fall_back_on(result);
+        }
+        if self.observed != self.state.frame {
+            self.observed = self.state.frame;
+            self.watch.observe(&self.frame.model, &self.state);
+        }
+    }
+
+    /// Has the solver start again from `state`.
+    pub(super) fn restart(&mut self) {
+        self.state.frame = self.frames;
+        let result = match &mut self.backend {
+            Backend::Cpu(solver) => {
+                *solver = None;
+                Ok(())
+            }
+            #[cfg(feature = "gpu")]
+            Backend::Gpu(solver) => {
+                let pieces = super::pieces(&self.pieces).map(|piece| piece.vertices);
+                solver.restart(&self.frame, &self.state, pieces)
+            }
+        };
+        self.fall_back_on(result);
+        self.wake();
+        self.published = None;
+        self.publish();
+    }
+
+    fn fall_back_on(&mut self, result: Result<(), Error>) {
+        if let Err(error) = result {
+            self.frame.model.warnings.push(error.to_string());
+            self.use_cpu();
+        }
+    }
 }

@@ -5,9 +5,9 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
-use super::lanes::{Floats, Packed, Row, TINY};
+use super::lanes::{Floats, Packed, Row, TINY, Vectors};
 use crate::model::{Hinge, Model, Tile, hinges};
-use crate::schedule::{STIFFNESS_BUDGET, VISCOSITY_BUDGET};
+use crate::schedule::Schedule;
 use crate::tree::LANES;
 
 #[derive(Debug, Clone)]
@@ -22,8 +22,8 @@ pub(super) struct HingeBatch {
 }
 
 impl HingeBatch {
-    /// The hinges on a tile's own particles, for updates `dt` seconds apart.
-    pub fn all(model: &Model, tile: &Tile, positions: &[Vec3A], dt: f32) -> Vec<Self> {
+    /// The hinges on a tile's own particles.
+    pub fn all(model: &Model, tile: &Tile, positions: &[Vec3A], schedule: Schedule) -> Vec<Self> {
         let in_tile =
             |hinge: &&Hinge| hinge.particles.iter().any(|&p| tile.owned.contains(&(p as usize)));
         let hinges: Vec<&Hinge> = model.hinges.iter().filter(in_tile).collect();
@@ -31,12 +31,8 @@ impl HingeBatch {
             particles: [0, 1, 2, 3]
                 .map(|k| Row::of(hinges, model.spare(), |hinge| hinge.particles[k])),
             rest_angle: Row::of(hinges, 0.0, |hinge| hinge.rest_angle),
-            stiffness: Row::of(hinges, 0.0, |h| {
-                h.stiffness.min(STIFFNESS_BUDGET / (h.mobility * dt * dt))
-            }),
-            viscosity: Row::of(hinges, 0.0, |h| {
-                h.viscosity.min(VISCOSITY_BUDGET / (h.mobility * dt)) / dt
-            }),
+            stiffness: Row::of(hinges, 0.0, |hinge| schedule.hinge_gains(hinge)[0]),
+            viscosity: Row::of(hinges, 0.0, |hinge| schedule.hinge_gains(hinge)[1]),
             leverage: Row::of(hinges, 1.0, |hinge| hinge.leverage),
             angle: Row::of(hinges, 0.0, |h| {
                 hinges::angle(h.particles.map(|p| positions[p as usize].into()))
@@ -46,26 +42,17 @@ impl HingeBatch {
     }
 }
 
-/// Adds to `forces` the bending forces with the cloth at `positions + offsets`.
+/// Adds to `forces` the bending forces on cloth that made `moves` in the last substep.
 #[inline(always)]
 pub(super) fn add_forces<S: Simd>(
     simd: S,
     batches: &mut [HingeBatch],
-    positions: &[Vec3A],
-    offsets: &[Vec3A],
+    (positions, moves): (&[Vec3A], &[Vec3A]),
     forces: &mut [Vec3A],
 ) {
-    let (offsets, forces) = (&offsets[..positions.len()], &mut forces[..positions.len()]);
+    let (moves, forces) = (&moves[..positions.len()], &mut forces[..positions.len()]);
     for batch in batches {
-        let first = &batch.particles[0];
-        let (origin, offset) =
-            (Packed::gather(simd, positions, first), Packed::gather(simd, offsets, first));
-        let mut spokes = [origin.unpack(); 3];
-        for (spoke, particles) in spokes.iter_mut().zip(&batch.particles[1..]) {
-            let moved = Packed::gather(simd, offsets, particles) - offset;
-            *spoke = (Packed::gather(simd, positions, particles) - origin + moved).unpack();
-        }
-        let [edge, wing_c, wing_d] = spokes;
+        let [edge, wing_c, wing_d] = spokes(simd, positions, &batch.particles);
         let (normal_c, normal_d) = (edge.cross(wing_c), wing_d.cross(edge));
         let length_squared = edge.length_squared() + TINY;
         let length = length_squared.sqrt();
@@ -75,26 +62,36 @@ pub(super) fn add_forces<S: Simd>(
         let turn = (turn * (1.0 / TAU)).round_ties_even().mul_add(-TAU, turn);
         let angle = (before + turn).max(-1.5 * PI).min(1.5 * PI);
         batch.angle = Row(angle.to_array());
-        let bend = angle - batch.rest_angle.load(simd);
-        let moment = batch.stiffness.load(simd).mul_add(bend, batch.viscosity.load(simd) * turn);
 
-        let (over_c, over_d) = (
-            (normal_c.length_squared() + TINY).recip(),
-            (normal_d.length_squared() + TINY).recip(),
-        );
+        // The angle's gradient at each particle.
+        let at_c = normal_c * (length / (normal_c.length_squared() + TINY));
+        let at_d = normal_d * (length / (normal_d.length_squared() + TINY));
+        let at_b = (at_c * wing_c.dot(edge)).plus(at_d, wing_d.dot(edge)) * -length_squared.recip();
+
+        let [move_b, move_c, move_d] = spokes(simd, moves, &batch.particles);
+        let turning = at_b.dot(move_b) + at_c.dot(move_c) + at_d.dot(move_d);
+        let bend = angle - batch.rest_angle.load(simd);
+        let moment = batch.stiffness.load(simd).mul_add(bend, batch.viscosity.load(simd) * turning);
         // A crushed triangle must not make its hinge stiffer than the time step allows.
         let leverage = batch.leverage.load(simd);
         let push =
-            -moment * length * (leverage / (length_squared * (over_c + over_d)).max(leverage));
-        let (on_c, on_d) = (normal_c * (push * over_c), normal_d * (push * over_d));
-        let on_b = (on_c * wing_c.dot(edge)).plus(on_d, wing_d.dot(edge)) * -length_squared.recip();
-        let on_a = (on_b + on_c + on_d) * -1.0;
-        Packed::scatter_add(
-            [on_a.pack(), on_b.pack(), on_c.pack(), on_d.pack()],
-            forces,
-            &batch.particles,
-        );
+            -moment * leverage / (at_c.length_squared() + at_d.length_squared()).max(leverage);
+
+        let [on_b, on_c, on_d] = [(at_b * push).pack(), (at_c * push).pack(), (at_d * push).pack()];
+        let on_a = Packed::zero(simd) - on_b - on_c - on_d;
+        Packed::scatter_add([on_a, on_b, on_c, on_d], forces, &batch.particles);
     }
+}
+
+/// The other three particles' vectors less the first's.
+#[inline(always)]
+fn spokes<S: Simd>(simd: S, vectors: &[Vec3A], [a, b, c, d]: &[Row<u32>; 4]) -> [Vectors<S>; 3] {
+    let hub = Packed::gather(simd, vectors, a);
+    [
+        (Packed::gather(simd, vectors, b) - hub).unpack(),
+        (Packed::gather(simd, vectors, c) - hub).unpack(),
+        (Packed::gather(simd, vectors, d) - hub).unpack(),
+    ]
 }
 
 /// Within 2e-5 radians (Abramowitz and Stegun 4.4.47).

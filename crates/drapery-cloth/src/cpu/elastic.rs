@@ -8,7 +8,6 @@ use super::bend::{self, HingeBatch};
 use super::drag;
 use super::particles::Particles;
 use super::stretch::{self, QuadBatch};
-use crate::air::STILLING_SPEED;
 use crate::frame::Frame;
 use crate::model::{Model, Tile};
 use crate::schedule::Schedule;
@@ -18,7 +17,7 @@ pub(super) struct Elastic {
     workers: Vec<Worker>,
     /// Particles per tile.
     share: usize,
-    /// Per particle: the moves being made, or where forces are measured.
+    /// Per particle: where the tiles put their results.
     scratch: Vec<Vec3A>,
 }
 
@@ -60,7 +59,7 @@ impl Elastic {
             let tile = Tile::new(model, first..count.min(first + share));
             Worker {
                 quads: QuadBatch::all(model, &tile.quads),
-                hinges: HingeBatch::all(model, &tile, positions, schedule.force_step()),
+                hinges: HingeBatch::all(model, &tile, positions, schedule),
                 scratch: vec![Vec3A::ZERO; count + 1],
                 tile,
             }
@@ -80,42 +79,30 @@ impl Elastic {
             .for_each(|batch| batch.weigh(inverse_mass));
     }
 
-    /// Works out the push of gravity, air and bending, which then holds until the next update.
+    /// Works out the push of gravity, air and bending, for this substep and those up to the next update.
     pub fn update_forces(&mut self, frame: &Frame, particles: &mut Particles) {
-        let Particles { positions, moves, remainders, pushes, .. } = particles;
-        let (positions, moves, remainders) = (&**positions, &**moves, &**remainders);
-        // Measuring half an interval ahead makes up for holding the result.
-        let lead = 0.5 * frame.schedule.force_interval as f32;
-        for ((ahead, &step), &remainder) in self.scratch.iter_mut().zip(moves).zip(remainders) {
-            *ahead = step + lead * (step - remainder);
-        }
-        let (level, ahead, dt) = (self.level, &self.scratch, frame.schedule.substep());
+        let (level, dt) = (self.level, frame.schedule.substep());
+        let state = (&particles.positions[..], &particles.last_moves[..]);
         let gravity = Vec3A::from(frame.settings.gravity);
-        let most_drag = 1.0 / frame.schedule.force_step();
         each(
             &mut self.workers,
-            &mut pushes[..frame.model.rest.len()],
+            &mut self.scratch[..frame.model.rest.len()],
             self.share,
             |worker, pushes| {
                 let Worker { tile, quads, hinges, scratch: forces } = worker;
                 for particle in tile.owned.clone() {
                     forces[particle] = frame.model.mass[particle] * gravity;
                 }
-                dispatch!(level, simd => bend::add_forces(simd, hinges, positions, ahead, forces));
+                dispatch!(level, simd => bend::add_forces(simd, hinges, state, forces));
                 if frame.air.pressure > 0.0 {
-                    dispatch!(level, simd => drag::add_forces(simd, quads, (frame.air, frame.schedule), (positions, moves), forces));
+                    dispatch!(level, simd => drag::add_forces(simd, quads, (&frame.air, frame.schedule), state, forces));
                 }
                 for (push, particle) in pushes.iter_mut().zip(tile.owned.clone()) {
-                    let velocity = (moves[particle] - remainders[particle]) * dt.recip();
-                    let drag = frame.settings.drag
-                        + frame.air.stilling_rate * STILLING_SPEED
-                            / (STILLING_SPEED + velocity.length());
-                    *push = (forces[particle] * frame.holds.inverse_mass[particle]
-                        - velocity * drag.min(most_drag))
-                        * (dt * dt);
+                    *push = forces[particle] * (frame.holds.inverse_mass[particle] * dt * dt);
                 }
             },
         );
+        dispatch!(level, _ => particles.apply_pushes(frame, &self.scratch));
     }
 
     /// Corrects the particles' moves for stretch and shear.

@@ -100,11 +100,6 @@ impl<S: Simd> Vectors<S> {
     }
 
     #[inline(always)]
-    pub fn store(self) -> [[f32; LANES]; 3] {
-        [self.x.to_array(), self.y.to_array(), self.z.to_array()]
-    }
-
-    #[inline(always)]
     pub fn gather(simd: S, vectors: &[Vec3A], indices: &Row<u32>) -> Self {
         Packed::gather(simd, vectors, indices).unpack()
     }
@@ -169,8 +164,13 @@ pub(super) struct Packed<S: Simd>([Floats<S>; 4]);
 
 impl<S: Simd> Packed<S> {
     #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        Self([Floats::splat(simd, 0.0); 4])
+    }
+
+    #[inline(always)]
     pub fn gather(simd: S, vectors: &[Vec3A], indices: &Row<u32>) -> Self {
-        let mut quarters = [Floats::splat(simd, 0.0); 4];
+        let Self(mut quarters) = Self::zero(simd);
         for (quarter, indices) in quarters.iter_mut().zip(indices.0.as_chunks::<4>().0) {
             let mut singles = [f32x4::splat(simd, 0.0); 4];
             for (single, &index) in singles.iter_mut().zip(indices) {
@@ -202,10 +202,17 @@ impl<S: Simd> Packed<S> {
     /// Adds each of `terms` at its indices. Sums run lane by lane, so they do not depend on where
     /// one batch ends and the next begins.
     #[inline(always)]
-    pub fn scatter_add([a, b, c, d]: [Self; 4], vectors: &mut [Vec3A], indices: &[Row<u32>; 4]) {
-        let terms = [a.split(), b.split(), c.split(), d.split()];
+    pub fn scatter_add<const N: usize>(
+        terms: [Self; N],
+        vectors: &mut [Vec3A],
+        indices: &[Row<u32>; N],
+    ) {
+        let mut split = [[Vec3A::ZERO; LANES]; N];
+        for (split, term) in split.iter_mut().zip(terms) {
+            *split = term.split();
+        }
         for lane in 0..LANES {
-            for (terms, indices) in terms.iter().zip(indices) {
+            for (terms, indices) in split.iter().zip(indices) {
                 vectors[indices.0[lane] as usize] += terms[lane];
             }
         }

@@ -15,7 +15,7 @@ mod walls;
 
 use std::num::NonZeroUsize;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch};
 
 use self::elastic::Elastic;
 use self::layers::Layers;
@@ -61,9 +61,10 @@ impl CpuSolver {
             .then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok())
             .flatten();
 
-        let (level, particles) = (Level::new(), Particles::new(state, frame.schedule.substep()));
+        let (level, particles) = (Level::new(), Particles::new(frame, state));
         let tiles = pool.as_ref().map_or(1, rayon::ThreadPool::current_num_threads);
-        let elastic = Elastic::new(level, frame.model, frame.schedule, &particles.positions, tiles);
+        let elastic =
+            Elastic::new(level, &frame.model, frame.schedule, &particles.positions, tiles);
         Self {
             pool,
             stepper: Stepper { level, particles, elastic, contact: None, seen: (None, None) },
@@ -88,10 +89,10 @@ impl Stepper {
         for substep in 0..schedule.substeps {
             let [start, end] =
                 [substep, substep + 1].map(|count| count as f32 / schedule.substeps as f32);
+            dispatch!(level, _ => particles.advance());
             if substep % schedule.force_interval == 0 {
                 self.elastic.update_forces(frame, particles);
             }
-            dispatch!(level, _ => particles.advance());
             particles.move_pins(frame, end);
             self.elastic.sweep(particles, schedule.substep());
             particles.restrain(frame, end);
@@ -99,14 +100,13 @@ impl Stepper {
             let mut body = Body {
                 positions: &particles.positions,
                 moves: &mut particles.moves,
+                last_moves: &particles.last_moves,
                 inverse_mass: &frame.holds.inverse_mass,
                 skins: &frame.model.skins,
                 dt: schedule.substep(),
             };
             match &mut self.contact {
-                Some(contact) => {
-                    dispatch!(level, simd => contact.resolve(simd, frame, start, &mut body, &particles.last_moves))
-                }
+                Some(contact) => contact.resolve(level, frame, start, &mut body),
                 None => rest_on_planes(frame, start, &mut body),
             }
         }
@@ -118,9 +118,9 @@ impl Stepper {
         }
         if frame.has_contact() != self.contact.is_some() {
             self.contact = frame.has_contact().then(|| Contact {
-                survey: Survey::new(frame.model),
+                survey: Survey::new(&frame.model),
                 layers: Layers::default(),
-                probes: Probes::new(frame.model),
+                probes: Probes::new(&frame.model),
                 allowed: vec![1.0; frame.model.rest.len()],
             });
         }
@@ -135,30 +135,16 @@ impl Stepper {
 
 impl Contact {
     /// Contacts push first; whatever they could not settle, the guards then cut short.
-    #[inline(always)]
-    fn resolve<S: Simd>(
-        &mut self,
-        simd: S,
-        frame: &Frame,
-        phase: f32,
-        body: &mut Body,
-        last_moves: &[glam::Vec3A],
-    ) {
+    fn resolve(&mut self, level: Level, frame: &Frame, phase: f32, body: &mut Body) {
         let Self { survey, layers, probes, allowed } = self;
-        survey.update(simd, frame, body.positions, body.moves, last_moves, layers);
-        layers.find_touches(simd, body);
-        layers.solve(body);
-        probes.solve(
-            simd,
-            frame,
-            phase,
-            (&survey.exposed_particles, &survey.exposed_triangles),
-            body,
-        );
-        rest_on_planes(frame, phase, body);
+        dispatch!(level, simd => survey.update(simd, frame, body.positions, body.moves, body.last_moves, layers));
+        dispatch!(level, simd => layers.find_touches(simd, body));
+        dispatch!(level, _ => layers.solve(body));
+        dispatch!(level, simd => probes.solve(simd, frame, phase, (&survey.exposed_particles, &survey.exposed_triangles), body));
+        dispatch!(level, _ => rest_on_planes(frame, phase, body));
 
-        layers.guard(body, allowed);
-        probes.guard(&survey.exposed_triangles, body, allowed);
+        dispatch!(level, _ => layers.guard(body, allowed));
+        dispatch!(level, _ => probes.guard(&survey.exposed_triangles, body, allowed));
         for (step, allowed) in body.moves.iter_mut().zip(allowed) {
             *step *= std::mem::replace(allowed, 1.0);
         }

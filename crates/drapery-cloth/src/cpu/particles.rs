@@ -3,8 +3,10 @@
 use glam::{Vec3, Vec3A};
 
 use super::push::{Body, Touch};
+use crate::air::STILLING_SPEED;
 use crate::frame::{FARTHEST_LEAD, Frame};
 use crate::holds::Kind;
+use crate::schedule::FORCE_SMOOTHING;
 use crate::state::State;
 
 /// Per particle and the spare. Constraints work on `moves`, which are small and so keep the
@@ -19,12 +21,14 @@ pub(super) struct Particles {
     pub remainders: Vec<Vec3A>,
     /// The motion of the substep before.
     pub last_moves: Vec<Vec3A>,
-    /// What forces add to a move.
-    pub pushes: Vec<Vec3A>,
+    /// What forces add to each move, and the share of the last one that drag takes away.
+    pushes: Vec<Vec3A>,
+    decay: Vec<Vec3A>,
 }
 
 impl Particles {
-    pub fn new(state: &State, dt: f32) -> Self {
+    pub fn new(frame: &Frame, state: &State) -> Self {
+        let dt = frame.schedule.substep();
         let padded = |vectors: &[Vec3]| {
             vectors.iter().map(|&v| Vec3A::from(v)).chain([Vec3A::ZERO]).collect::<Vec<_>>()
         };
@@ -35,7 +39,8 @@ impl Particles {
             moves: zeros.clone(),
             remainders: velocities.iter().map(|&velocity| -velocity * dt).collect(),
             last_moves: zeros.clone(),
-            pushes: zeros,
+            pushes: padded(&vec![frame.settings.gravity * (dt * dt); state.positions.len()]),
+            decay: zeros,
         }
     }
 
@@ -53,15 +58,36 @@ impl Particles {
     pub fn advance(&mut self) {
         let positions: &mut [f32] = bytemuck::cast_slice_mut(&mut self.positions);
         let count = positions.len();
-        let [moves, remainders, last_moves, pushes] =
-            [&mut self.moves, &mut self.remainders, &mut self.last_moves, &mut self.pushes]
-                .map(|vectors| &mut bytemuck::cast_slice_mut::<_, f32>(vectors)[..count]);
+        let [moves, remainders, last_moves, pushes, decay] = [
+            &mut self.moves,
+            &mut self.remainders,
+            &mut self.last_moves,
+            &mut self.pushes,
+            &mut self.decay,
+        ]
+        .map(|vectors| &mut bytemuck::cast_slice_mut::<_, f32>(vectors)[..count]);
         for k in 0..count {
             let moved = positions[k] + moves[k];
             last_moves[k] = moves[k] - remainders[k];
             remainders[k] = moves[k] - (moved - positions[k]);
             positions[k] = moved;
-            moves[k] = remainders[k] + (last_moves[k] + pushes[k]);
+            moves[k] = remainders[k] + (last_moves[k] + (pushes[k] - decay[k] * last_moves[k]));
+        }
+    }
+
+    /// Takes in what the latest forces would add to each move. See [`FORCE_SMOOTHING`].
+    #[inline(always)]
+    pub fn apply_pushes(&mut self, frame: &Frame, latest: &[Vec3A]) {
+        let (dt, interval) = (frame.schedule.substep(), frame.schedule.force_interval as f32);
+        let kick = FORCE_SMOOTHING + (1.0 - FORCE_SMOOTHING) * interval;
+        for ((step, push), &latest) in self.moves.iter_mut().zip(&mut self.pushes).zip(latest) {
+            *step += kick * (latest - *push);
+            *push += FORCE_SMOOTHING * (latest - *push);
+        }
+        for (decay, last_move) in self.decay.iter_mut().zip(&self.last_moves) {
+            let stilling = frame.air.stilling_rate * STILLING_SPEED
+                / (STILLING_SPEED + last_move.length() / dt);
+            *decay = Vec3A::splat((frame.settings.drag + stilling) * dt);
         }
     }
 
@@ -77,7 +103,7 @@ impl Particles {
 
     /// Applies leashes, grabs and tethers.
     pub fn restrain(&mut self, frame: &Frame, phase: f32) {
-        let (holds, dt) = (frame.holds, frame.schedule.substep());
+        let (holds, dt) = (&frame.holds, frame.schedule.substep());
         for (&(particle, kind), hold) in &holds.all {
             let (step, inverse_mass) =
                 (&mut self.moves[particle as usize], holds.inverse_mass[particle as usize]);

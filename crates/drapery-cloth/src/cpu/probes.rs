@@ -10,8 +10,8 @@ use glam::Vec3A;
 use super::push::{Body, Touch};
 use super::walls::{Search, Wall};
 use crate::frame::{
-    Frame, LEAST_REACH, MOST_REACH, MOVING_WALL_LIFE, REACH_SUBSTEPS, SOFT_FENCE, TRIANGLE_GAP,
-    WALLS,
+    FENCE_RECOVERY, Frame, LEAST_REACH, MOST_REACH, MOVING_WALL_LIFE, REACH_SUBSTEPS, SOFT_FENCE,
+    TRIANGLE_GAP, USABLE_REACH, WALLS,
 };
 use crate::model::Model;
 
@@ -56,11 +56,10 @@ impl<const N: usize> Probe<N> {
     #[inline(always)]
     fn is_stale(&self, body: &Body, now: u64) -> bool {
         let (points, moves) = (self.of(body.positions), self.of(body.moves));
-        // The margin leaves contacts room to push without the guard stepping in.
         let strayed = (0..N)
             .map(|k| (points[k] + moves[k]).distance_squared(self.anchors[k]))
             .fold(0.0, f32::max);
-        now >= self.expires || strayed > 0.64 * self.reach * self.reach
+        now >= self.expires || strayed > (USABLE_REACH * self.reach).powi(2)
     }
 
     /// The walls in force, each with its offset at the start of this substep. Where the cloth
@@ -204,7 +203,7 @@ impl Shared {
                 continue;
             }
             let soft_fence = (SOFT_FENCE * probe.gap)
-                .min(wall.fence + wall.spare + 0.02 * probe.gap)
+                .min(wall.fence + wall.spare + FENCE_RECOVERY * probe.gap)
                 + wall.advance;
             for (particle, height) in probe.particles.into_iter().zip(heights) {
                 let step = &mut body.moves[particle as usize];

@@ -2,7 +2,7 @@
 
 use glam::Vec3A;
 
-use crate::frame::{RECOVERY_TIME, URGENT_RECOVERY};
+use crate::frame::{LEAST_LEVERAGE, RECOVERY_TIME, STUCK, URGENT_RECOVERY};
 use crate::model::Skin;
 
 /// The particles in the middle of a substep.
@@ -10,6 +10,7 @@ pub(super) struct Body<'a> {
     /// Where the substep started.
     pub positions: &'a [Vec3A],
     pub moves: &'a mut [Vec3A],
+    pub last_moves: &'a [Vec3A],
     pub inverse_mass: &'a [f32],
     pub skins: &'a [Skin],
     /// In seconds.
@@ -51,16 +52,19 @@ impl Body<'_> {
         let skin = &self.skins[particles[0] as usize];
         let slip = relative - rise * normal;
         let slipped = slip.length();
-        let grip = if slipped <= skin.static_friction * depth {
-            1.0
-        } else {
-            skin.friction * depth / slipped
+        let was_stuck = || {
+            let last: Vec3A =
+                (0..N).map(|k| weights[k] * self.last_moves[particles[k] as usize]).sum();
+            (last - surface_move).reject_from_normalized(normal).length() <= STUCK * depth
         };
+        let holds = slipped <= skin.friction * depth
+            || slipped <= skin.static_friction * depth && was_stuck();
+        let grip = if holds { 1.0 } else { skin.friction * depth / slipped };
         let shares: [f32; N] =
             std::array::from_fn(|k| weights[k] * self.inverse_mass[particles[k] as usize]);
         let mobility: f32 = (0..N).map(|k| shares[k] * weights[k]).sum();
-        // Next to a pin the free particles have almost no leverage, and must not be flung to get it.
-        let mobility = mobility.max(0.1 * shares.iter().map(|share| share.abs()).sum::<f32>());
+        let mobility =
+            mobility.max(LEAST_LEVERAGE * shares.iter().map(|share| share.abs()).sum::<f32>());
         if mobility > 0.0 {
             let impulse = (depth * normal - grip * slip) / mobility;
             for k in 0..N {

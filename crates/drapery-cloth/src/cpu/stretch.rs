@@ -8,6 +8,9 @@ use crate::frame::SHEAR_LIMIT;
 use crate::model::{Model, Quad};
 use crate::tree::LANES;
 
+/// Stands in for the mobility of a constraint whose particles are all pinned.
+const IMMOBILE: f32 = 1e-6;
+
 /// Sixteen quads of one colour.
 #[derive(Debug, Clone)]
 pub(super) struct QuadBatch {
@@ -16,6 +19,7 @@ pub(super) struct QuadBatch {
     halves: [HalfBatch; 2],
     compliance: [Row; 3],
     strain_limit: Row,
+    rest_shear: Row,
     pub mass: Row,
 }
 
@@ -48,6 +52,7 @@ impl QuadBatch {
             }),
             compliance: [0, 1, 2].map(|k| Row::of(quads, 1.0, |quad| quad.compliance[k])),
             strain_limit: Row::of(quads, 1.0, |quad| quad.strain_limit),
+            rest_shear: Row::of(quads, 0.0, |quad| quad.rest_shear),
             mass: Row::of(quads, 0.0, |quad| quad.mass),
         }
     }
@@ -78,19 +83,27 @@ pub(super) fn sweep<S: Simd>(
         let move_d = Packed::gather(simd, moves, d);
         let wing_d = ((Packed::gather(simd, positions, d) - origin) + (move_d - move_a)).unpack();
 
-        let [a1, b1, c1] = solve_half(simd, batch, 0, [diagonal, wing_c], dt);
-        let [a2, b2, d2] = solve_half(simd, batch, 1, [diagonal + b1 - a1, wing_d - a1], dt);
+        let first = stretch(simd, batch, 0, [diagonal, wing_c], dt);
+        let second =
+            stretch(simd, batch, 1, [diagonal + first[1] - first[0], wing_d - first[0]], dt);
+        let mut shifts = [first[0] + second[0], first[1] + second[1], first[2], second[2]];
+        let spokes = [
+            diagonal + shifts[1] - shifts[0],
+            wing_c + shifts[2] - shifts[0],
+            wing_d + shifts[3] - shifts[0],
+        ];
+        shear(simd, batch, spokes, dt, &mut shifts);
 
-        (move_a + (a1 + a2).pack()).scatter(moves, a);
-        (move_b + (b1 + b2).pack()).scatter(moves, b);
-        (move_c + c1.pack()).scatter(moves, c);
-        (move_d + d2.pack()).scatter(moves, d);
+        (move_a + shifts[0].pack()).scatter(moves, a);
+        (move_b + shifts[1].pack()).scatter(moves, b);
+        (move_c + shifts[2].pack()).scatter(moves, c);
+        (move_d + shifts[3].pack()).scatter(moves, d);
     }
 }
 
-/// The corrections to a triangle's three particles, given its two edges from the first.
+/// The shifts of a triangle's particles that correct its warp and then its weft.
 #[inline(always)]
-fn solve_half<S: Simd>(
+fn stretch<S: Simd>(
     simd: S,
     batch: &QuadBatch,
     half: usize,
@@ -105,41 +118,63 @@ fn solve_half<S: Simd>(
     let (w0, w1, w2) = (masses[0].load(simd), masses[1].load(simd), masses[2 + half].load(simd));
     // How far each particle, and then each yarn, moves for a unit impulse on a yarn.
     let (wu, wv) = ([w0 * u0, w1 * u1, w2 * u2], [w0 * v0, w1 * v1, w2 * v2]);
-    let uu = wu[0].mul_add(u0, wu[1].mul_add(u1, wu[2].mul_add(u2, 1e-6)));
-    let vv = wv[0].mul_add(v0, wv[1].mul_add(v1, wv[2].mul_add(v2, 1e-6)));
+    let uu = wu[0].mul_add(u0, wu[1].mul_add(u1, wu[2].mul_add(u2, IMMOBILE)));
+    let vv = wv[0].mul_add(v0, wv[1].mul_add(v1, wv[2].mul_add(v2, IMMOBILE)));
     let uv = wu[0].mul_add(v0, wu[1].mul_add(v1, wu[2] * v2));
 
-    let scale = area.load(simd) * (dt * dt);
-    let limit = batch.strain_limit.load(simd);
-    let (mut u, mut v) = ((e1 * u1).plus(e2, u2), (e1 * v1).plus(e2, v2));
-
-    let pull = yarn_impulse(u, uu, scale, batch.compliance[0].load(simd), limit);
-    let mut on_u = u * pull;
-    (u, v) = (u.plus(on_u, uu), v.plus(on_u, uv));
-
-    let pull = yarn_impulse(v, vv, scale, batch.compliance[1].load(simd), limit);
-    let mut on_v = v * pull;
-    (u, v) = (u.plus(on_v, uv), v.plus(on_v, vv));
-
-    let shear = u.dot(v);
-    let mobility = uu.mul_add(
-        v.length_squared(),
-        vv.mul_add(u.length_squared(), (uv + uv).mul_add(shear, 1e-6)),
-    );
-    let kept = kept(
-        shear,
-        mobility * scale,
-        batch.compliance[2].load(simd),
-        Floats::splat(simd, SHEAR_LIMIT),
-    );
-    let turn = (kept - shear) / mobility;
-    (on_u, on_v) = (on_u.plus(v, turn), on_v.plus(u, turn));
-
+    let (scale, limit) = (area.load(simd) * (dt * dt), batch.strain_limit.load(simd));
+    let u = (e1 * u1).plus(e2, u2);
+    let on_u = u * yarn_impulse(u, uu, scale, batch.compliance[0].load(simd), limit);
+    let v = (e1 * v1).plus(e2, v2).plus(on_u, uv);
+    let on_v = v * yarn_impulse(v, vv, scale, batch.compliance[1].load(simd), limit);
     [
         (on_u * wu[0]).plus(on_v, wv[0]),
         (on_u * wu[1]).plus(on_v, wv[1]),
         (on_u * wu[2]).plus(on_v, wv[2]),
     ]
+}
+
+/// Adds the shifts that correct the angle between a quad's mean warp and weft.
+#[inline(always)]
+fn shear<S: Simd>(
+    simd: S,
+    batch: &QuadBatch,
+    [b, c, d]: [Vectors<S>; 3],
+    dt: f32,
+    shifts: &mut [Vectors<S>; 4],
+) {
+    let [first, second] = &batch.halves;
+    let area = first.area.load(simd) + second.area.load(simd);
+    let share = second.area.load(simd) / (area + TINY);
+    let (mut us, mut vs) = ([share; 4], [share; 4]);
+    for (mean, first, second) in
+        [(&mut us, &first.warp, &second.warp), (&mut vs, &first.weft, &second.weft)]
+    {
+        let diagonal =
+            (second[0].load(simd) - first[0].load(simd)).mul_add(share, first[0].load(simd));
+        let (c, d) = (first[1].load(simd) * (-share + 1.0), second[1].load(simd) * share);
+        *mean = [-(diagonal + c + d), diagonal, c, d];
+    }
+    let (u, v) =
+        ((b * us[1]).plus(c, us[2]).plus(d, us[3]), (b * vs[1]).plus(c, vs[2]).plus(d, vs[3]));
+
+    let (mut directions, mut mobility) = ([u; 4], Floats::splat(simd, IMMOBILE));
+    for k in 0..4 {
+        let gradient = (v * us[k]).plus(u, vs[k]);
+        directions[k] = gradient * batch.inverse_mass[k].load(simd);
+        mobility += directions[k].dot(gradient);
+    }
+    let strain = u.dot(v) - batch.rest_shear.load(simd);
+    let kept = kept(
+        strain,
+        mobility * area * (dt * dt),
+        batch.compliance[2].load(simd),
+        Floats::splat(simd, SHEAR_LIMIT),
+    );
+    let impulse = (kept - strain) / mobility;
+    for (shift, direction) in shifts.iter_mut().zip(directions) {
+        *shift = shift.plus(direction, impulse);
+    }
 }
 
 /// The impulse on a yarn, per unit of the yarn's own vector.

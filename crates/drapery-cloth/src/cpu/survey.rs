@@ -3,9 +3,9 @@
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
-use super::lanes::{Row, Vectors, bits, overlapping};
+use super::lanes::{Packed, Row, Vectors, bits, overlapping};
 use super::layers::Layers;
-use crate::frame::{FARTHEST_MOVE, Frame, LEAST_LEEWAY, LONGEST_PATH, PATH_LEEWAY, UNFOLDED};
+use crate::frame::{FARTHEST_MOVE, FLAT, Frame, LEAST_LEEWAY, LONGEST_PATH, PATH_LEEWAY, SMOOTH};
 use crate::model::Model;
 use crate::tree::{Bounds, LANES, Tree, set_bits};
 
@@ -27,12 +27,21 @@ pub(super) struct Survey {
     /// Round each particle's path.
     boxes: Vec<Bounds>,
     tree: Tree,
+    /// Per particle: the sum of its triangles' unit normals, and their mean's length.
+    normals: Vec<Vec3A>,
+    flatness: Vec<f32>,
     /// Per leaf.
-    normals: Vec<[[f32; LANES]; 3]>,
+    smooth: Vec<Smooth>,
     corners: Vec<[Row<u32>; 3]>,
     /// The triangles and particles that may meet a collider.
     pub exposed_triangles: Vec<u32>,
     pub exposed_particles: Vec<u32>,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Smooth {
+    triangles: u16,
+    flat: bool,
 }
 
 impl Survey {
@@ -50,7 +59,9 @@ impl Survey {
             valid: false,
             boxes: vec![Bounds::EMPTY; count],
             tree: Tree::new(model.triangles.len()),
-            normals: vec![[[0.0; LANES]; 3]; leaves.len()],
+            normals: vec![Vec3A::ZERO; count],
+            flatness: vec![1.0; count],
+            smooth: vec![Smooth::default(); leaves.len()],
             corners: leaves
                 .map(|leaf| [0, 1, 2].map(|k| Row::of(leaf, model.spare(), |t| t[k])))
                 .collect(),
@@ -91,11 +102,12 @@ impl Survey {
         }
         if !self.valid {
             self.plan(frame, positions, moves, last_moves);
-            self.refit(simd, frame.model);
+            self.refit(&frame.model);
             self.find_exposed(simd, frame);
             layers.clear();
             if frame.settings.self_collision {
-                self.find_pairs(simd, frame.model, layers);
+                self.find_smooth(simd, &frame.model);
+                self.find_pairs(simd, &frame.model, layers);
             }
             self.valid = true;
         }
@@ -119,20 +131,36 @@ impl Survey {
         }
     }
 
-    #[inline(always)]
-    fn refit<S: Simd>(&mut self, simd: S, model: &Model) {
-        for (normals, [a, b, c]) in self.normals.iter_mut().zip(&self.corners) {
-            let starts = &self.paths.starts;
-            let a = Vectors::gather(simd, starts, a);
-            *normals = (Vectors::gather(simd, starts, b) - a)
-                .cross(Vectors::gather(simd, starts, c) - a)
-                .normalize()
-                .store();
-        }
+    fn refit(&mut self, model: &Model) {
         let boxes = &self.boxes;
-        self.tree.refit(model.triangles.iter().map(|t| {
-            boxes[t[0] as usize].merged(boxes[t[1] as usize]).merged(boxes[t[2] as usize])
-        }));
+        let of = |particle: u32| boxes[particle as usize];
+        self.tree.refit(model.triangles.iter().map(|&[a, b, c]| of(a).merged(of(b)).merged(of(c))));
+    }
+
+    /// Finds where the cloth is too smooth, at both ends of its paths, to meet its own neighbours.
+    #[inline(always)]
+    fn find_smooth<S: Simd>(&mut self, simd: S, model: &Model) {
+        self.normals.fill(Vec3A::ZERO);
+        for corners in &self.corners {
+            let sum = (normals(simd, &self.paths.starts, corners)
+                + normals(simd, &self.paths.ends, corners))
+            .pack();
+            Packed::scatter_add([sum; 3], &mut self.normals, corners);
+        }
+        for (particle, (flatness, sum)) in
+            (0..model.spare()).zip(self.flatness.iter_mut().zip(&self.normals))
+        {
+            *flatness = 0.5 * sum.length() / model.triangles_at.elements(particle).len() as f32;
+        }
+        for (smooth, corners) in self.smooth.iter_mut().zip(&self.corners) {
+            let [a, b, c] =
+                corners.each_ref().map(|row| Row(row.0.map(|p| self.flatness[p as usize])));
+            let flatness = a.load(simd).min(b.load(simd)).min(c.load(simd));
+            *smooth = Smooth {
+                triangles: bits(flatness.simd_gt(SMOOTH)),
+                flat: flatness.reduce_min() > FLAT,
+            };
+        }
     }
 
     #[inline(always)]
@@ -191,21 +219,30 @@ impl Survey {
     ) {
         let (ours, theirs) = (&self.tree.levels[0][leaf], &self.tree.levels[0][other]);
         let neighbours = model.neighbours[leaf].iter().find(|known| known.leaf as usize == other);
-        let their_normals = Vectors::load(simd, &self.normals[other]);
+        let (our_side, their_side) = (self.smooth[leaf], self.smooth[other]);
+        if our_side.flat && their_side.flat && neighbours.is_some_and(|known| known.one_patch) {
+            return;
+        }
         for lane in set_bits(overlapping(simd, ours, self.tree.leaf_bounds(other))) {
             let mut found = overlapping(simd, theirs, ours.child(lane));
             if other == leaf {
                 found &= 0xfffe << lane;
             }
-            if let Some(neighbours) = neighbours {
-                let normal =
-                    Vectors::splat(simd, self.normals[leaf].each_ref().map(|axis| axis[lane]));
-                found &=
-                    !(neighbours.near[lane] & bits(their_normals.dot(normal).simd_gt(UNFOLDED)));
+            if let Some(neighbours) = neighbours.filter(|_| our_side.triangles >> lane & 1 == 1) {
+                found &= !(neighbours.near[lane] & their_side.triangles);
             }
             for theirs in set_bits(found) {
                 layers.propose(model, leaf * LANES + lane, other * LANES + theirs);
             }
         }
     }
+}
+
+#[inline(always)]
+fn normals<S: Simd>(simd: S, positions: &[Vec3A], [a, b, c]: &[Row<u32>; 3]) -> Vectors<S> {
+    let a = Packed::gather(simd, positions, a);
+    (Packed::gather(simd, positions, b) - a)
+        .unpack()
+        .cross((Packed::gather(simd, positions, c) - a).unpack())
+        .normalize()
 }

@@ -1,12 +1,12 @@
 //! Finding a probe's walls: take the nearest collider triangle, drop all that its plane hides, repeat.
 
+use drapery_geom::triangles_cross;
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
 use super::closest::{Features, closest};
 use super::lanes::{Floats, Mask, Row, Vectors, bits, least, overlapping};
 use crate::collider::Facets;
-use crate::crossing::triangles_cross;
 use crate::frame::{Frame, HARD_FENCE, MOVING_WALL_LIFE, WALLS};
 use crate::tree::{Bounds, set_bits};
 

@@ -1,7 +1,7 @@
 //! What self-collision needs to know about the mesh's connectivity.
 
 use super::edges::{Edges, Incidence};
-use crate::tree::LANES;
+use crate::tree::{LANES, set_bits};
 
 /// The vertices and edges that a triangle tests on behalf of all that share them, so that each
 /// pair of features is tested once (Curtis et al. 2008). Bit `k` is corner `k`; bit `3 + k` is the
@@ -27,6 +27,8 @@ pub(crate) struct Neighbours {
     pub leaf: u32,
     /// For each triangle of the other leaf, one bit per triangle of `leaf`.
     pub near: [u16; LANES],
+    /// Whether each leaf is all one patch of cloth, and not parts of several layers.
+    pub one_patch: bool,
 }
 
 /// For each leaf, its neighbours among itself and later leaves.
@@ -47,7 +49,7 @@ pub(super) fn neighbours(triangles: &[[u32; 3]], triangles_at: &Incidence) -> Ve
             for other in ring.iter().flat_map(|&p| around(p)).filter(|other| other / LANES >= own) {
                 let leaf = (other / LANES) as u32;
                 let slot = found.iter().position(|known| known.leaf == leaf).unwrap_or_else(|| {
-                    found.push(Neighbours { leaf, near: [0; LANES] });
+                    found.push(Neighbours { leaf, near: [0; LANES], one_patch: false });
                     found.len() - 1
                 });
                 found[slot].near[lane] |= 1 << (other % LANES);
@@ -55,5 +57,20 @@ pub(super) fn neighbours(triangles: &[[u32; 3]], triangles_at: &Incidence) -> Ve
         }
         found
     };
-    triangles.chunks(LANES).enumerate().map(&mut of_leaf).collect()
+    let mut all: Vec<_> = triangles.chunks(LANES).enumerate().map(&mut of_leaf).collect();
+    let is_patch = |(own, found): (usize, &Vec<Neighbours>)| {
+        found.iter().any(|known| known.leaf as usize == own && is_connected(&known.near))
+    };
+    let patches: Vec<bool> = all.iter().enumerate().map(is_patch).collect();
+    for (own, found) in all.iter_mut().enumerate() {
+        found
+            .iter_mut()
+            .for_each(|known| known.one_patch = patches[own] && patches[known.leaf as usize]);
+    }
+    all
+}
+
+fn is_connected(near: &[u16; LANES]) -> bool {
+    let spread = |reached: u16, _| set_bits(reached).fold(reached, |more, lane| more | near[lane]);
+    (0..LANES).fold(1, spread) == near.iter().fold(0, |all, mask| all | mask)
 }

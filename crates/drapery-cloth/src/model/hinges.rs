@@ -1,5 +1,7 @@
 //! The elements that resist bending: Discrete Shells (Grinspun et al. 2003).
 
+use std::collections::HashMap;
+
 use glam::Vec3;
 
 use super::edges::Edges;
@@ -38,16 +40,11 @@ fn gradients([a, b, c, d]: [Vec3; 4]) -> [f32; 4] {
 }
 
 pub(super) fn hinges(surface: &Surface, edges: &Edges, quads: &[Quad], mass: &[f32]) -> Vec<Hinge> {
-    let sides = edges.iter().flat_map(|sides| sides.windows(2));
-    let stencils: Vec<_> = sides.map(|s| [s[0].from, s[0].to, s[0].wing, s[1].wing]).collect();
-    let crowd = Incidence::of(mass.len(), stencils.iter().copied());
-    let diagonals: std::collections::HashSet<_> = quads.iter().map(|quad| quad.particles).collect();
-
-    let hinge = |particles: [u32; 4]| {
-        let rest = particles.map(|particle| surface.rest[particle as usize]);
+    let stencils = stencils(surface, edges, quads);
+    let crowd = Incidence::of(mass.len(), stencils.iter().map(|stencil| stencil.0));
+    let hinge = |&(particles, share): &([u32; 4], f32)| {
+        let rest = surface.at(particles);
         let gradients = gradients(rest);
-        // A cell's diagonal stands for twist, which the plain formula counts twice on a grid.
-        let share = if diagonals.contains(&particles) { 1.0 - 0.5 * squareness(rest) } else { 1.0 };
         let mean_height = 0.5 * (gradients[2].recip() + gradients[3].recip());
         let fabric = surface.fabric(particles[0]);
         let stiffness = share * fabric.bending_rigidity * rest[0].distance(rest[1]) / mean_height;
@@ -63,11 +60,52 @@ pub(super) fn hinges(surface: &Surface, edges: &Edges, quads: &[Quad], mass: &[f
             leverage: gradients[2] * gradients[2] + gradients[3] * gradients[3],
         }
     };
-    stencils.iter().copied().map(hinge).filter(|hinge| hinge.stiffness > 0.0).collect()
+    stencils.iter().map(hinge).filter(|hinge| hinge.stiffness > 0.0).collect()
 }
 
-/// 1 where the wings' angles add up to a half turn, as in a rectangle; 0 for equilateral triangles.
-fn squareness([a, b, c, d]: [Vec3; 4]) -> f32 {
-    let cosines = [c, d].map(|wing| (a - wing).normalize().dot((b - wing).normalize()));
-    (1.0 - cosines[0] - cosines[1]).clamp(0.0, 1.0)
+/// Each hinge's particles and its share of the full stiffness.
+///
+/// One hinge per edge suits an irregular mesh, but on a grid it makes folds follow the diagonals.
+/// There, each yarn bends at each particle, and a cell's diagonal stands only for its twist. That
+/// is the isotropic plate, however the cells were split.
+fn stencils(surface: &Surface, edges: &Edges, quads: &[Quad]) -> Vec<([u32; 4], f32)> {
+    let mut cells = vec![None; surface.triangles.len()];
+    for quad in
+        quads.iter().filter(|quad| quad.corners().len() == 4 && is_cell(surface.at(quad.particles)))
+    {
+        quad.triangles.iter().for_each(|&triangle| cells[triangle] = Some(quad.particles));
+    }
+    // The corner that is joined to `end`, besides `other`.
+    let beside = |[a, b, c, d]: [u32; 4], end: u32, other: u32| {
+        let joined = if end == a || end == b { [c, d] } else { [a, b] };
+        joined[usize::from(joined[0] == other)]
+    };
+    let mut stencils: Vec<([u32; 4], f32)> = Vec::new();
+    let mut yarn_bends = HashMap::new();
+    for sides in edges.iter().flat_map(|sides| sides.windows(2)) {
+        let (from, to) = (sides[0].from, sides[0].to);
+        let plain = [from, to, sides[0].wing, sides[1].wing];
+        match [sides[0], sides[1]].map(|side| cells[side.triangle as usize]) {
+            [Some(left), Some(right)] if left == right => stencils.push((plain, 0.5)),
+            [Some(left), Some(right)] => {
+                for (end, other) in [(from, to), (to, from)] {
+                    let wings = [left, right].map(|cell| beside(cell, end, other));
+                    let key = (end, wings[0].min(wings[1]), wings[0].max(wings[1]));
+                    let index = *yarn_bends.entry(key).or_insert_with(|| {
+                        stencils.push(([from, to, wings[0], wings[1]], 0.0));
+                        stencils.len() - 1
+                    });
+                    stencils[index].1 += 0.5;
+                }
+            }
+            _ => stencils.push((plain, 1.0)),
+        }
+    }
+    stencils
+}
+
+/// Whether every corner of a quad is within 25° of square.
+fn is_cell([a, b, c, d]: [Vec3; 4]) -> bool {
+    let sides = [c - a, b - c, d - b, a - d].map(Vec3::normalize);
+    (0..4).all(|k| sides[k].dot(sides[(k + 1) % 4]).abs() < 0.42)
 }

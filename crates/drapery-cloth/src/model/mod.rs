@@ -150,6 +150,10 @@ impl Surface {
         self.warps = permuted(&self.warps, &order);
     }
 
+    fn at<const N: usize>(&self, particles: [u32; N]) -> [Vec3; N] {
+        particles.map(|particle| self.rest[particle as usize])
+    }
+
     fn fabric(&self, particle: u32) -> &Fabric {
         &self.pieces[self.piece_of[particle as usize]].fabric
     }

@@ -1,7 +1,8 @@
 //! The elements that resist stretch and shear: pairs of triangles that share their longest edge.
 //!
 //! Each triangle measures its warp and weft as vectors, so the material is a woven fabric on any
-//! mesh. Solving two at once halves the memory traffic, and a grid needs only four colours.
+//! mesh. Shear is measured on the pair as a whole, since per triangle it would depend on which
+//! diagonal was drawn and dimple every fold on the bias. Solving two at once halves the memory traffic, and a grid needs only four colours.
 
 use glam::{Mat2, Vec2, Vec3};
 
@@ -12,10 +13,13 @@ use super::edges::Edges;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Quad {
     pub particles: [u32; 4],
+    pub triangles: [usize; 2],
     pub halves: [Half; 2],
     /// One over the warp, weft and shear stiffness, in m/N.
     pub compliance: Vec3,
     pub strain_limit: f32,
+    /// The mean warp dotted with the mean weft. Zero unless the quad is folded at rest.
+    pub rest_shear: f32,
     pub mass: f32,
     /// Quads of one colour share no particle.
     pub color: u32,
@@ -31,13 +35,16 @@ pub(crate) struct Half {
 }
 
 impl Half {
-    fn new(diagonal: Vec3, wing: Vec3, warp: Vec3) -> Self {
-        let normal = diagonal.cross(wing);
-        let weft = normal.normalize().cross(warp).normalize_or(diagonal.normalize());
-        let warp = weft.cross(normal.normalize());
-        let flat = |edge: Vec3| Vec2::new(edge.dot(warp), edge.dot(weft));
-        let weights = Mat2::from_cols(flat(diagonal), flat(wing)).inverse();
-        Self { warp: weights.x_axis, weft: weights.y_axis, area: 0.5 * normal.length() }
+    /// `grain` is the warp's direction: along the diagonal, and across it towards the wing.
+    /// `turn` is 1 or -1, the sense of the quarter turn from warp to weft in those axes.
+    fn new(diagonal: Vec3, wing: Vec3, grain: Vec2, turn: f32) -> Self {
+        let (length, twice_area) = (diagonal.length(), diagonal.cross(wing).length());
+        let weights = Mat2::from_cols(
+            Vec2::new(length, 0.0),
+            Vec2::new(diagonal.dot(wing), twice_area) / length,
+        )
+        .inverse();
+        Self { warp: weights * grain, weft: weights * grain.perp() * turn, area: 0.5 * twice_area }
     }
 }
 
@@ -68,7 +75,10 @@ pub(super) fn quads(surface: &Surface, edges: &Edges) -> Vec<Quad> {
     let mut quads = Vec::new();
     for [a, b] in diagonals {
         let triangles = [a.triangle as usize, b.triangle as usize];
-        if triangles.iter().all(|&triangle| !paired[triangle]) {
+        // With the diagonal along a yarn, the halves could shear opposite ways unnoticed.
+        let on_bias =
+            || grain(surface, triangles[0], [a.from, a.to, a.wing]).element_product().abs() > 0.1;
+        if triangles.iter().all(|&triangle| !paired[triangle]) && on_bias() {
             triangles.iter().for_each(|&triangle| paired[triangle] = true);
             quads.push(quad(surface, [a.from, a.to, a.wing, b.wing], &triangles));
         }
@@ -82,20 +92,45 @@ pub(super) fn quads(surface: &Surface, edges: &Edges) -> Vec<Quad> {
     quads
 }
 
+/// The warp's direction in a triangle: along its edge from `a` to `b`, and across it towards `c`.
+fn grain(surface: &Surface, triangle: usize, particles: [u32; 3]) -> Vec2 {
+    let [a, b, c] = surface.at(particles);
+    let (along, warp) = ((b - a).normalize(), surface.warps[triangle].unwrap_or(c - a));
+    Vec2::new(warp.dot(along), warp.dot((c - a).reject_from(along).normalize()))
+        .normalize_or(Vec2::X)
+}
+
 fn quad(surface: &Surface, particles: [u32; 4], triangles: &[usize]) -> Quad {
-    let edge = |corner: usize| {
-        surface.rest[particles[corner] as usize] - surface.rest[particles[0] as usize]
-    };
-    let mut halves = [Half::default(); 2];
-    for (half, &triangle) in triangles.iter().enumerate() {
-        let wing = edge(2 + half);
-        halves[half] = Half::new(edge(1), wing, surface.warps[triangle].unwrap_or(wing));
+    let [a, b, c] = surface.at([particles[0], particles[1], particles[2]]);
+    let d = surface.rest.get(particles[3] as usize).copied().unwrap_or(a);
+    let grain = grain(surface, triangles[0], [particles[0], particles[1], particles[2]]);
+    let mut halves = [Half::new(b - a, c - a, grain, 1.0), Half::default()];
+    if triangles.len() == 2 {
+        halves[1] = Half::new(b - a, d - a, grain * Vec2::new(1.0, -1.0), -1.0);
     }
+    let mean = |yarn: fn(&Half) -> Vec2| {
+        let yarns = halves
+            .iter()
+            .zip([c, d])
+            .map(|(half, wing)| half.area * (yarn(half).x * (b - a) + yarn(half).y * (wing - a)));
+        yarns.sum::<Vec3>() / (halves[0].area + halves[1].area)
+    };
+    let rest_shear = mean(|half| half.warp).dot(mean(|half| half.weft));
     let fabric = surface.fabric(particles[0]);
     let stiffness = Vec3::new(fabric.warp_stiffness, fabric.weft_stiffness, fabric.shear_stiffness);
     let compliance = stiffness.max(Vec3::splat(1e-6)).recip();
     let mass = fabric.density * (halves[0].area + halves[1].area);
-    Quad { particles, halves, compliance, strain_limit: fabric.strain_limit, mass, color: 0 }
+    let triangles = [triangles[0], triangles[triangles.len() - 1]];
+    Quad {
+        particles,
+        rest_shear,
+        triangles,
+        halves,
+        compliance,
+        strain_limit: fabric.strain_limit,
+        mass,
+        color: 0,
+    }
 }
 
 /// Greedy colouring, spreading outwards from a corner, which finds a grid's four colours whatever

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 /// Whether an edge of either triangle passes strictly through the other. An edge that ends at one of
 /// the other's corners does not count.
-pub(crate) fn triangles_cross(a: [Vec3; 3], b: [Vec3; 3]) -> bool {
+pub fn triangles_cross(a: [Vec3; 3], b: [Vec3; 3]) -> bool {
     let (a, b) = (a.map(|corner| corner.as_dvec3()), b.map(|corner| corner.as_dvec3()));
     (0..3).any(|k| pierces(a[k], a[(k + 1) % 3], b) || pierces(b[k], b[(k + 1) % 3], a))
 }

@@ -1,0 +1,53 @@
+//! Running a cloth on the caller's wgpu device, and drawing it from there.
+
+use glam::Affine3A;
+
+use super::Cloth;
+use super::solver::Backend;
+use crate::error::Error;
+use crate::gpu::{GpuSolver, Kernels};
+
+/// Below this many particles, an estimate, dispatches cost more than the CPU's whole frame.
+const FEWEST_PARTICLES: usize = 2500;
+
+impl Cloth {
+    /// Moves the simulation to compute shaders on `device`.
+    ///
+    /// # Errors
+    /// [`Error::Gpu`] if the device has less than WebGPU's default limits or the cloth does not fit.
+    pub fn use_gpu(&mut self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<(), Error> {
+        self.state.frame = self.frames;
+        let pieces = self.pieces().map(|piece| piece.vertices);
+        let solver =
+            GpuSolver::new(Kernels::new(device, queue)?, &self.frame, &self.state, pieces)?;
+        self.backend = Backend::Gpu(solver.into());
+        Ok(())
+    }
+
+    /// Whether this cloth is expected to run faster on `adapter` than on the CPU. It never is on a
+    /// software adapter, or on OpenGL, which may have no compute shaders.
+    pub fn gpu_is_faster(&self, adapter: &wgpu::AdapterInfo) -> bool {
+        // Browsers do not give the device's type.
+        let software = ["swiftshader", "llvmpipe", "basic render"]
+            .iter()
+            .any(|name| adapter.name.to_lowercase().contains(name));
+        !software
+            && adapter.device_type != wgpu::DeviceType::Cpu
+            && adapter.backend != wgpu::Backend::Gl
+            && self.frame.model.rest.len() >= FEWEST_PARTICLES
+    }
+
+    /// On the GPU, a piece's vertices as of the last frame stepped: position and normal, six `f32`
+    /// each. It can be bound as a vertex or storage buffer, or copied from.
+    pub fn vertex_buffer(&self, piece: usize) -> Option<&wgpu::Buffer> {
+        let Backend::Gpu(solver) = &self.backend else { return None };
+        solver.vertex_buffer(piece)
+    }
+
+    /// On the GPU, sets the transform from world space to that of a piece's [`Self::vertex_buffer`].
+    pub fn set_vertex_transform(&mut self, piece: usize, transform: Affine3A) {
+        if let Backend::Gpu(solver) = &mut self.backend {
+            solver.set_vertex_transform(piece, transform);
+        }
+    }
+}
