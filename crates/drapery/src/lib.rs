@@ -1,15 +1,40 @@
 //! A 3D engine that drapes real cloth over glTF models.
 //!
-//! ```no_run
-//! use drapery::{Scene, gltf};
+//! A [`Stage`] is a [`Scene`] in which some entities are cloth:
 //!
-//! let mut scene = Scene::new();
-//! let chair = scene.instantiate(&gltf::load("chair.glb")?);
-//! println!("{:?}", scene.subtree_bounds(chair));
-//! # Ok::<(), gltf::Error>(())
+//! ```no_run
+//! use drapery::{SheetSpec, Stage, cloth::Fabric, gltf};
+//!
+//! let mut stage = Stage::new();
+//! stage.add_model(&gltf::load("chair.glb")?);
+//! stage.add_sheet(SheetSpec::fitted(), Fabric::SILK)?;
+//! for _ in 0..240 {
+//!     stage.step(1.0 / 60.0)?;
+//! }
+//! gltf::save(stage.scene(), "draped.glb")?;
+//! # Ok::<(), drapery::Error>(())
 //! ```
+//!
+//! The `gpu` feature, on by default, adds all that needs wgpu: the renderer and the compute solver.
+
+pub mod builtin;
+mod error;
+mod look;
+mod pin;
+mod sheet;
+mod stage;
+mod surface;
+mod unit;
 
 pub use drapery_cloth as cloth;
 pub use drapery_gltf as gltf;
+#[cfg(feature = "gpu")]
 pub use drapery_render as render;
 pub use drapery_scene::*;
+
+pub use crate::error::{Error, Result};
+pub use crate::look::{Color, Look};
+pub use crate::pin::{Edge, Paint, Pin, Region};
+pub use crate::sheet::{Height, Outline, SheetSpec};
+pub use crate::stage::{Floor, Grab, PinnedVertex, Snapshot, SolverChoice, Stage};
+pub use crate::unit::{Length, Unit};

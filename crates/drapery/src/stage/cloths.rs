@@ -1,0 +1,187 @@
+//! Adding, changing and removing cloth.
+
+use super::binding::{Binding, Source};
+use super::{Set, Stage};
+use crate::cloth::Fabric;
+use crate::error::{Error, Result, ensure};
+use crate::glam::Vec3;
+use crate::sheet::Cut;
+use crate::{Drawable, Entity, Look, Mesh, Region, SheetSpec};
+
+impl Set {
+    pub(super) fn index_of(&self, entity: Entity) -> Result<usize> {
+        self.bindings.iter().position(|b| b.entity == entity).ok_or(Error::NotCloth(entity))
+    }
+
+    /// Fits a sheet over everything but `entity`, which is to be that sheet.
+    fn cut(&self, entity: Entity, spec: SheetSpec) -> Result<Cut> {
+        let solids: Vec<Drawable> = self.solids().collect();
+        let others = self.scene.drawables().filter(|drawable| drawable.entity() != entity);
+        let top = others.map(|drawable| drawable.bounds().max().y).reduce(f32::max);
+        spec.cut(&solids, top.unwrap_or(self.unit().metres().recip()), self.unit())
+    }
+
+    fn bind(&mut self, (binding, mesh): (Binding, Mesh), fabric: Fabric) -> Result<()> {
+        let binding = Binding { fabric, ..binding };
+        self.scene.set_mesh(binding.entity, mesh)?;
+        self.scene.set_skin(binding.entity, None)?;
+        binding.dress(&mut self.scene)?;
+        match self.index_of(binding.entity) {
+            Ok(index) => self.bindings[index] = binding,
+            Err(_) => self.bindings.push(binding),
+        }
+        Ok(())
+    }
+}
+
+/// Methods here that take a cloth's entity return `None` or [`Error::NotCloth`] for any other.
+/// A request that fails changes nothing.
+impl Stage {
+    /// Adds a sheet as an entity named `cloth`, or `cloth2` and so on if that name is taken.
+    ///
+    /// # Errors
+    /// A parameter of the sheet or the fabric is out of range.
+    pub fn add_sheet(&mut self, spec: SheetSpec, fabric: Fabric) -> Result<Entity> {
+        self.rearrange(|set, _| {
+            let mut names =
+                (1..).map(|n| if n == 1 { "cloth".into() } else { format!("cloth{n}") });
+            let name = names.find(|name| set.scene.find(name).is_none());
+            let entity = set.scene.spawn();
+            set.scene.set_name(entity, name.unwrap_or_default())?;
+            set.bind(Binding::of_sheet(&set.scene, entity, set.cut(entity, spec)?)?, fabric)?;
+            Ok(entity)
+        })
+    }
+
+    /// Turns an entity's own mesh into cloth, at rest as it is now posed. Its vertices, texture
+    /// coordinates and materials stay as they are.
+    ///
+    /// # Errors
+    /// The entity is cloth already, has no triangles, is instanced or has zero scale, or the fabric
+    /// is out of range.
+    pub fn make_cloth(&mut self, entity: Entity, fabric: Fabric) -> Result<()> {
+        ensure(!self.is_cloth(entity), "that mesh is cloth already")?;
+        self.rearrange(|set, _| set.bind(Binding::of_mesh(&set.scene, entity)?, fabric))
+    }
+
+    /// Despawns a sheet, or gives an entity back the mesh that it had.
+    pub fn remove_cloth(&mut self, entity: Entity) -> Result<()> {
+        self.rearrange(|set, _| match set.bindings.remove(set.index_of(entity)?).source {
+            Source::Sheet(_) => Ok(set.scene.despawn(entity)?),
+            Source::Mesh { mesh, skin, weights } => {
+                set.scene.set_mesh(entity, mesh)?;
+                set.scene.set_skin(entity, skin)?;
+                Ok(set.scene.set_morph_weights(entity, &weights)?)
+            }
+        })
+    }
+
+    /// The entities that are cloth, in the order in which they became so.
+    pub fn cloths(&self) -> impl Iterator<Item = Entity> {
+        let entities = self.set.bindings.iter().map(|binding| binding.entity);
+        entities.filter(|&entity| self.scene().contains(entity))
+    }
+
+    /// Whether the entity is cloth.
+    pub fn is_cloth(&self, entity: Entity) -> bool {
+        self.cloths().any(|cloth| cloth == entity)
+    }
+
+    /// How a sheet was cut and placed, with nothing left unsaid; `None` for a model's own mesh.
+    pub fn sheet(&self, entity: Entity) -> Option<SheetSpec> {
+        match self.binding(entity)?.source {
+            Source::Sheet(spec) => Some(spec),
+            Source::Mesh { .. } => None,
+        }
+    }
+
+    /// Cuts a sheet afresh and drops it again. It keeps its fabric, its look, and those pins that
+    /// still mean something on the new mesh.
+    ///
+    /// # Errors
+    /// The entity is not a sheet, or a parameter is out of range.
+    pub fn set_sheet(&mut self, entity: Entity, spec: SheetSpec) -> Result<()> {
+        ensure(self.sheet(entity).is_some(), "only a sheet can be cut again")?;
+        self.rearrange(|set, folds| {
+            let old = set.bindings[set.index_of(entity)?].clone();
+            let (new, mesh) = Binding::of_sheet(&set.scene, entity, set.cut(entity, spec)?)?;
+            let mut new = Binding { look: old.look, ..new };
+            let start = new.start(&set.scene);
+            let pins = old.fastenings.into_iter().map(|fastening| fastening.pin);
+            let pins = pins.filter(|pin| !matches!(pin.region, Region::Vertices(_)));
+            let held = pins.filter_map(|pin| new.fasten(&set.scene, &mesh, pin, &start).ok());
+            new.fastenings = held.collect();
+            folds.remove(&entity);
+            set.bind((new, mesh), old.fabric)
+        })
+    }
+
+    /// What a cloth is made of.
+    pub fn fabric(&self, entity: Entity) -> Option<Fabric> {
+        Some(self.binding(entity)?.fabric)
+    }
+
+    /// Changes what a cloth is made of, and its look's gloss to suit. It carries on as it lies.
+    ///
+    /// # Errors
+    /// A parameter is out of range.
+    pub fn set_fabric(&mut self, entity: Entity, fabric: Fabric) -> Result<()> {
+        let index = self.set.index_of(entity)?;
+        if let Some(simulation) = &mut self.simulation {
+            simulation.cloth.set_fabric(index, fabric)?;
+        }
+        self.set.bindings[index].fabric = fabric;
+        self.set.bindings[index].dress(&mut self.set.scene)
+    }
+
+    /// A cloth's colour and print; `None` also for a mesh that has its own materials.
+    pub fn look(&self, entity: Entity) -> Option<&Look> {
+        self.binding(entity)?.look.as_ref()
+    }
+
+    /// Gives a cloth a material in this look, in place of any that it had.
+    ///
+    /// # Errors
+    /// The tiling is zero or not finite, or there is a texture and the mesh has no coordinates.
+    pub fn set_look(&mut self, entity: Entity, look: Look) -> Result<()> {
+        let index = self.set.index_of(entity)?;
+        let binding = &mut self.set.bindings[index];
+        let tiles = look.tiling.is_finite() && look.tiling.element_product() != 0.0;
+        ensure(tiles, "tiling must be a number other than zero")?;
+        let mapped = look.texture.is_none() || binding.rest.uvs().is_some();
+        ensure(mapped, "the mesh has no texture coordinates, so it cannot take a texture")?;
+        binding.look = Some(look);
+        binding.dress(&mut self.set.scene)
+    }
+
+    /// Where each of a cloth's vertices is, in the scene's space.
+    pub fn folds(&self, entity: Entity) -> Option<Vec<Vec3>> {
+        let (_, vertices) = self.set.pieces().find(|piece| piece.0.entity == entity)?;
+        let metres = self.unit().metres();
+        Some(self.simulation()?.positions()[vertices].iter().map(|&p| p / metres).collect())
+    }
+
+    /// Lays a cloth's vertices at these points in the scene, and brings all cloth to a standstill.
+    ///
+    /// # Errors
+    /// There is not one finite point for each vertex.
+    pub fn set_folds(&mut self, entity: Entity, points: Vec<Vec3>) -> Result<()> {
+        let (found, count) =
+            (points.len(), self.set.bindings[self.set.index_of(entity)?].vertex_count());
+        ensure(found == count, format_args!("the folds have {found} points for {count} vertices"))?;
+        self.rearrange(|_, folds| {
+            folds.insert(entity, points);
+            Ok(())
+        })
+    }
+
+    /// The worst yarn strain at each of a cloth's vertices, for a colour map.
+    pub fn strains(&self, entity: Entity) -> Option<Vec<f32>> {
+        let (_, vertices) = self.set.pieces().find(|piece| piece.0.entity == entity)?;
+        Some(self.simulation()?.strains()[vertices].to_vec())
+    }
+
+    pub(crate) fn binding(&self, entity: Entity) -> Option<&Binding> {
+        self.set.bindings.iter().find(|binding| binding.entity == entity)
+    }
+}
