@@ -5,6 +5,8 @@
 use std::error::Error;
 
 use drapery_scene::Pixels;
+use image::RgbaImage;
+use image::imageops::{FilterType, resize};
 
 /// Lossy codecs stay above this; a swapped channel or a flipped image does not.
 const LEAST_DECIBELS: f64 = 25.0;
@@ -22,7 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         for (slot, texture) in &material.textures {
             let twin =
                 twin.and_then(|twin| twin.textures.get(slot)).ok_or("a texture is missing")?;
-            let ratio = decibels(twin.image.pixels()?, texture.image.pixels()?)?;
+            let ratio = decibels(twin.image.pixels()?, texture.image.pixels()?);
             println!("{ratio:5.1} dB  {:?} {slot:?}", material.name);
             ratios.push(ratio);
         }
@@ -33,10 +35,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 }
 
-fn decibels(a: &Pixels, b: &Pixels) -> Result<f64, String> {
-    if (a.width(), a.height()) != (b.width(), b.height()) {
-        return Err(format!("{a:?} and {b:?} differ in size"));
-    }
-    let errors = a.rgba().iter().zip(b.rgba()).map(|(a, b)| f64::from(a.abs_diff(*b)) / 255.0);
-    Ok(-10.0 * (errors.map(|error| error * error).sum::<f64>() / a.rgba().len() as f64).log10())
+/// Compressed copies are often smaller too, so `plain` is first brought to the same size.
+fn decibels(compressed: &Pixels, plain: &Pixels) -> f64 {
+    let plain = RgbaImage::from_raw(plain.width(), plain.height(), plain.rgba().to_vec());
+    let plain = plain.expect("pixels fill their size");
+    let plain = resize(&plain, compressed.width(), compressed.height(), FilterType::Lanczos3);
+    let errors =
+        compressed.rgba().iter().zip(plain.iter()).map(|(a, b)| f64::from(a.abs_diff(*b)) / 255.0);
+    -10.0 * (errors.map(|error| error * error).sum::<f64>() / plain.len() as f64).log10()
 }
