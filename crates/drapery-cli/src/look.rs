@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use drapery::glam::Vec3;
 use drapery::render::{Background, Environment, Quality, Settings, ToneMap};
 
 use crate::flags;
@@ -16,6 +17,11 @@ pub struct LookArgs {
     /// transparent, environment, or a colour as #RRGGBB
     #[arg(long, default_value = "transparent", value_parser = background)]
     background: Background,
+
+    /// What glass shows of a transparent background [default: light grey, or with --environment
+    /// black, as in the Khronos sample viewer]
+    #[arg(long, value_name = "#RRGGBB", value_parser = color)]
+    behind_glass: Option<Vec3>,
 
     /// Multiply all light by this
     #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = positive)]
@@ -60,6 +66,8 @@ impl LookArgs {
         let environment = self.environment.as_ref().map(read).transpose()?;
         let mut settings = Settings::new(environment.unwrap_or_default());
         settings.background = self.background;
+        let as_khronos = self.environment.is_some().then_some(Vec3::ZERO);
+        settings.behind_glass = self.behind_glass.or(as_khronos).unwrap_or(settings.behind_glass);
         settings.exposure = self.exposure;
         settings.shadows = !self.no_shadows;
         settings.tone_map = match self.tone_map {
@@ -88,10 +96,19 @@ fn background(text: &str) -> Result<Background, String> {
         (_, Some(&[r, g, b])) => [r, g, b].map(|digit| digit * 17),
         (_, Some(&[r, r2, g, g2, b, b2])) => [r * 16 + r2, g * 16 + g2, b * 16 + b2],
         _ => {
-            return Err("expected transparent, environment or a colour such as '#f5f5f5'".to_owned());
+            return Err(
+                "expected transparent, environment or a colour such as '#f5f5f5'".to_owned()
+            );
         }
     };
     Ok(Background::from_srgb(color.map(|channel| channel as u8)))
+}
+
+fn color(text: &str) -> Result<Vec3, &'static str> {
+    match background(text) {
+        Ok(Background::Color(color)) => Ok(color),
+        _ => Err("expected a colour such as '#f5f5f5'"),
+    }
 }
 
 /// A finite number above zero.

@@ -74,10 +74,10 @@ fn sheen_normals(roughness: f32) -> Vec<(Vec3, f32)> {
     let sample = |index: usize| {
         let ring = ((index / SHEEN_SPOKES) as f32 + 0.5) / SHEEN_RINGS as f32;
         let spoke = ((index % SHEEN_SPOKES) as f32 + 0.5) / SHEEN_SPOKES as f32;
-        let cosine_squared = ring.powi(4);
-        let density = (2.0 + power) * (1.0 - cosine_squared).powf(power / 2.0) / TAU;
-        let solid_angle = 2.0 * ring * TAU / (SHEEN_RINGS * SHEEN_SPOKES) as f32;
-        (normal(cosine_squared, spoke * PI), density * solid_angle)
+        let (cosine, sine) = (ring * ring * PI / 2.0).sin_cos();
+        let density = (2.0 + power) * sine.powf(power) / TAU;
+        let solid_angle = sine * PI * ring * TAU / (SHEEN_RINGS * SHEEN_SPOKES) as f32;
+        (normal(cosine * cosine, spoke * PI), density * solid_angle)
     };
     (0..SHEEN_RINGS * SHEEN_SPOKES).map(sample).collect()
 }

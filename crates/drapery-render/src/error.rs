@@ -1,3 +1,6 @@
+/// What was drawn otherwise than asked, each thing said once.
+pub(crate) type Warnings = std::collections::BTreeSet<String>;
+
 /// Why something could not be drawn.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]

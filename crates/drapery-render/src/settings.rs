@@ -16,6 +16,8 @@ pub struct Settings {
     pub environment_rotation: f32,
     /// What shows where there is no surface.
     pub background: Background,
+    /// The linear colour that glass shows where only a transparent background lies behind it.
+    pub behind_glass: Vec3,
     /// Multiplies all light before tone mapping.
     pub exposure: f32,
     /// How light becomes display colours.
@@ -38,6 +40,7 @@ impl Settings {
             environment_intensity: 1.0,
             environment_rotation: 0.0,
             background: Background::default(),
+            behind_glass: Vec3::splat(0.8),
             exposure: 1.0,
             tone_map: ToneMap::default(),
             shadows: true,
@@ -59,7 +62,7 @@ impl Default for Settings {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Background {
-    /// Nothing: alpha is zero. Glass shows the environment.
+    /// Nothing: alpha is zero.
     #[default]
     Transparent,
     /// The environment, tone mapped.

@@ -29,7 +29,7 @@ features! {
     NORMALS TANGENTS COLORS UV0 UV1 UV2 UV3 DEFORMED
     MASK BLEND UNLIT SPECULAR_GLOSSINESS NORMAL_MAP SHEEN CLEARCOAT CLEARCOAT_NORMAL_MAP
     TRANSMISSION IRIDESCENCE ANISOTROPY ANISOTROPY_MAP
-    LIGHTS SHADOWS NEUTRAL ACES SOLID_PARTS WIRE HIDDEN OUTLINE LINEAR_TARGET
+    LIGHTS SHADOWS NEUTRAL ACES SOLID_PARTS WIRE HIDDEN VIGNETTE OUTLINE LINEAR_TARGET
 }
 
 impl Features {
@@ -70,6 +70,9 @@ impl BitOrAssign for Features {
 
 /// The punctual lights that a frame can hold.
 pub(crate) const MAX_LIGHTS: usize = 64;
+
+/// Trilinear filtering blurs more than a pixel needs, which pales fine print and eats thin cut-outs.
+const MIP_BIAS: f32 = -0.5;
 
 /// Each texture slot and its name in the shaders, the most important first.
 pub(crate) const SLOTS: [(TextureSlot, &str); 18] = [
@@ -129,7 +132,7 @@ impl SlotSources {
             }
             let texel =
                 source.map_or("vec4f(1.0)".to_owned(), |SlotSource { texture: i, .. }| {
-                    format!("textureSample(map{i}, map{i}_sampler, {name}_uv(in))")
+                    format!("textureSampleBias(map{i}, map{i}_sampler, {name}_uv(in), {MIP_BIAS})")
                 });
             wgsl += &format!("fn {name}_uv(in: Fragment) -> vec2f {{ return {uv}; }}\n");
             wgsl += &format!("fn {name}_texel(in: Fragment) -> vec4f {{ return {texel}; }}\n");

@@ -36,14 +36,14 @@ impl SoftBox {
 
 /// The studio's radiance in each direction.
 pub(super) fn radiance() -> impl Fn(Vec3) -> Vec3 + Sync {
-    let key = SoftBox::new(-28.0, 47.0, [34.0, 34.0], 6.4);
-    let fill = SoftBox::new(72.0, 16.0, [36.0, 48.0], 1.5);
-    let rim = SoftBox::new(168.0, 32.0, [46.0, 22.0], 2.6);
+    let key = SoftBox::new(-34.0, 45.0, [32.0, 32.0], 9.0);
+    let fill = SoftBox::new(72.0, 16.0, [36.0, 48.0], 1.6);
+    let rim = SoftBox::new(168.0, 32.0, [46.0, 22.0], 3.2);
     let strip = SoftBox::new(-108.0, 14.0, [14.0, 52.0], 2.6);
     let boxes = [key, fill, rim, strip];
     move |direction| {
-        let floor = 0.3 + 0.08 * direction.y.abs();
-        let walls = 0.42 + 0.1 * direction.y + 0.08 * direction.z;
+        let floor = 0.22 + 0.08 * direction.y.abs();
+        let walls = 0.34 + 0.06 * direction.y + 0.1 * direction.z;
         let room = floor + (walls - floor) * smoothstep(-0.12, 0.08, direction.y);
         Vec3::splat(room + boxes.iter().map(|light| light.radiance(direction.into())).sum::<f32>())
     }

@@ -110,10 +110,11 @@ impl Frame<'_> {
         self.draw_casters(Camera::Light, Program::Depth, Canvas::depth(&shadow_map));
         if let Some(ground) = &ground {
             let heights = self.texture("heights", ground_shape);
-            let noisy = self.texture("noisy ground", ground_shape);
+
             self.draw_casters(Camera::Ground, Program::Height, Canvas::color(&heights));
-            self.filter(Program::GroundShade, &[&heights, &shadow_map], &noisy, plain);
-            self.filter(Program::Blur, &[&noisy], ground, plain);
+            self.filter(Program::GroundShade, &[&heights, &shadow_map], ground, plain);
+            self.filter(Program::Blur, &[ground], &heights, plain);
+            self.filter(Program::Blur, &[&heights], ground, plain);
         }
         (shadow_map, ground)
     }
@@ -137,7 +138,9 @@ impl Frame<'_> {
         output: &TextureView,
         plain: &wgpu::BindGroup,
     ) {
-        self.recorder.pass(Canvas::color(output), plain).draw(program, Features::NONE, inputs);
+        // In a shade texture, white stands for no surface.
+        let canvas = Canvas { clear: wgpu::Color::WHITE, ..Canvas::color(output) };
+        self.recorder.pass(canvas, plain).draw(program, Features::NONE, inputs);
     }
 
     fn shade_screen(
@@ -226,7 +229,8 @@ impl Frame<'_> {
             pass.draw(Program::Sky, tone_map, &[]);
         }
         if let Some(ground) = &inputs.ground {
-            pass.draw(Program::Ground, Features::NONE, &[ground]);
+            let see_through = settings.background == Background::Transparent;
+            pass.draw(Program::Ground, Features::VIGNETTE.when(see_through), &[ground]);
         }
         for (batch, run) in visible.blended.iter().filter(|(batch, _)| drawn(batch)) {
             draw_blended(&mut pass, data, batch, style(batch), run);

@@ -44,12 +44,10 @@ impl GpuLight {
 }
 
 /// The scene's lights, relative to `origin`; the brightest if there are too many.
-pub(super) fn punctual(scene: &Scene, origin: Vec3, warnings: &mut Vec<String>) -> Vec<GpuLight> {
+pub(super) fn punctual(scene: &Scene, origin: Vec3) -> Vec<GpuLight> {
     let all = scene.lights().map(|(_, light, world)| GpuLight::new(light, world, origin));
     let mut lights: Vec<_> = all.filter(|light| light.intensity != Vec3::ZERO).collect();
     if lights.len() > MAX_LIGHTS {
-        warnings
-            .push(format!("only the brightest {MAX_LIGHTS} of {} lights are used", lights.len()));
         lights.sort_by(|a, b| b.intensity.element_sum().total_cmp(&a.intensity.element_sum()));
         lights.truncate(MAX_LIGHTS);
     }

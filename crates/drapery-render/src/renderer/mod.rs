@@ -7,8 +7,6 @@ mod stage;
 mod target;
 mod targets;
 
-use std::collections::HashSet;
-
 use drapery_scene::{Entity, Revision, Scene, View};
 use glam::{Mat4, Vec4};
 
@@ -19,6 +17,7 @@ use self::stage::{FrameUniform, Stage};
 pub use self::target::Target;
 use self::targets::Targets;
 use crate::bindings::Layouts;
+use crate::error::Warnings;
 use crate::overlay::Stroke;
 use crate::pipelines::Pipelines;
 use crate::resources::{self, MirroredBuffer, Uploader};
@@ -39,9 +38,7 @@ pub struct Renderer {
     environment: Option<(Environment, wgpu::TextureView)>,
     /// All that the shadow maps depended on when they were last drawn.
     shadows: Option<(Revision, Caster, Option<Vec4>, Quality)>,
-    warnings: Vec<String>,
-    /// The warnings already handed over.
-    told: HashSet<String>,
+    warnings: Warnings,
 }
 
 /// What one frame cost.
@@ -126,8 +123,7 @@ impl Renderer {
             strokes: MirroredBuffer::EMPTY,
             environment: None,
             shadows: None,
-            warnings: Vec::new(),
-            told: HashSet::new(),
+            warnings: Warnings::new(),
         }
     }
 
@@ -152,7 +148,7 @@ impl Renderer {
         let Uploader { device, queue, bytes, .. } = &*uploader;
 
         let [width, height] = target.size();
-        let stage = Stage::new(scene, data, view, settings, width as f32 / height as f32, warnings);
+        let stage = Stage::new(scene, data, view, settings, width as f32 / height as f32);
         let uniform = stage.uniform(view, settings, target.size());
         queue.write_buffer(&fixtures.frame, 0, bytemuck::bytes_of(&uniform));
         fixtures.aim(queue, Camera::Main, stage.camera);
@@ -163,7 +159,6 @@ impl Renderer {
             Camera::Ground,
             stage.ground.map_or(Mat4::IDENTITY, Stage::ground_camera),
         );
-        warnings.dedup();
 
         self.environment.take_if(|(old, _)| *old != settings.environment);
         let upload = || (settings.environment.clone(), settings.environment.upload(device, queue));
@@ -244,11 +239,8 @@ impl Renderer {
     }
 
     /// What could not be drawn as asked, such as an image that was scaled down, since the last
-    /// call. A warning that was in the last call's list is not repeated.
+    /// call.
     pub fn take_warnings(&mut self) -> Vec<String> {
-        let mut warnings = std::mem::take(&mut self.warnings);
-        let earlier = std::mem::take(&mut self.told);
-        warnings.retain(|warning| self.told.insert(warning.clone()) && !earlier.contains(warning));
-        warnings
+        std::mem::take(&mut self.warnings).into_iter().collect()
     }
 }

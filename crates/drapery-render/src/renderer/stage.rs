@@ -56,7 +56,6 @@ impl Stage {
         view: &View,
         settings: &Settings,
         aspect: f32,
-        warnings: &mut Vec<String>,
     ) -> Self {
         // Vertices from the caller's buffers may have run ahead of the scene's bounds.
         let slack = if data.has_overrides() { 0.1 } else { 0.005 };
@@ -80,7 +79,7 @@ impl Stage {
                 directx::orthographic(-y * aspect, y * aspect, -y, y, far, near)
             }
         };
-        let lights = lights::punctual(scene, origin, warnings);
+        let lights = lights::punctual(scene, origin);
         Self {
             camera: projection * View { position: view.position - origin, ..*view }.view_matrix(),
             frustum: view.frustum(aspect, seen),
@@ -132,7 +131,8 @@ impl Stage {
             exposure: settings.exposure.max(1e-9),
             background: match settings.background {
                 Background::Color(color) => color.extend(1.0),
-                _ => Vec4::ZERO,
+                Background::Transparent => settings.behind_glass.extend(1.0),
+                Background::Environment => Vec4::ZERO,
             },
             ground: self.ground.unwrap_or(Vec4::W),
             viewport: size.map(|side| side as f32).into(),

@@ -19,11 +19,11 @@ pub(super) struct Detail {
 impl From<Quality> for Detail {
     fn from(quality: Quality) -> Self {
         match quality {
-            Quality::Fast => Self { samples: 1, shade_texel: 3, shadow_map: 512, ground_map: 128 },
+            Quality::Fast => Self { samples: 1, shade_texel: 3, shadow_map: 512, ground_map: 96 },
             Quality::Balanced => {
-                Self { samples: 4, shade_texel: 2, shadow_map: 1024, ground_map: 256 }
+                Self { samples: 4, shade_texel: 2, shadow_map: 1024, ground_map: 192 }
             }
-            Quality::Best => Self { samples: 4, shade_texel: 1, shadow_map: 2048, ground_map: 384 },
+            Quality::Best => Self { samples: 4, shade_texel: 1, shadow_map: 2048, ground_map: 256 },
         }
     }
 }

@@ -9,6 +9,7 @@ use wgpu::BindingResource;
 use super::textures::Textures;
 use crate::Error;
 use crate::bindings::{self, Layouts, MATERIAL_TEXTURES};
+use crate::error::Warnings;
 use crate::resources::Uploader;
 use crate::shader::{Features, SLOTS, SlotSource, SlotSources};
 
@@ -28,7 +29,7 @@ impl GpuMaterial {
         layouts: &Layouts,
         textures: &mut Textures,
         material: &Arc<Material>,
-        warnings: &mut Vec<String>,
+        warnings: &mut Warnings,
     ) -> Result<Self, Error> {
         let mut slots = SlotSources::default();
         let (mut bound, mut uv_sets) = (Vec::new(), Vec::new());
@@ -45,7 +46,7 @@ impl GpuMaterial {
                 .and_then(|uv| Some((uv, place(&mut bound, pair, MATERIAL_TEXTURES)?)))
                 .map(|(uv, texture)| SlotSource { texture, uv, transform });
             if slots.0[index].is_none() {
-                warnings.push(format!(
+                warnings.insert(format!(
                     "material {:?} is drawn without its {} texture: a material may use \
                      {MATERIAL_TEXTURES} images and {} sets of coordinates",
                     material.name,

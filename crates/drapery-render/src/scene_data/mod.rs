@@ -20,7 +20,9 @@ pub(crate) use self::material::GpuMaterial;
 use self::textures::Textures;
 use crate::Error;
 use crate::bindings::Layouts;
+use crate::error::Warnings;
 use crate::resources::{MirroredBuffer, Uploader};
+use crate::shader::MAX_LIGHTS;
 
 pub(crate) struct SceneData {
     pub batches: Vec<Batch>,
@@ -33,6 +35,7 @@ pub(crate) struct SceneData {
     geometries: HashMap<Revision, GpuGeometry>,
     materials: HashMap<usize, GpuMaterial>,
     textures: Textures,
+    light_count: usize,
     /// The revision that this is a copy of, and whether it has wireframes.
     current: Option<(Revision, bool)>,
 }
@@ -50,6 +53,7 @@ impl SceneData {
             geometries: HashMap::new(),
             materials: HashMap::new(),
             textures: Textures::default(),
+            light_count: 0,
             current: None,
         }
     }
@@ -84,7 +88,7 @@ impl SceneData {
         layouts: &Layouts,
         scene: &Scene,
         wireframe: bool,
-        warnings: &mut Vec<String>,
+        warnings: &mut Warnings,
     ) -> Result<(), Error> {
         let wanted = Some((scene.revision(), wireframe));
         if self.current == wanted {
@@ -92,6 +96,14 @@ impl SceneData {
         }
         self.current = None;
         self.overrides.retain(|&entity, _| scene.contains(entity));
+        let light_count = scene.lights().count();
+        if std::mem::replace(&mut self.light_count, light_count) != light_count
+            && light_count > MAX_LIGHTS
+        {
+            warnings.insert(format!(
+                "only the brightest {MAX_LIGHTS} of {light_count} lights are used"
+            ));
+        }
         let mut poses = Poses::new();
         let groups = batch::collect(scene, &self.overrides, &mut poses)?;
         poses.upload(uploader, &mut self.poses)?;
@@ -127,7 +139,7 @@ impl SceneData {
         uploader: &mut Uploader,
         layouts: &Layouts,
         groups: &[Group],
-        warnings: &mut Vec<String>,
+        warnings: &mut Warnings,
     ) -> Result<(), Error> {
         let used: HashMap<_, _> =
             groups.iter().map(|group| (group.key.material, group.material)).collect();

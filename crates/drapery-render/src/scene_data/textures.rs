@@ -6,6 +6,7 @@ use drapery_scene::{Filter, Image, ImageId, Material, Sampler, Texture, TextureS
 use rayon::prelude::*;
 
 use super::mipmaps;
+use crate::error::Warnings;
 use crate::resources::{self, Uploader};
 
 /// An image, and whether it is read as sRGB.
@@ -24,7 +25,7 @@ impl Textures {
         &mut self,
         uploader: &mut Uploader,
         materials: impl Iterator<Item = &'a Material>,
-        warnings: &mut Vec<String>,
+        warnings: &mut Warnings,
     ) {
         let used: BTreeMap<Key, &Image> = materials
             .flat_map(|material| &material.textures)
@@ -38,7 +39,9 @@ impl Textures {
             .map(|&(&(_, srgb), image)| image.pixels().map(|pixels| mipmaps::chain(pixels, srgb)))
             .collect();
         for ((&key, image), levels) in missing.into_iter().zip(decoded) {
-            let mut warn = |what: String| warnings.push(format!("image {:?} {what}", image.name()));
+            let mut warn = |what: String| {
+                warnings.insert(format!("image {:?} {what}", image.name()));
+            };
             let levels = levels.inspect_err(|cause| warn(format!("is left out: {cause}")));
             let view = levels.ok().map(|levels| upload(uploader, &levels, key.1, warn));
             self.views.insert(key, view);
@@ -97,7 +100,7 @@ fn sampler(device: &wgpu::Device, sampler: Sampler) -> wgpu::Sampler {
     };
     let blends_levels = sampler.mipmap == Some(Filter::Linear);
     let trilinear = blends_levels && [sampler.magnify, sampler.minify] == [Filter::Linear; 2];
-    // Software adapters are many times slower with anisotropic filtering.
+    // Software adapters are several times slower with anisotropic filtering.
     let hardware = device.adapter_info().device_type != wgpu::DeviceType::Cpu;
     device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u: wrap(sampler.wrap_u),

@@ -14,7 +14,12 @@ fn ground_corner(@builtin(vertex_index) index: u32) -> Screen {
 fn ground_shadow(in: Screen) -> @location(0) vec4f {
     let visibility = textureSampleLevel(ground_shade, smooth_sampler, in.uv, 0.0).xy;
     let light = mix(visibility.x, visibility.y, frame.ground_key_share);
-    let fade = 1.0 - smoothstep(0.2, 0.5, length(in.uv - 0.5));
+    var fade = 1.0 - smoothstep(0.15, 0.5, length(in.uv - 0.5));
+#if VIGNETTE
+    // Laid over a page, a shadow that reached the picture's edge would show where it ends.
+    let inset = min(in.pixel.xy, frame.viewport - in.pixel.xy) / min(frame.viewport.x, frame.viewport.y);
+    fade *= smoothstep(0.0, 0.1, inset.x) * smoothstep(0.0, 0.1, inset.y);
+#endif
     // Blending darkens display values, which are about the square root of light.
-    return vec4f(0.0, 0.0, 0.0, (1.0 - sqrt(mix(light, 1.0, 0.1))) * fade);
+    return vec4f(0.0, 0.0, 0.0, (1.0 - sqrt(mix(light, 1.0, 0.15))) * fade);
 }

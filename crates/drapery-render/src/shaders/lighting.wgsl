@@ -82,7 +82,7 @@ fn ambient(s: Surface, visibility: vec2f) -> Ambient {
     let key = min(frame.key_light * max(dot(s.n, frame.key_direction), 0.0), open);
     let sky = min(visibility.x, s.occlusion);
     // Light that meets the side of a fold is not all lost: it bounces on, in the surface's colour.
-    let bounced = sky / (1.0 - 0.45 * saturate(s.albedo) * (1.0 - sky));
+    let bounced = sky / (1.0 - 0.35 * saturate(s.albedo) * (1.0 - sky));
     let diffuse = (open - key) * bounced + key * visibility.y * s.occlusion;
     return Ambient(diffuse, saturate(max3(diffuse) / max(max3(open), 1e-9)));
 #else
@@ -115,7 +115,8 @@ fn environment_light(s: Surface, visibility: vec2f) -> vec3f {
 
 #if SHEEN
     let fibres = s.sheen_color * look_up(s.nv, s.sheen_roughness).z;
-    let glow = environment(reflect(-s.v, s.n), DIFFUSE_LEVEL + 1.0 - 0.75 * s.sheen_roughness * s.sheen_roughness);
+    // Fibres scatter light back where it came from, so the lobe leans towards the eye.
+    let glow = environment(s.n + s.v * 0.999, DIFFUSE_LEVEL + 1.0 - 0.75 * s.sheen_roughness * s.sheen_roughness);
     color = color * (1.0 - max3(fibres)) + fibres * glow * light.reflected;
 #endif
 #if CLEARCOAT

@@ -95,8 +95,8 @@ fn ambient_visibility(position: vec3f, n: vec3f, noise: vec2f) -> f32 {
             let sine = (dot(unit(toward), n) - 0.1) / 0.9;
             horizon = max(horizon, sine * saturate(1.25 - 0.5 * dot(toward, toward)));
         }
-        // A little more than the square, for what the camera cannot see.
-        hidden += 0.25 * horizon * mix(horizon, 1.0, 0.6);
+        // Not squared, which makes up for the occluders that the camera cannot see.
+        hidden += 0.25 * horizon;
         direction = vec2f(-direction.y, direction.x);
     }
     return 1.0 - hidden;
@@ -105,6 +105,12 @@ fn ambient_visibility(position: vec3f, n: vec3f, noise: vec2f) -> f32 {
 @fragment
 fn screen(in: Screen) -> @location(0) vec4f {
     let texel = 1.0 / vec2f(textureDimensions(source));
+    // A lone texel, at a sharp tip, has no slope to shade by.
+    let beside = source_at(in.uv + vec2f(texel.x, 0.0)).x + source_at(in.uv - vec2f(texel.x, 0.0)).x;
+    let over = source_at(in.uv + vec2f(0.0, texel.y)).x + source_at(in.uv - vec2f(0.0, texel.y)).x;
+    if min(source_at(in.uv).x, min(beside, over)) == 0.0 {
+        discard;
+    }
     let position = seen_at(in.uv);
     let across = unit(cross(
         surface_step(position, in.uv, vec2f(0.0, texel.y)),
@@ -158,6 +164,9 @@ fn blur(in: Screen) -> @location(0) vec4f {
     let texel = 1.0 / vec2f(textureDimensions(source));
     let centre = source_at(in.uv);
     let depth = shade_depth(centre);
+    if depth > 1.002 {
+        discard;
+    }
     var sum = vec3f(0.0);
     for (var y = -2; y <= 2; y++) {
         for (var x = -2; x <= 2; x++) {
