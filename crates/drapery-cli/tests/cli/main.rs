@@ -1,6 +1,7 @@
 //! The program as a script sees it: arguments in; exit code, lines and files out.
 
 mod inspect;
+mod render;
 
 use std::fs;
 use std::path::{Path, PathBuf};
