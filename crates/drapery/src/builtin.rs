@@ -1,8 +1,12 @@
 //! Models that are made in code, so that there is always something to drape.
 
+mod figure;
 pub(crate) mod shapes;
 mod table;
 
+use std::sync::Arc;
+
+pub use figure::figure;
 pub use table::table;
 
 use crate::{Color, Material, Model, ModelData};
@@ -14,6 +18,10 @@ pub(crate) fn finish(name: &str, color: Color, roughness: f32) -> Material {
     material
 }
 
-fn model_of(data: ModelData) -> Model {
+/// Marks a model as the built-in one of this name.
+pub(crate) struct Builtin(pub &'static str);
+
+fn model_of(name: &'static str, mut data: ModelData) -> Model {
+    data.source = Some(Arc::new(Builtin(name)));
     Model::new(data).expect("built-in models are well formed")
 }

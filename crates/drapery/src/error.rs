@@ -23,6 +23,21 @@ pub enum Error {
     /// A model could not be read or written.
     #[error(transparent)]
     Gltf(#[from] gltf::Error),
+    /// The renderer refused the cloth's vertices.
+    #[cfg(feature = "gpu")]
+    #[error(transparent)]
+    Render(#[from] crate::render::Error),
+    /// A scene file could not be read or staged.
+    #[error("{}{}: {cause}", .file.display(), .line.map(|n| format!(": line {n}")).unwrap_or_default())]
+    #[non_exhaustive]
+    SceneFile {
+        /// The scene file.
+        file: std::path::PathBuf,
+        /// The line at fault, counted from 1, if one is.
+        line: Option<usize>,
+        /// What is wrong.
+        cause: String,
+    },
     /// The entity is not cloth on this stage.
     #[error("entity {} is not cloth", .0.id())]
     NotCloth(Entity),

@@ -17,10 +17,13 @@
 //!
 //! The `gpu` feature, on by default, adds all that needs wgpu: the renderer and the compute solver.
 
+mod bake;
 pub mod builtin;
 mod error;
 mod look;
 mod pin;
+#[cfg(not(target_family = "wasm"))]
+mod scene_file;
 mod sheet;
 mod stage;
 mod surface;
@@ -32,9 +35,12 @@ pub use drapery_gltf as gltf;
 pub use drapery_render as render;
 pub use drapery_scene::*;
 
+pub use crate::bake::{Bake, Baked, Motion, Playback, Progress};
 pub use crate::error::{Error, Result};
 pub use crate::look::{Color, Look};
 pub use crate::pin::{Edge, Paint, Pin, Region};
+#[cfg(not(target_family = "wasm"))]
+pub use crate::scene_file::{SceneFile, load_image};
 pub use crate::sheet::{Height, Outline, SheetSpec};
 pub use crate::stage::{Floor, Grab, PinnedVertex, Snapshot, SolverChoice, Stage};
-pub use crate::unit::{Length, Unit};
+pub use crate::unit::{Length, Size, Unit};

@@ -1,9 +1,10 @@
 //! Sheets that fit themselves to a model.
 
 use std::f32::consts::TAU;
+use std::str::FromStr;
 
 use crate::cloth::{self, ClothMesh, Pattern};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 use crate::{Aabb, Drawable, Unit};
 
@@ -40,7 +41,7 @@ pub struct SheetSpec {
     pub gather: f32,
 }
 
-/// The shape of a sheet.
+/// The shape of a sheet. It reads as `rectangle` or `disc`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outline {
@@ -49,6 +50,18 @@ pub enum Outline {
     Rectangle,
     /// A circle, or an ellipse if width and depth differ.
     Disc,
+}
+
+impl FromStr for Outline {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_lowercase().as_str() {
+            "rectangle" | "square" => Ok(Self::Rectangle),
+            "disc" | "disk" | "circle" => Ok(Self::Disc),
+            _ => Err(Error::invalid(format_args!("`{text}` is not rectangle or disc"))),
+        }
+    }
 }
 
 /// How high cloth starts, in scene units.
@@ -126,6 +139,18 @@ impl SheetSpec {
     #[must_use]
     pub fn at(self, center: Vec3) -> Self {
         Self { over: Some(center.xz()), height: Height::At(center.y), ..self }
+    }
+
+    /// Puts the centre over a point given as X and Z, or at one given as X, Y and Z.
+    ///
+    /// # Errors
+    /// There are not two or three coordinates.
+    pub fn placed(self, coordinates: &[f32]) -> Result<Self> {
+        match *coordinates {
+            [x, z] => Ok(Self { over: Some(Vec2::new(x, z)), ..self }),
+            [x, y, z] => Ok(self.at(Vec3::new(x, y, z))),
+            _ => Err(Error::invalid("a position is X and Z, or X, Y and Z")),
+        }
     }
 
     /// Turns the sheet about its centre.

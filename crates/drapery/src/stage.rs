@@ -60,13 +60,16 @@ pub(crate) struct Set {
     pub scene: Scene,
     pub stated_unit: Option<Unit>,
     /// Holds the guess still while there is cloth.
-    guessed_unit: Option<Unit>,
+    pub guessed_unit: Option<Unit>,
     pub floor: Floor,
     pub settings: cloth::Settings,
     pub bindings: Vec<Binding>,
-    barriers: Vec<Collider>,
+    pub barriers: Vec<Collider>,
     /// By the root of the model that each animates.
     pub players: BTreeMap<Entity, Player>,
+    /// What its scene file said that has no other place here, so that saving keeps it.
+    #[cfg(not(target_family = "wasm"))]
+    pub remainder: crate::scene_file::Remainder,
 }
 
 /// Where the unseen floor is.

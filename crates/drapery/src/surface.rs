@@ -2,7 +2,18 @@
 
 use std::collections::HashMap;
 
+use crate::Mesh;
 use crate::glam::Vec3;
+
+/// The triangles of every primitive, with the vertices counted through the primitives in turn.
+pub(crate) fn all_triangles(mesh: &Mesh) -> Vec<[u32; 3]> {
+    let (mut triangles, mut first) = (Vec::new(), 0);
+    for geometry in mesh.primitives.iter().map(|primitive| primitive.geometry()) {
+        triangles.extend(geometry.triangles().iter().map(|t| t.map(|index| index + first)));
+        first += geometry.positions.len() as u32;
+    }
+    triangles
+}
 
 /// For each vertex, the first that has the same position.
 pub(crate) fn weld(positions: &[Vec3]) -> Vec<u32> {

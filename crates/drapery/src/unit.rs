@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::error::{Error, Result, ensure};
+use crate::glam::Vec2;
 
 /// How long one unit of a scene is. It reads and prints as `m`, `cm`, `mm`, `in` or `ft`, or as
 /// any other length, such as `10m`.
@@ -127,5 +128,27 @@ impl FromStr for Length {
                 "`{text}` is not a length; write 1.8 for model units, or add m, cm, mm, in or ft"
             ))),
         }
+    }
+}
+
+/// A width and a depth as people write them: `2`, `2x1.5`, `180cm` or `180x120cm`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Size(pub [Length; 2]);
+
+impl Size {
+    /// The size in a scene whose unit is `scene`.
+    pub fn in_units_of(self, scene: Unit) -> Vec2 {
+        self.0.map(|side| side.in_units_of(scene)).into()
+    }
+}
+
+impl FromStr for Size {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (width, depth) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+        let (width, depth): (Length, Length) = (width.parse()?, depth.parse()?);
+        ensure(width.amount > 0.0 && depth.amount > 0.0, "a size must be more than zero")?;
+        Ok(Self([Length { unit: width.unit.or(depth.unit), ..width }, depth]))
     }
 }

@@ -59,7 +59,7 @@ pub fn table() -> Model {
     (node.name, node.mesh) = ("table".to_owned(), Some(Arc::new(Mesh::new(parts))));
     let mut data = ModelData::default();
     data.nodes.push(node);
-    model_of(data)
+    model_of("table", data)
 }
 
 /// Sweeps an oval along the spine, and closes its far end.

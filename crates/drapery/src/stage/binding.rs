@@ -11,6 +11,7 @@ use crate::error::{Result, ensure};
 use crate::glam::{Affine3A, Vec3};
 use crate::pin::texture_coordinates;
 use crate::sheet::Cut;
+use crate::surface::all_triangles;
 use crate::{Entity, Geometry, Look, Mesh, Primitive, Scene, SceneError, SheetSpec, Skin, Unit};
 
 /// What a cloth was made from.
@@ -62,12 +63,9 @@ impl Binding {
         invert_affine(&world).ok_or(SceneError::SingularParent)?;
 
         let own = drawable.mesh();
-        let (mut mesh, mut triangles, mut first) = (Mesh::clone(own), Vec::new(), 0);
+        let (mut mesh, mut triangles) = (Mesh::clone(own), all_triangles(own));
         for primitive in &mut mesh.primitives {
-            let geometry = primitive.geometry();
-            triangles.extend(geometry.triangles().iter().map(|t| t.map(|index| index + first)));
-            first += geometry.positions.len() as u32;
-            *primitive = with_geometry(primitive, unrigged(geometry))?;
+            *primitive = with_geometry(primitive, unrigged(primitive.geometry()))?;
         }
         mesh.morph_weights.clear();
         if world.matrix3.determinant() < 0.0 {

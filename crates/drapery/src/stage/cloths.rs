@@ -4,9 +4,9 @@ use super::binding::{Binding, Source};
 use super::{Set, Stage};
 use crate::cloth::Fabric;
 use crate::error::{Error, Result, ensure};
-use crate::glam::Vec3;
+use crate::glam::{Vec3, Vec3Swizzles};
 use crate::sheet::Cut;
-use crate::{Drawable, Entity, Look, Mesh, Region, SheetSpec};
+use crate::{Aabb, Color, Drawable, Entity, Look, Material, Mesh, Model, Region, SheetSpec, Unit};
 
 impl Set {
     pub(super) fn index_of(&self, entity: Entity) -> Result<usize> {
@@ -16,9 +16,42 @@ impl Set {
     /// Fits a sheet over everything but `entity`, which is to be that sheet.
     fn cut(&self, entity: Entity, spec: SheetSpec) -> Result<Cut> {
         let solids: Vec<Drawable> = self.solids().collect();
-        let others = self.scene.drawables().filter(|drawable| drawable.entity() != entity);
-        let top = others.map(|drawable| drawable.bounds().max().y).reduce(f32::max);
-        spec.cut(&solids, top.unwrap_or(self.unit().metres().recip()), self.unit())
+        spec.cut(&solids, self.top(entity), self.unit())
+    }
+
+    /// The height of the highest point that is not of `entity`; with none, a metre.
+    fn top(&self, entity: Entity) -> f32 {
+        let own: Vec<Entity> = self.scene.subtree(entity).collect();
+        let others = self.scene.drawables().filter(|drawable| !own.contains(&drawable.entity()));
+        let top = others.filter_map(|drawable| Some(drawable.bounds().non_empty()?.max().y));
+        top.reduce(f32::max).unwrap_or(self.unit().metres().recip())
+    }
+
+    /// Adds a model, scaled, turned and moved to where a sheet of this `spec` would start.
+    fn hold_up(&mut self, model: &Model, spec: SheetSpec) -> Result<Entity> {
+        let center = self.solid_bounds().center().unwrap_or_default();
+        let root = self.scene.instantiate(model);
+        let bounds = |set: &Self| {
+            let drawn = set.scene.subtree_bounds(root).filter(|bounds| bounds.diagonal() > 0.0);
+            drawn.ok_or_else(|| Error::invalid("the cloth's file has no mesh"))
+        };
+        let (extent, metres) = (bounds(self)?.size().max_element(), self.unit().metres());
+        let scale = match spec.size {
+            Some(size) => size.max_element() / extent,
+            None if Unit::guess(extent * metres) == Unit::METRE => 1.0,
+            None => Unit::guess(extent).metres() / metres,
+        };
+        ensure(scale > 0.0, "the size must be more than zero")?;
+        self.scene.set_scale(root, Vec3::splat(scale))?;
+        self.scene.set_rotation(root, spec.rotation)?;
+        let bounds = bounds(self)?;
+        let middle = bounds.center().unwrap_or_default();
+        let over = spec.over.unwrap_or(center.xz());
+        let y = spec
+            .height
+            .over(self.top(root), Aabb::new(bounds.min() - middle, bounds.max() - middle));
+        self.scene.set_position(root, Vec3::new(over.x, y, over.y) - middle)?;
+        Ok(root)
     }
 
     fn bind(&mut self, (binding, mesh): (Binding, Mesh), fabric: Fabric) -> Result<()> {
@@ -62,6 +95,33 @@ impl Stage {
     pub fn make_cloth(&mut self, entity: Entity, fabric: Fabric) -> Result<()> {
         ensure(!self.is_cloth(entity), "that mesh is cloth already")?;
         self.rearrange(|set, _| set.bind(Binding::of_mesh(&set.scene, entity)?, fabric))
+    }
+
+    /// Adds a model where a sheet of this `spec` would start, and turns each of its meshes into
+    /// cloth. A size scales it until its longest side is that long. A mesh with no material gets
+    /// the fabric's.
+    ///
+    /// # Errors
+    /// As for [`make_cloth`](Self::make_cloth).
+    pub fn drop_model(
+        &mut self,
+        model: &Model,
+        spec: SheetSpec,
+        fabric: Fabric,
+    ) -> Result<Vec<Entity>> {
+        self.rearrange(|set, _| {
+            let root = set.hold_up(model, spec)?;
+            let surfaces = set.scene.subtree_drawables(root).filter(|d| d.triangle_count() > 0);
+            let entities: Vec<Entity> = surfaces.map(|drawable| drawable.entity()).collect();
+            ensure(!entities.is_empty(), "the cloth's file has no triangles")?;
+            for &entity in &entities {
+                let (mut binding, mesh) = Binding::of_mesh(&set.scene, entity)?;
+                let is_bare = mesh.primitives.iter().all(|p| *p.material == Material::default());
+                binding.look = is_bare.then(Look::default);
+                set.bind((binding, mesh), fabric)?;
+            }
+            Ok(entities)
+        })
     }
 
     /// Despawns a sheet, or gives an entity back the mesh that it had.
@@ -137,6 +197,11 @@ impl Stage {
     /// A cloth's colour and print; `None` also for a mesh that has its own materials.
     pub fn look(&self, entity: Entity) -> Option<&Look> {
         self.binding(entity)?.look.as_ref()
+    }
+
+    /// The colour that a cloth's look gives it; `None` also for a mesh with its own materials.
+    pub fn color(&self, entity: Entity) -> Option<Color> {
+        Some(self.look(entity)?.color_of(self.fabric(entity)?))
     }
 
     /// Gives a cloth a material in this look, in place of any that it had.

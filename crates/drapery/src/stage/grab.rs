@@ -2,7 +2,7 @@
 
 use super::Stage;
 use crate::error::Result;
-use crate::{Entity, Hit, Pin, Ray, Region};
+use crate::{Entity, Hit, Pin, Ray, Region, cloth};
 
 /// A hand on a cloth. Several can hold at once.
 ///
@@ -39,14 +39,27 @@ impl Stage {
         let (hit, metres) = (self.pick_cloth(ray)?, self.unit().metres());
         // Starting just short of the hit passes over any hidden cloth in front of it.
         let (ray, skipped) = (Ray::new(ray.origin * metres, ray.direction), 0.99 * hit.distance);
-        let simulation = self.simulation.as_mut()?;
-        let mut held = simulation.cloth.grab(Ray { origin: ray.at(skipped * metres), ..ray })?;
+        let cloth = &mut self.simulation.as_mut()?.cloth;
+        let mut held = cloth.grab(Ray { origin: ray.at(skipped * metres), ..ray })?;
         held.set_distance(held.distance() + skipped * metres);
+        self.register(held)
+    }
 
+    /// Takes hold of a vertex, to be dragged at the distance that it now has along `ray`.
+    pub fn grab_vertex(&mut self, entity: Entity, vertex: usize, ray: Ray) -> Option<Grab> {
+        let vertex = self.set.pieces().find(|piece| piece.0.entity == entity)?.1.nth(vertex)?;
+        let ray = Ray::new(ray.origin * self.unit().metres(), ray.direction);
+        let cloth = &mut self.simulation.as_mut()?.cloth;
+        let mut held = cloth.grab_vertex(vertex).ok()?;
+        held.set_distance((cloth.positions()[vertex] - ray.origin).dot(ray.direction));
+        self.register(held)
+    }
+
+    fn register(&mut self, held: cloth::Grab) -> Option<Grab> {
         let (binding, vertices) = self.set.pieces().find(|p| p.1.contains(&held.vertex()))?;
         self.grabs_made += 1;
         let (serial, vertex) = (self.grabs_made, held.vertex() - vertices.start);
-        simulation.grabs.insert(serial, held);
+        self.simulation.as_mut()?.grabs.insert(serial, held);
         Some(Grab { serial, entity: binding.entity, vertex })
     }
 

@@ -79,6 +79,7 @@ impl Simulation {
             self.solids.follow(set)?;
             self.hold(set)?;
         }
+        self.unpublished |= !self.cloth.is_current();
         self.unpublished |= self.cloth.step(FRAME, &self.solids.colliders) > 0;
         Ok(())
     }
@@ -86,7 +87,11 @@ impl Simulation {
     /// Writes the cloth into the scene, and returns whether there was anything to write.
     pub fn publish(&mut self, set: &mut Set) -> Result<bool> {
         let (unit, before) = (set.unit(), set.scene.revision());
-        let moved = std::mem::take(&mut self.unpublished);
+        let is_behind = !self.cloth.is_current();
+        if is_behind {
+            self.cloth.step(0.0, &self.solids.colliders);
+        }
+        let moved = std::mem::take(&mut self.unpublished) || is_behind;
         for (binding, piece) in set.bindings.iter_mut().zip(self.cloth.pieces()) {
             if moved || binding.written_under != set.scene.world_matrix(binding.entity) {
                 let positions = &self.cloth.positions()[piece.vertices.clone()];

@@ -39,19 +39,30 @@ pub(super) struct Solvers {
     choice: SolverChoice,
     #[cfg(feature = "gpu")]
     device: Option<(wgpu::Device, wgpu::Queue)>,
+    /// The entities that a renderer was last told to draw from the solver's buffers.
+    #[cfg(feature = "gpu")]
+    shared: Vec<crate::Entity>,
 }
 
 impl Solvers {
     /// Moves `cloth` to the solver that was chosen.
-    pub fn assign(&self, _cloth: &mut Cloth) -> Result<()> {
+    pub fn assign(&self, cloth: &mut Cloth) -> Result<()> {
         #[cfg(feature = "gpu")]
-        let cause = if self.device.is_some() { "this build has none" } else { "it has no device" };
-        #[cfg(not(feature = "gpu"))]
-        let cause = "this build has none";
-        match self.choice {
-            SolverChoice::Gpu => Err(cloth::Error::Gpu(cause.into()).into()),
-            _ => Ok(()),
+        if let Some((device, queue)) = &self.device {
+            let is_faster = cloth.gpu_is_faster(&device.adapter_info());
+            match self.choice {
+                SolverChoice::Gpu => return Ok(cloth.use_gpu(device, queue)?),
+                SolverChoice::Auto if is_faster && cloth.use_gpu(device, queue).is_ok() => {
+                    return Ok(());
+                }
+                _ => {}
+            }
         }
+        if self.choice == SolverChoice::Gpu {
+            return Err(cloth::Error::Gpu("the stage was given no device".to_owned()).into());
+        }
+        cloth.use_cpu();
+        Ok(())
     }
 }
 
@@ -77,7 +88,10 @@ impl Stage {
     /// The choice is the GPU, and this one cannot run the cloth.
     #[cfg(feature = "gpu")]
     pub fn use_device(&mut self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<()> {
-        self.switch_to(Solvers { device: Some((device.clone(), queue.clone())), ..self.solvers })
+        self.switch_to(Solvers {
+            device: Some((device.clone(), queue.clone())),
+            ..self.solvers.clone()
+        })
     }
 
     /// Has `renderer`, which must be on the stage's device, draw cloth straight from the GPU
@@ -86,23 +100,53 @@ impl Stage {
     /// # Errors
     /// The renderer cannot use a buffer.
     #[cfg(feature = "gpu")]
-    pub fn share_vertices(&self, renderer: &mut Renderer) -> Result<()> {
-        self.cloths().for_each(|entity| renderer.restore_vertices(entity));
+    pub fn share_vertices(&mut self, renderer: &mut Renderer) -> Result<()> {
+        let Self { set, simulation, solvers, .. } = self;
+        let before = std::mem::take(&mut solvers.shared);
+        for (piece, binding) in set.bindings.iter().enumerate() {
+            if let Some(simulation) = simulation
+                && let Some(to_local) = binding.to_local(&set.scene, set.unit())
+            {
+                simulation.cloth.set_vertex_transform(piece, to_local);
+                if let Some(buffer) = simulation.cloth.vertex_buffer(piece) {
+                    renderer.override_vertices(binding.entity, buffer)?;
+                    solvers.shared.push(binding.entity);
+                }
+            }
+        }
+        let dropped = before.into_iter().filter(|entity| !solvers.shared.contains(entity));
+        dropped.for_each(|entity| renderer.restore_vertices(entity));
         Ok(())
     }
 
-    /// Waits until the scene holds the cloth exactly as it now lies. On the GPU solver it is
-    /// otherwise a frame or two behind.
+    /// Whether the GPU solver is two frames behind. An interactive caller should then step with no
+    /// time, so that the cloth slows down and the pointer does not lag.
+    pub fn is_busy(&self) -> bool {
+        self.simulation().is_some_and(Cloth::is_busy)
+    }
+
+    /// Whether the scene holds the last frame stepped. With the GPU solver it is usually a frame or
+    /// two behind, until `step(0.0)` or [`catch_up`](Self::catch_up) brings that frame in.
+    pub fn is_current(&self) -> bool {
+        self.simulation().is_none_or(Cloth::is_current)
+    }
+
+    /// Waits until the stage [is current](Self::is_current), as before saving it.
     ///
     /// # Errors
-    /// The device was lost.
+    /// As for [`step`](Self::step).
     pub async fn catch_up(&mut self) -> Result<()> {
+        if let Some(simulation) = self.simulation.as_mut().filter(|s| !s.cloth.is_current()) {
+            simulation.cloth.catch_up().await;
+            simulation.unpublished = true;
+        }
         self.step(0.0).map(drop)
     }
 
     fn switch_to(&mut self, solvers: Solvers) -> Result<()> {
         if let Some(simulation) = &mut self.simulation {
             solvers.assign(&mut simulation.cloth)?;
+            simulation.unpublished = true;
         }
         self.solvers = solvers;
         Ok(())
