@@ -1,6 +1,6 @@
 //! The flags that say how a scene is lit and shown.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use drapery::glam::Vec3;
 use drapery::render::{Background, Environment, Quality, Settings, ToneMap};
@@ -57,13 +57,7 @@ enum Level {
 impl LookArgs {
     /// Reads and prefilters the environment.
     pub fn settings(&self) -> Result<Settings, String> {
-        let read = |path: &PathBuf| {
-            let bytes = std::fs::read(path).map_err(|error| error.to_string());
-            let environment = bytes
-                .and_then(|bytes| Environment::from_hdr(&bytes).map_err(|error| error.to_string()));
-            environment.map_err(|cause| format!("environment {}: {cause}", path.display()))
-        };
-        let environment = self.environment.as_ref().map(read).transpose()?;
+        let environment = self.environment.as_deref().map(read_environment).transpose()?;
         let mut settings = Settings::new(environment.unwrap_or_default());
         settings.background = self.background;
         let as_khronos = self.environment.is_some().then_some(Vec3::ZERO);
@@ -82,6 +76,14 @@ impl LookArgs {
         };
         Ok(settings)
     }
+}
+
+/// Reads and prefilters an .hdr panorama.
+pub fn read_environment(path: &Path) -> Result<Environment, String> {
+    let bytes = std::fs::read(path).map_err(|error| error.to_string());
+    let environment =
+        bytes.and_then(|bytes| Environment::from_hdr(&bytes).map_err(|error| error.to_string()));
+    environment.map_err(|cause| format!("environment {}: {cause}", path.display()))
 }
 
 fn background(text: &str) -> Result<Background, String> {

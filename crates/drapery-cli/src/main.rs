@@ -1,7 +1,10 @@
 //! The `drapery` program. Each command has a file; the other files are what commands share.
 
+mod bake;
 mod batch;
 mod camera;
+mod cloth;
+mod drape;
 mod flags;
 mod inspect;
 mod look;
@@ -10,6 +13,8 @@ mod output;
 mod photographer;
 mod pick;
 mod render;
+mod simulate;
+mod staging;
 mod terminal;
 
 use std::process::ExitCode;
@@ -18,6 +23,8 @@ use clap::{Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
+  drapery drape chair.glb -o draped.glb
+  drapery simulate examples/flag.toml --loop -o flag.glb
   drapery render chair.glb -o chair.png
   drapery inspect chair.glb
   drapery inspect --json models/*.glb
@@ -35,6 +42,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Drape(drape::Args),
+    Simulate(simulate::Args),
     Render(render::Args),
     Inspect(inspect::Args),
     Pick(pick::Args),
@@ -42,6 +51,8 @@ enum Command {
 
 fn main() -> ExitCode {
     match Cli::parse().command {
+        Command::Drape(args) => drape::run(&args),
+        Command::Simulate(args) => simulate::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Pick(args) => pick::run(&args),

@@ -14,23 +14,23 @@ use crate::flags;
 pub struct ModelArgs {
     /// Show this one of the file's scenes, counting from 0
     #[arg(long, value_name = "N")]
-    scene: Option<usize>,
+    pub scene: Option<usize>,
 
     /// Pose the model by this animation
     #[arg(long, value_name = "N|NAME")]
-    animation: Option<String>,
+    pub animation: Option<String>,
 
     /// Pose the model as at this time, by default in its first animation
     #[arg(long, value_name = "SECONDS", value_parser = flags::number, allow_hyphen_values = true)]
-    time: Option<f32>,
+    pub time: Option<f32>,
 
     /// Use this material variant
     #[arg(long, value_name = "NAME")]
-    variant: Option<String>,
+    pub variant: Option<String>,
 
     /// Read nothing outside the model's folder
     #[arg(long)]
-    confine: bool,
+    pub confine: bool,
 
     /// Change a limit on what a file may claim, as in nodes=8M or decoded-bytes=1G
     #[arg(long = "limit", value_name = "NAME=N", value_parser = limit)]

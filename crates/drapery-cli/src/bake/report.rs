@@ -1,0 +1,170 @@
+//! The closing report of `drape` and `simulate`.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use drapery::cloth::Solver;
+use drapery::{Baked, Playback, Stage, Unit};
+use serde::Serialize;
+
+use crate::batch::Report;
+use crate::staging::Staged;
+use crate::terminal::{count, numbers, safe};
+
+#[derive(Serialize)]
+pub struct Draped {
+    output: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    preview: Option<String>,
+    vertices: usize,
+    simulated_seconds: f64,
+    elapsed_seconds: f32,
+    settled: bool,
+    solver: &'static str,
+    strain: Strain,
+    crossings: usize,
+    unit: Scale,
+    sheets: Vec<Sheet>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    animation: Option<Animation>,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Strain {
+    mean: f32,
+    p99: f32,
+    max: f32,
+}
+
+#[derive(Serialize)]
+struct Scale {
+    name: String,
+    metres: f32,
+    assumed: bool,
+}
+
+#[derive(Serialize)]
+struct Sheet {
+    node: String,
+    /// In model units.
+    size: [f32; 2],
+    resolution: u32,
+}
+
+#[derive(Serialize)]
+struct Animation {
+    name: String,
+    seconds: f32,
+    targets: usize,
+    rms_error_mm: f32,
+    max_error_mm: f32,
+    crossing_frames: usize,
+}
+
+impl Draped {
+    pub fn new(
+        staged: Staged,
+        baked: Baked,
+        output: &Path,
+        preview: Option<&Path>,
+        elapsed: Duration,
+    ) -> Self {
+        let Staged { stage, mut warnings, .. } = staged;
+        let (unit, assumed, report) = (stage.unit(), stage.stated_unit().is_none(), baked.report);
+        if assumed && unit != Unit::METRE {
+            warnings.push(format!(
+                "assumed from its size that its unit is {unit}; --unit overrides that"
+            ));
+        }
+        warnings.extend(baked.warnings);
+        let on_gpu = stage.simulation().is_some_and(|cloth| cloth.solver() == Solver::Gpu);
+        Self {
+            output: output.to_string_lossy().into_owned(),
+            preview: preview.map(|path| path.to_string_lossy().into_owned()),
+            vertices: baked.vertices,
+            simulated_seconds: baked.simulated_seconds,
+            elapsed_seconds: elapsed.as_secs_f32(),
+            settled: baked.settled,
+            solver: if on_gpu { "gpu" } else { "cpu" },
+            strain: Strain {
+                mean: report.mean_strain,
+                p99: report.p99_strain,
+                max: report.max_strain,
+            },
+            crossings: baked.crossings,
+            unit: Scale { name: unit.to_string(), metres: unit.metres(), assumed },
+            sheets: sheets(&stage),
+            animation: baked.playback.map(Animation::from),
+            warnings,
+        }
+    }
+}
+
+fn sheets(stage: &Stage) -> Vec<Sheet> {
+    let describe = |entity| {
+        let (spec, node) = (stage.sheet(entity)?, stage.scene().name(entity)?.to_owned());
+        Some(Sheet { node, size: spec.size?.into(), resolution: spec.resolution? })
+    };
+    stage.cloths().filter_map(describe).collect()
+}
+
+impl From<Playback> for Animation {
+    fn from(playback: Playback) -> Self {
+        Self {
+            name: playback.clip,
+            seconds: playback.seconds,
+            targets: playback.targets,
+            rms_error_mm: 1e3 * playback.rms_error,
+            max_error_mm: 1e3 * playback.max_error,
+            crossing_frames: playback.crossing_frames,
+        }
+    }
+}
+
+impl Report for Draped {
+    fn print(&self, _input: &Path, out: &mut dyn Write) -> io::Result<()> {
+        let preview = self.preview.as_ref().map(|path| format!(" and {}", safe(path)));
+        let vertices = count(self.vertices, "vertex", "vertices");
+        writeln!(
+            out,
+            "{}{}: cloth of {vertices}",
+            safe(&self.output),
+            preview.unwrap_or_default()
+        )?;
+        for Sheet { size, resolution, .. } in &self.sheets {
+            let metres = numbers(&size.map(|side| side * self.unit.metres), " × ");
+            writeln!(out, "  sheet      {metres} m at resolution {resolution}")?;
+        }
+        let Self { simulated_seconds: simulated, elapsed_seconds: elapsed, .. } = self;
+        let (state, solver) =
+            (if self.settled { "at rest" } else { "moving" }, self.solver.to_uppercase());
+        writeln!(
+            out,
+            "  time       {state} after {simulated:.2} s, which took {elapsed:.1} s on the {solver}"
+        )?;
+        let [mean, p99, max] =
+            [self.strain.mean, self.strain.p99, self.strain.max].map(|s| 100.0 * s);
+        writeln!(
+            out,
+            "  strain     {mean:.2}% mean, {p99:.1}% at the 99th percentile, {max:.1}% worst"
+        )?;
+        writeln!(out, "  crossings  {}", self.crossings)?;
+        let Some(Animation {
+            name, seconds, targets, rms_error_mm: rms, max_error_mm: max, ..
+        }) = &self.animation
+        else {
+            return Ok(());
+        };
+        let (name, targets) = (safe(name), count(*targets, "morph target", "morph targets"));
+        writeln!(
+            out,
+            "  animation  \"{name}\", {seconds:.2} s in {targets}; error {rms:.2} mm RMS, {max:.0} mm worst"
+        )
+    }
+
+    fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}

@@ -1,0 +1,84 @@
+//! `drapery drape`: drops a sheet on each model, and writes both.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use drapery::{Stage, builtin};
+
+use crate::bake::BakeArgs;
+use crate::batch::{Batch, Failure};
+use crate::cloth::ClothArgs;
+use crate::model::ModelArgs;
+use crate::staging::{Staged, is_scene_file};
+
+const EXAMPLES: &str = "\
+Examples:
+  drapery drape -o tablecloth.glb
+  drapery drape chair.glb --fabric silk --color '#1f4e8c' -o out.glb --preview out.png
+  drapery drape table.glb --shape disc --size 180cm --smooth --thickness 2mm -o out.glb
+  drapery drape statue.glb --animate -o falling.glb
+  drapery drape models/*.glb -o draped/{model}.glb --json";
+
+/// What the built-in table is called in reports and in `{model}`.
+const BUILT_IN: &str = "table";
+
+/// Drop a sheet on a model, let it settle, and write both
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Models: .glb or .gltf [default: the built-in table]
+    #[arg(value_name = "MODEL")]
+    models: Vec<PathBuf>,
+
+    #[command(flatten)]
+    bake: BakeArgs,
+
+    #[command(flatten)]
+    cloth: ClothArgs,
+
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+pub fn run(args: &Args) -> ExitCode {
+    let inputs = if args.models.is_empty() { vec![BUILT_IN.into()] } else { args.models.clone() };
+    let batch = Batch { inputs, json: args.bake.json };
+    args.bake.run(&batch, args.cloth.world.solver, args.cloth.files().cloned(), |input| {
+        args.stage(input)
+    })
+}
+
+impl Args {
+    fn stage(&self, input: &Path) -> Result<Staged, Failure> {
+        let reader = self.model.reader();
+        let mut staged = match self.models.is_empty() {
+            true => self.model.put_on_stage(self.model.stage(builtin::table())?)?,
+            false if is_scene_file(input) => {
+                return Err("scene files go to `drapery simulate`".into());
+            }
+            false => self.model.open_stage(input, &reader)?,
+        };
+        let stage = &mut staged.stage;
+        if self.bake.is_animated() {
+            play(stage)?;
+        }
+        if stage.scene().drawables().all(|drawable| drawable.triangle_count() == 0) {
+            return Err("the model has no triangles to drape over".into());
+        }
+        self.cloth.configure(stage)?;
+        self.cloth.add_cloth(stage, &reader)?;
+        Ok(staged)
+    }
+}
+
+/// Sets the model going: in the animation that was asked for, or else in its first.
+fn play(stage: &mut Stage) -> Result<(), Failure> {
+    let Some(copy) = stage.scene().instantiations().next() else { return Ok(()) };
+    let (root, first) = (copy.root(), copy.model().clips.first().cloned());
+    let player = stage.player_mut(root)?;
+    match first.filter(|_| player.clip().is_none()) {
+        Some(clip) => player.play(&clip),
+        None => player.resume(),
+    }
+    Ok(stage.step(0.0).map(drop)?)
+}

@@ -1,0 +1,57 @@
+//! `drapery simulate`: runs each scene file, and writes the result.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::bake::BakeArgs;
+use crate::batch::Batch;
+use crate::cloth::WorldArgs;
+use crate::model::ModelArgs;
+
+const EXAMPLES: &str = "\
+Examples:
+  drapery simulate examples/curtain.toml -o curtain.glb --preview curtain.png
+  drapery simulate examples/flag.toml --loop -o flag.glb
+  drapery simulate examples/*.toml --animate -o out/{model}.glb";
+
+/// Run what a scene file describes, and write the result
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(mut_args(hide_poses))]
+pub struct Args {
+    /// Scene files
+    #[arg(value_name = "SCENE.toml", required = true)]
+    scenes: Vec<PathBuf>,
+
+    #[command(flatten)]
+    bake: BakeArgs,
+
+    #[command(flatten)]
+    world: WorldArgs,
+
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+/// A scene file poses its models itself.
+fn hide_poses(flag: clap::Arg) -> clap::Arg {
+    let poses = ["scene", "animation", "variant", "time"].contains(&flag.get_id().as_str());
+    flag.hide(poses)
+}
+
+pub fn run(args: &Args) -> ExitCode {
+    let batch = Batch { inputs: args.scenes.clone(), json: args.bake.json };
+    args.bake.run(&batch, args.world.solver, [], |input| {
+        let extension = input.extension().unwrap_or_default().to_ascii_lowercase();
+        if extension == "glb" || extension == "gltf" {
+            return Err("models go to `drapery drape`".into());
+        }
+        if args.model.time.is_some() {
+            return Err("--time poses a model; --seconds says how long to simulate".into());
+        }
+        let mut staged =
+            args.model.open_scene_file(input, &args.model.reader(), args.world.unit)?;
+        args.world.configure(&mut staged.stage)?;
+        Ok(staged)
+    })
+}
