@@ -28,6 +28,8 @@ mod sheet;
 mod stage;
 mod surface;
 mod unit;
+#[cfg(feature = "gpu")]
+pub mod viewer;
 
 pub use drapery_cloth as cloth;
 pub use drapery_gltf as gltf;

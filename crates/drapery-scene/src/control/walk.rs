@@ -84,6 +84,13 @@ impl Walk {
         }
     }
 
+    /// Moves by `offset` in the world, unless that is not finite.
+    pub fn shift(&mut self, offset: Vec3) {
+        if offset.is_finite() {
+            self.viewpoint.target += offset;
+        }
+    }
+
     /// Whether the keys that are down move it.
     pub fn is_moving(&self) -> bool {
         self.velocity() != Vec3::ZERO
