@@ -86,7 +86,7 @@ fn print_json(input: &Path, fields: impl Serialize, out: &mut dyn Write) -> io::
 }
 
 /// The failure, starting with the input's name exactly once.
-fn describe(input: &Path, failure: &Failure) -> String {
+pub fn describe(input: &Path, failure: &Failure) -> String {
     let (prefix, message) = (format!("{}: ", input.display()), failure.to_string());
     if message.starts_with(&prefix) { message } else { prefix + &message }
 }

@@ -101,7 +101,7 @@ impl CameraArgs {
 }
 
 /// `WxH`, or one number for a square.
-fn size(text: &str) -> Result<[u32; 2], String> {
+pub fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|&pixels: &u32| pixels > 0);
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
     let size = side(width).zip(side(height)).map(Into::into);

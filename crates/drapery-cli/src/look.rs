@@ -12,7 +12,7 @@ use crate::flags;
 pub struct LookArgs {
     /// Light the model with this panorama [default: a studio]
     #[arg(long, value_name = "FILE.hdr")]
-    environment: Option<PathBuf>,
+    pub environment: Option<PathBuf>,
 
     /// transparent, environment, or a colour as #RRGGBB
     #[arg(long, default_value = "transparent", value_parser = background)]

@@ -16,6 +16,7 @@ mod render;
 mod simulate;
 mod staging;
 mod terminal;
+mod window;
 
 use std::process::ExitCode;
 
@@ -23,6 +24,7 @@ use clap::{Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
+  drapery chair.glb --drape
   drapery drape chair.glb -o draped.glb
   drapery simulate examples/flag.toml --loop -o flag.glb
   drapery render chair.glb -o chair.png
@@ -34,10 +36,13 @@ Exit codes: 0 done, 1 bad input or failed work, 2 bad usage.";
 
 /// Opens glTF models and drapes real cloth over them.
 #[derive(Parser)]
-#[command(name = "drapery", version, after_help = EXAMPLES)]
+#[command(name = "drapery", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+
+    #[command(flatten)]
+    window: window::Args,
 }
 
 #[derive(Subcommand)]
@@ -50,7 +55,9 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    match Cli::parse().command {
+    let cli = Cli::parse();
+    let Some(command) = cli.command else { return window::run(cli.window) };
+    match command {
         Command::Drape(args) => drape::run(&args),
         Command::Simulate(args) => simulate::run(&args),
         Command::Render(args) => render::run(&args),

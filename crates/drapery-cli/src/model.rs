@@ -9,7 +9,7 @@ use drapery::{Clip, Entity, Model, Scene};
 use crate::batch::Failure;
 use crate::flags;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Model")]
 pub struct ModelArgs {
     /// Show this one of the file's scenes, counting from 0

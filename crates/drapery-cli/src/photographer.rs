@@ -42,7 +42,7 @@ impl Photographer {
     }
 }
 
-fn png(pixels: &Pixels) -> Result<Vec<u8>, image::ImageError> {
+pub fn png(pixels: &Pixels) -> Result<Vec<u8>, image::ImageError> {
     let mut file = Vec::new();
     let color = image::ExtendedColorType::Rgba8;
     PngEncoder::new(&mut file).write_image(
