@@ -1,0 +1,1 @@
+"""Runs Drapery and its peers in turn on the same work, and compares quality and time."""
