@@ -9,7 +9,9 @@ export const readBeside = (model, uri) =>
 
 function modelsIn(path) {
   if (!statSync(path).isDirectory()) return [path];
-  const names = readdirSync(path, { recursive: true }).filter((name) => /\.gl(b|tf)$/i.test(name));
+  const names = readdirSync(path, { recursive: true, encoding: "utf8" }).filter((name) =>
+    /\.gl(b|tf)$/i.test(name),
+  );
   return names.sort().map((name) => join(path, name));
 }
 

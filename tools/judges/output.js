@@ -14,8 +14,11 @@ await judgeAll(paths, async (model) => {
   await requireValid(model);
   for (const pose of await poses(model)) {
     const flags = "time" in pose ? [`--animation=${pose.animation}`, `--time=${pose.time}`] : [];
-    const options = { stdio: "pipe", maxBuffer: Number.POSITIVE_INFINITY };
-    const report = execFileSync(drapery, ["inspect", "--json", ...flags, model], options);
+    const report = execFileSync(drapery, ["inspect", "--json", ...flags, model], {
+      stdio: "pipe",
+      encoding: "utf8",
+      maxBuffer: Number.POSITIVE_INFINITY,
+    });
     requireBounds(JSON.parse(report).bounds, pose);
   }
 });

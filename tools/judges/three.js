@@ -13,7 +13,7 @@ const TOLERANCE = 1e-4;
 const MOMENTS = [0.13, 0.41, 0.77];
 
 // The loader reports progress on data URIs with this, and warns of each extension that it lacks.
-globalThis.ProgressEvent ??= class extends Event {};
+Object.assign(globalThis, { ProgressEvent: class extends Event {} });
 console.warn = () => {};
 
 /** Reads buffers from disk, and skips textures, which need a browser. */
@@ -30,7 +30,9 @@ function inNode(model) {
 }
 
 function load(model) {
-  const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).setDRACOLoader(dracoLoader);
+  const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
+  // @ts-expect-error: the stand-in has only the two methods that GLTFLoader calls.
+  loader.setDRACOLoader(dracoLoader);
   return loader.register(inNode(model)).parseAsync(new Uint8Array(readFileSync(model)).buffer, "");
 }
 
@@ -65,10 +67,11 @@ function bounds(scene) {
 /** A model's bounds at rest and at several times of each animation. */
 export async function poses(model) {
   const { scene, animations } = await load(model);
+  /** @type {{bounds: ReturnType<typeof bounds>, animation?: number, time?: number}[]} */
   const found = [{ bounds: bounds(scene) }];
   const mixer = new AnimationMixer(scene);
   for (const [animation, clip] of animations.entries()) {
-    mixer.clipAction(clip).setLoop(LoopOnce).play();
+    mixer.clipAction(clip).setLoop(LoopOnce, 1).play();
     for (const time of MOMENTS.map((share) => share * clip.duration)) {
       mixer.setTime(time);
       found.push({ animation, time, bounds: bounds(scene) });
