@@ -19,6 +19,7 @@ class Engine:
     """Substeps for a peer; quality in per cent for Drapery."""
     sweeps: tuple[int, ...] = (1,)
     """The numbers of sweeps per substep that are worth trying."""
+    shuffles: tuple[bool, ...] = (False,)
     ours: bool = False
     follows_path: bool = False
     """Whether it is held to the converged path too. That path is Drapery's, so no peer is."""
@@ -75,6 +76,6 @@ DRAPERY = Engine(
     "Drapery", lambda: [drapery_binary("drapery")], QUALITIES, ours=True, follows_path=True
 )
 DRAPERY_WASM = Engine("Drapery wasm", drapery_wasm, QUALITIES, ours=True, follows_path=True)
-JOLT = Engine("Jolt", jolt, SUBSTEPS)
-JOLT_WASM = Engine("Jolt wasm", jolt_wasm, SUBSTEPS)
+JOLT = Engine("Jolt", jolt, SUBSTEPS, shuffles=(True, False))
+JOLT_WASM = Engine("Jolt wasm", jolt_wasm, SUBSTEPS, shuffles=(True, False))
 RAPIER = Engine("Rapier", rapier, SUBSTEPS, sweeps=(1, 3, 5))

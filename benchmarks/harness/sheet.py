@@ -4,8 +4,9 @@ An engine is a program. It reads a job of whitespace-separated numbers, laid out
 For each frame it writes little-endian f32s: CPU seconds, wall seconds, and each vertex's x, y, z.
 """
 
+import copy
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ Floats = NDArray[np.floating]
 
 FRAMES = 120
 MASS = 0.15  # kg
+JITTER = 0.2  # cells
 DAMPING = 0.1  # 1/s
 HINGE_STIFFNESS = 2.3e-6  # N·m per radian: cotton's rigidity, on square cells
 
@@ -31,6 +33,8 @@ class Settings:
     tethers: bool
     sweeps: int = 1
     threads: int = 1
+    shuffled: bool = False
+    """Whether the engine gets the vertices in random order. Jolt converges faster if it does."""
 
 
 @dataclass(frozen=True)
@@ -64,23 +68,27 @@ class Sheet:
         )
         self.triangles = cells.reshape(-1, 3)
         if scrambled:
-            self._scramble(side, (row % (side - 1) != 0) & (column % (side - 1) != 0))
+            inner = (row % (side - 1) != 0) & (column % (side - 1) != 0)
+            jitter = np.random.RandomState(1).uniform(-JITTER, JITTER, self.positions.shape)
+            self.positions += jitter * [1, 0, 1] * inner[:, None] / (side - 1)
 
         sides = self.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
         self.edges = np.unique(np.sort(sides), axis=0)
         p, q, r = self.positions[self.triangles.T]
         areas = np.linalg.norm(np.cross(q - p, r - p), axis=1) / 2
         self.masses = MASS * np.bincount(self.triangles.ravel(), np.repeat(areas / 3, 3))
+        if scrambled:
+            self._shuffle()
 
-    def _scramble(self, side: int, inner: NDArray[np.bool_]) -> None:
-        """Moves inner vertices by up to a fifth of a cell each way, and shuffles all indices."""
-        random = np.random.RandomState(1)
-        jitter = random.uniform(-0.2, 0.2, self.positions.shape) * [1, 0, 1] / (side - 1)
-        order = random.permutation(side * side)
+    def _shuffle(self) -> NDArray[np.intp]:
+        """Puts vertices and triangles in random order, and returns each vertex's new index."""
+        random = np.random.RandomState(2)
+        order = random.permutation(len(self.positions))
         renumbered = np.argsort(order)
-        self.positions = (self.positions + jitter * inner[:, None])[order]
+        self.positions, self.masses = self.positions[order], self.masses[order]
+        self.pins, self.edges = renumbered[self.pins], renumbered[self.edges]
         self.triangles = random.permutation(renumbered[self.triangles])
-        self.pins = renumbered[self.pins]
+        return renumbered
 
     def job(self, settings: Settings, frames: int) -> str:
         numbers = [
@@ -92,6 +100,11 @@ class Sheet:
 
     def simulate(self, engine: Engine, settings: Settings, frames: int) -> tuple[Floats, Floats]:
         """Each frame's two times, and each frame's positions."""
+        if settings.shuffled:
+            twin = copy.copy(self)
+            renumbered = twin._shuffle()
+            times, positions = twin.simulate(engine, replace(settings, shuffled=False), frames)
+            return times, positions[:, renumbered]
         job = self.job(settings, frames).encode()
         process = subprocess.run(engine.command(), input=job, stdout=subprocess.PIPE, check=True)
         records = np.frombuffer(process.stdout, "<f4").reshape(frames, -1)

@@ -31,8 +31,9 @@ def describe(sheet: Sheet, engine: Engine, settings: Settings, run: Run) -> str:
     effort = f"quality {settings.effort / 100}" if engine.ours else f"{settings.effort} substeps"
     sweeps = f" of {settings.sweeps} sweeps" if settings.sweeps > 1 else ""
     tethers = ", tethers" if settings.tethers else ""
+    shuffled = ", shuffled" if settings.shuffled else ""
     drift = 100 * run.drift(converged_path(sheet))
-    return f"strain {run.strain:.2%}, drift {drift:.1f} cm ({effort}{sweeps}{tethers})"
+    return f"strain {run.strain:.2%}, drift {drift:.1f} cm ({effort}{sweeps}{tethers}{shuffled})"
 
 
 def saved(sheet: Sheet, engine: Engine) -> Settings:
@@ -42,10 +43,15 @@ def saved(sheet: Sheet, engine: Engine) -> Settings:
 def search(sheet: Sheet, engine: Engine) -> None:
     """Tries every kind of settings, beginning with the saved one, and saves the cheapest."""
     start = saved(sheet, engine)
-    kinds = itertools.product((True, False), engine.sweeps)
+    kinds = itertools.product((True, False), engine.sweeps, engine.shuffles)
     others = [
-        Settings(math.ceil(start.effort * math.sqrt(start.sweeps / sweeps)), tethers, sweeps)
-        for tethers, sweeps in kinds
+        Settings(
+            math.ceil(start.effort * math.sqrt(start.sweeps / sweeps)),
+            tethers,
+            sweeps,
+            shuffled=shuffled,
+        )
+        for tethers, sweeps, shuffled in kinds
     ]
     best, least_time = None, math.inf
     for kind in dict.fromkeys([start, *others]):
