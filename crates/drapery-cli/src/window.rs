@@ -1,6 +1,7 @@
 //! The viewer's window: a thin shell of winit and egui round [`drapery::viewer`].
 
 mod app;
+mod blit;
 mod dialog;
 mod display;
 mod events;

@@ -51,7 +51,7 @@ use crate::cloth::FRAME;
 use crate::{Entity, Orbit, Ray, Result, Scene, Stage, View, Viewpoint};
 
 /// The share of the picture that a scene fills at first, which leaves room for cloth round it.
-const OPENING_FILL: f32 = 0.76;
+const OPENING_FILL: f32 = 0.72;
 /// Events beyond this many push out the oldest, so a shell need not take them.
 const MOST_EVENTS: usize = 256;
 

@@ -67,15 +67,19 @@ impl App {
         match event {
             WindowEvent::RedrawRequested => return self.frame(),
             WindowEvent::CloseRequested => self.session.leave(Departure::Quit),
-            WindowEvent::DroppedFile(path) => self.session.open(path.clone()),
+            WindowEvent::DroppedFile(path) => self.session.open_dropped(path.clone()),
             _ => {}
         }
-        if display.on_event(event) {
-            self.due = Some(Instant::now());
-        }
+        let stirs_panels = display.on_event(event);
         self.translator.scale = display.scale();
-        if let Some(input) = self.translator.translate(event).and_then(|it| self.route(it)) {
-            self.session.viewer.handle(input);
+        let input = self.translator.translate(event).and_then(|input| self.route(input));
+        let viewer = &mut self.session.viewer;
+        let is_used = input.is_some_and(|input| viewer.handle(input));
+        // The mouse passing over a still picture needs a frame only to change its shape.
+        let is_passing = !is_used && matches!(input, Some(Input::Move(..)));
+        let is_idle = || self.due.is_none() && self.panels.cursor() == Some(viewer.cursor());
+        if is_used || (stirs_panels && !(is_passing && is_idle())) {
+            self.due = Some(Instant::now());
         }
         Ok(())
     }

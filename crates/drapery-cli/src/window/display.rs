@@ -4,11 +4,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use drapery::render::{Error, Gpu, Screen, ScreenFrame};
-use egui::{ClippedPrimitive, Context, TexturesDelta, ViewportId};
+use egui::emath::GuiRounding;
+use egui::{ClippedPrimitive, Context, Rect, TexturesDelta, ViewportId};
 use egui_wgpu::{RendererOptions, ScreenDescriptor};
 use winit::event::WindowEvent;
 use winit::window::Window;
 
+use super::blit::Blit;
 use super::panels::{self, Panels};
 use super::picture::Picture;
 use super::session::Session;
@@ -23,6 +25,7 @@ pub struct Display {
     input: egui_winit::State,
     painter: egui_wgpu::Renderer,
     picture: Picture,
+    blit: Blit,
     opened: Instant,
 }
 
@@ -48,9 +51,17 @@ impl Display {
         let (scale, side) = (Some(scale as f32), Some(side as usize));
         let input = egui_winit::State::new(context, ViewportId::ROOT, window, scale, None, side);
         let options = RendererOptions { dithering: false, ..RendererOptions::default() };
-        let mut painter = egui_wgpu::Renderer::new(device, screen.format(), options);
-        let picture = Picture::new(device, &mut painter);
-        Ok(Self { screen, window: window.clone(), input, painter, picture, opened: Instant::now() })
+        let painter = egui_wgpu::Renderer::new(device, screen.format(), options);
+        let (picture, blit) = (Picture::new(device), Blit::new(device, screen.format()));
+        Ok(Self {
+            screen,
+            window: window.clone(),
+            input,
+            painter,
+            picture,
+            blit,
+            opened: Instant::now(),
+        })
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -86,10 +97,10 @@ impl Display {
         let scale = output.pixels_per_point;
         session.scale = scale;
 
-        let (gpu, pixels) = (self.screen.gpu(), panels.picture().size() * scale);
-        let picture_wait = self.picture.refresh(gpu.device(), &mut self.painter, session, pixels);
+        let (gpu, pixels) = (self.screen.gpu(), (panels.picture() * scale).round_to_pixels(1.0));
+        let picture_wait = self.picture.refresh(gpu.device(), session, pixels.size());
         let shapes = context.tessellate(output.shapes, scale);
-        self.paint(&frame, &shapes, output.textures_delta, scale);
+        self.paint(&frame, &shapes, output.textures_delta, pixels, scale);
         self.window.pre_present_notify();
         frame.present();
 
@@ -102,6 +113,7 @@ impl Display {
         frame: &ScreenFrame,
         shapes: &[ClippedPrimitive],
         mut textures: TexturesDelta,
+        picture: Rect,
         pixels_per_point: f32,
     ) {
         let (device, queue) = (self.screen.gpu().device(), self.screen.gpu().queue());
@@ -112,12 +124,13 @@ impl Display {
         let screen = ScreenDescriptor { size_in_pixels, pixels_per_point };
         let mut encoder = device.create_command_encoder(&Default::default());
         let uploads = self.painter.update_buffers(device, queue, &mut encoder, shapes, &screen);
+        let [r, g, b, a] = panels::BACKGROUND.to_normalized_gamma_f32().map(f64::from);
         let attachment = wgpu::RenderPassColorAttachment {
             view: frame.view(),
             depth_slice: None,
             resolve_target: None,
             ops: wgpu::Operations {
-                load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+                load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
                 ..Default::default()
             },
         };
@@ -126,11 +139,10 @@ impl Display {
             color_attachments: &[Some(attachment)],
             ..Default::default()
         };
-        self.painter.render(
-            &mut encoder.begin_render_pass(&pass).forget_lifetime(),
-            shapes,
-            &screen,
-        );
+        let mut pass = encoder.begin_render_pass(&pass).forget_lifetime();
+        self.blit.draw(&mut pass, self.picture.view(), picture);
+        self.painter.render(&mut pass, shapes, &screen);
+        drop(pass);
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
         textures.free.drain().for_each(|id| self.painter.free_texture(&id));
     }

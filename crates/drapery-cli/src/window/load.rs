@@ -5,11 +5,12 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use drapery::render::{Environment, Gpu, Renderer, Settings};
-use drapery::{Model, SceneFile, SolverChoice, Stage, View, Viewpoint, builtin, gltf};
+use drapery::{Model, SceneFile, SolverChoice, Stage, Viewpoint, builtin, gltf};
 
+use super::picture::{Qualities, texture};
 use super::session::{Departure, Level, Message, Session, file_name, has_extension};
 use super::watch::Watch;
-use super::{Args, Outcome, picture};
+use super::{Args, Outcome};
 use crate::batch::{Failure, describe};
 use crate::look::read_environment;
 use crate::staging::{Staged, is_scene_file};
@@ -151,19 +152,19 @@ fn prepare(
     mut contents: Contents,
     gpu: &Gpu,
     solver: SolverChoice,
-    settings: &Settings,
+    mut settings: Settings,
+    qualities: Qualities,
 ) -> Result<Loaded, Failure> {
     let (device, stage) = (gpu.device(), &mut contents.stage);
     stage.use_device(device, gpu.queue())?;
     stage.set_solver(solver)?;
-    let framed = Viewpoint::default().framing_box(
-        stage.scene().loose_bounds().unwrap_or_default(),
-        1.0,
-        0.9,
-    );
-    let view = framed.map_or_else(View::default, |framed| framed.view());
-    let mut renderer = Renderer::new(device, gpu.queue());
-    renderer.render(stage.scene(), &view, settings, &picture::texture(device, [32, 32]))?;
+    let bounds = stage.scene().loose_bounds().unwrap_or_default();
+    let view = Viewpoint::default().framing_box(bounds, 1.0, 0.9).unwrap_or_default().view();
+    let (mut renderer, target) = (Renderer::new(device, gpu.queue()), texture(device, [32, 32]));
+    for quality in [qualities.still, qualities.moving] {
+        settings.quality = quality;
+        renderer.render(stage.scene(), &view, &settings, &target)?;
+    }
     device.poll(wgpu::PollType::wait_indefinitely())?;
     contents.warnings.extend(renderer.take_warnings());
     Ok(Loaded { contents, renderer })
@@ -175,6 +176,16 @@ impl Session {
         match has_extension(&path, "hdr") {
             true => self.load_environment(path),
             false => self.leave(Departure::Open(path)),
+        }
+    }
+
+    /// Opens a file that was dropped. A model's buffers and images may come along with it.
+    pub fn open_dropped(&mut self, path: PathBuf) {
+        let companions = ["bin", "png", "jpg", "jpeg", "webp", "ktx2"];
+        if !companions.iter().any(|extension| has_extension(&path, extension)) {
+            self.open(path);
+        } else if self.loading.is_none() && self.prompt.is_none() {
+            self.notify(Level::Warning, "Drop a .glb, .gltf, .toml or .hdr file to open it.");
         }
     }
 
@@ -216,11 +227,12 @@ impl Session {
     fn start(&mut self, name: String, solver: SolverChoice, reading: Reading) -> &mut Loading {
         let (gpu, settings, since) =
             (self.gpu.clone(), self.viewer.settings().clone(), Instant::now());
-        let subject = name.clone();
+        let (subject, qualities) = (name.clone(), self.qualities);
         self.spawn(move |post| {
             let loaded = reading().and_then(|contents| {
                 post(Message::Progress(since, Step::Preparing));
-                prepare(contents, &gpu, solver, &settings).map_err(|it| format!("{subject}: {it}"))
+                prepare(contents, &gpu, solver, settings, qualities)
+                    .map_err(|it| format!("{subject}: {it}"))
             });
             post(Message::Loaded(since, Box::new(loaded)));
         });

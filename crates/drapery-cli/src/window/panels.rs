@@ -17,11 +17,11 @@ mod widgets;
 use drapery::glam::Vec2;
 use drapery::viewer::Cursor;
 use egui::emath::GuiRounding;
-use egui::{CentralPanel, Color32, Context, CursorIcon, Frame, Margin, Order, Panel, Pos2, Rect};
+use egui::{CentralPanel, Context, CursorIcon, Frame, Margin, Order, Panel, Pos2, Rect};
 use egui::{ScrollArea, Sense, Ui};
 
 use self::hierarchy::Hierarchy;
-pub use self::theme::install as install_theme;
+pub use self::theme::{PANEL as BACKGROUND, install as install_theme};
 use super::picture::Picture;
 use super::session::Session;
 
@@ -36,6 +36,8 @@ pub struct Panels {
     picture: Rect,
     /// Whether a menu or a dialog was up in the last frame.
     is_covered: bool,
+    /// The viewer's cursor as last shown; `None` if the mouse was not the picture's.
+    cursor: Option<Cursor>,
 }
 
 /// The parts that can be put away.
@@ -53,11 +55,16 @@ impl Panels {
             space: inspector::Space::default(),
             picture: Rect::ZERO,
             is_covered: false,
+            cursor: None,
         }
     }
 
     pub fn picture(&self) -> Rect {
         self.picture
+    }
+
+    pub fn cursor(&self) -> Option<Cursor> {
+        self.cursor
     }
 
     /// Whether the picture is what a pointer would touch at this point of the window.
@@ -77,7 +84,7 @@ impl Panels {
             menu::obey_shortcuts(ui, session, &mut self.shown);
         }
         let bar = Frame::new().fill(theme::BAR).inner_margin(Margin::symmetric(10, 5));
-        let side = Frame::new().fill(theme::PANEL).inner_margin(12);
+        let side = Frame::new().inner_margin(12);
         Panel::top("menu").frame(bar).show(ui, |ui| menu::show(ui, session, &mut self.shown));
         Panel::bottom("status").frame(bar).show(ui, |ui| status::show(ui, session, picture));
         if self.shown.scene {
@@ -93,7 +100,7 @@ impl Panels {
             let panel = Panel::bottom("animation").frame(side.inner_margin(8));
             panel.show(ui, |ui| animation::show(ui, session, model));
         }
-        CentralPanel::no_frame().show(ui, |ui| self.picture_panel(ui, session, picture));
+        CentralPanel::no_frame().show(ui, |ui| self.picture_panel(ui, session));
 
         notices::show(ui, session, self.picture);
         self.shown.help = self.shown.help && help::show(ui);
@@ -110,15 +117,15 @@ impl Panels {
         self.hierarchy.show(ui, session);
     }
 
-    fn picture_panel(&mut self, ui: &mut Ui, session: &mut Session, picture: &Picture) {
+    fn picture_panel(&mut self, ui: &mut Ui, session: &mut Session) {
         self.picture = ui.max_rect().round_to_pixels(ui.pixels_per_point());
         session.viewer.resize(Vec2::new(self.picture.width(), self.picture.height()));
-        let whole = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
-        ui.painter().image(picture.id(), self.picture, whole, Color32::WHITE);
         // Claiming drags keeps the panels from lighting up under one that strays over them.
         let response = ui.allocate_rect(self.picture, Sense::CLICK | Sense::DRAG);
-        if response.hovered() || session.viewer.is_dragging() {
-            ui.set_cursor_icon(match session.viewer.cursor() {
+        let has_mouse = response.hovered() || session.viewer.is_dragging();
+        self.cursor = has_mouse.then(|| session.viewer.cursor());
+        if let Some(cursor) = self.cursor {
+            ui.set_cursor_icon(match cursor {
                 Cursor::Grab => CursorIcon::Grab,
                 Cursor::Grabbing => CursorIcon::Grabbing,
                 Cursor::Pin => CursorIcon::PointingHand,

@@ -1,9 +1,10 @@
 //! The texture that the scene is drawn into. The panels can be painted again without it, and on a
-//! slow machine it has fewer pixels while things move.
+//! slow machine it is a draft while things move.
 
 use std::time::{Duration, Instant};
 
-use egui::TextureId;
+use drapery::render::Quality;
+use drapery::viewer::Viewer;
 
 use super::session::Session;
 
@@ -14,17 +15,36 @@ const SLOW: f32 = 0.075;
 const QUICK: f32 = 0.025;
 /// How many frames are timed before judging.
 const SAMPLE: usize = 5;
-/// How long a coarse picture stays still before it is drawn in full.
+/// How long a draft stays still before it is drawn in full.
 const SHARPEN_AFTER: Duration = Duration::from_millis(200);
 
 pub struct Picture {
     view: wgpu::TextureView,
-    id: TextureId,
     /// When it last changed.
     changed: Instant,
     /// Whether the frame that changed it asked for another at once.
     is_moving: bool,
+    /// Whether it was last drawn with less than a still picture gets.
+    is_draft: bool,
     governor: Governor,
+}
+
+/// How well the picture is drawn while it moves, and once it has stopped.
+#[derive(Clone, Copy)]
+pub struct Qualities {
+    pub moving: Quality,
+    pub still: Quality,
+}
+
+impl Qualities {
+    /// Any quality but the default is what the user asked for, and holds throughout.
+    pub fn new(asked: Quality, device: &wgpu::Device) -> Self {
+        match Quality::interactive(device) {
+            _ if asked != Quality::default() => Self { moving: asked, still: asked },
+            Quality::Fast => Self { moving: Quality::Fast, still: asked },
+            suited => Self { moving: suited, still: suited },
+        }
+    }
 }
 
 /// Chooses the resolution from the time between frames.
@@ -53,14 +73,13 @@ impl Governor {
 }
 
 impl Picture {
-    pub fn new(device: &wgpu::Device, painter: &mut egui_wgpu::Renderer) -> Self {
-        let view = texture(device, [1, 1]);
-        let id = painter.register_native_texture(device, &view, wgpu::FilterMode::Linear);
-        Self { view, id, changed: Instant::now(), is_moving: false, governor: Governor::default() }
+    pub fn new(device: &wgpu::Device) -> Self {
+        let (view, governor) = (texture(device, [1, 1]), Governor::default());
+        Self { view, changed: Instant::now(), is_moving: false, is_draft: false, governor }
     }
 
-    pub fn id(&self) -> TextureId {
-        self.id
+    pub fn view(&self) -> &wgpu::TextureView {
+        &self.view
     }
 
     /// The seconds between frames when things last moved.
@@ -73,39 +92,44 @@ impl Picture {
     pub fn refresh(
         &mut self,
         device: &wgpu::Device,
-        painter: &mut egui_wgpu::Renderer,
         session: &mut Session,
         pixels: egui::Vec2,
     ) -> Duration {
         let has_changed = session.viewer.needs_drawing();
-        let still_for = self.changed.elapsed();
-        if has_changed {
-            if self.is_moving {
-                self.governor.note(still_for.as_secs_f32(), session.viewer.solver_seconds());
-            }
-            self.changed = Instant::now();
-        }
-        let in_motion = (self.is_moving && has_changed) || still_for < SHARPEN_AFTER;
+        let in_motion = self.note_motion(&session.viewer, has_changed);
         let share = if in_motion { SHARES[self.governor.level] } else { 1.0 };
+        let quality = if in_motion { session.qualities.moving } else { session.qualities.still };
         let most = device.limits().max_texture_dimension_2d;
         let size = <[f32; 2]>::from(pixels * share).map(|it| (it.round() as u32).clamp(1, most));
 
-        let texture_size = [self.view.texture().width(), self.view.texture().height()];
-        let resizes = size != texture_size && (has_changed || !in_motion);
-        if resizes {
-            self.view = texture(device, size);
-            let smooth = wgpu::FilterMode::Linear;
-            painter.update_egui_texture_from_wgpu_texture(device, &self.view, smooth, self.id);
-        }
-        if has_changed || resizes {
+        let resizes = size != [self.view.texture().width(), self.view.texture().height()];
+        let differs = resizes || quality != session.viewer.settings().quality;
+        if has_changed || (differs && !in_motion) {
+            if resizes {
+                self.view = texture(device, size);
+            }
+            session.viewer.settings_mut().quality = quality;
             session.draw(&self.view);
+            self.is_draft = share < 1.0 || quality != session.qualities.still;
         }
         self.is_moving = has_changed && session.viewer.needs_frame();
         match session.viewer.needs_frame() {
             true => Duration::ZERO,
-            false if share < 1.0 => SHARPEN_AFTER,
+            false if self.is_draft && !session.viewer.is_dragging() => SHARPEN_AFTER,
             false => Duration::MAX,
         }
+    }
+
+    /// Times this frame, and returns whether the picture is changing or has only just stopped.
+    fn note_motion(&mut self, viewer: &Viewer, has_changed: bool) -> bool {
+        let still_for = self.changed.elapsed();
+        if has_changed {
+            if self.is_moving {
+                self.governor.note(still_for.as_secs_f32(), viewer.solver_seconds());
+            }
+            self.changed = Instant::now();
+        }
+        has_changed || viewer.is_dragging() || still_for < SHARPEN_AFTER
     }
 }
 

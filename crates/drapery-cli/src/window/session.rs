@@ -6,20 +6,21 @@ use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
-use drapery::render::{Background, Gpu, Quality, Renderer};
+use drapery::render::{Background, Gpu, Renderer};
 use drapery::viewer::{Command, Event, Input, Viewer};
 use drapery::{Entity, SheetSpec, SolverChoice, Stage, cloth::Fabric};
 use winit::event_loop::EventLoopProxy;
 
 use super::dialog::{Answer, Purpose};
 use super::load::{self, Loading, Origin};
+use super::picture::Qualities;
 use super::save::Saved;
 use super::{Args, Outcome};
 use crate::batch::Failure;
 use crate::terminal;
 
-/// The background, unless the flags name another.
-pub const LIGHT: [u8; 3] = [0xdd, 0xde, 0xe1];
+/// The background, unless the flags name another. White and black models both stand out from it.
+pub const GREY: [u8; 3] = [0xb7, 0xbd, 0xc7];
 /// The most notices that are shown at once.
 const MOST_NOTICES: usize = 4;
 
@@ -74,6 +75,7 @@ pub struct Session {
     pub environment: Option<PathBuf>,
     /// Physical pixels to a logical one.
     pub scale: f32,
+    pub qualities: Qualities,
     pub(super) args: Arc<Args>,
     pub(super) gpu: Gpu,
     pub(super) renderer: Renderer,
@@ -101,11 +103,9 @@ impl Session {
         let settings = viewer.settings_mut();
         *settings = args.look.settings()?;
         if settings.background == Background::Transparent {
-            settings.background = Background::from_srgb(LIGHT);
+            settings.background = Background::from_srgb(GREY);
         }
-        if settings.quality == Quality::default() {
-            settings.quality = Quality::interactive(gpu.device());
-        }
+        let qualities = Qualities::new(settings.quality, gpu.device());
         let mut session = Self {
             viewer,
             notices: Vec::new(),
@@ -120,6 +120,7 @@ impl Session {
             last_save: None,
             after_save: None,
             scale: 1.0,
+            qualities,
             dialog_is_open: false,
             args,
             proxy,

@@ -152,5 +152,5 @@ fn lift(view: &View, point: Vec3) -> Vec3 {
         crate::Projection::Perspective { .. } => (point - view.position).normalize_or_zero(),
         crate::Projection::Orthographic { .. } => view.forward(),
     };
-    away * -0.06 * view.half_height_at(point.distance(view.position))
+    away * -0.15 * view.half_height_at(point.distance(view.position))
 }

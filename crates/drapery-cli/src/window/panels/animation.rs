@@ -7,6 +7,9 @@ use egui::{Button, DragValue, Slider, Ui};
 use super::widgets;
 use crate::window::session::Session;
 
+/// Seconds over which one pose blends into the next.
+const FADE: f32 = 0.4;
+
 /// The root of the selection's model if that has what is `wanted`, or else of the first that has.
 pub fn model_with(viewer: &Viewer, wanted: fn(&Instantiation) -> bool) -> Option<Entity> {
     let selected = viewer.selection().and_then(|entity| viewer.scene().instantiation(entity));
@@ -36,7 +39,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, root: Entity) {
             let is_over = current.is_none() || time >= duration;
             steer(session, root, |player| match (plays, is_over) {
                 (true, _) => player.pause(),
-                (_, true) => player.play(clip),
+                (_, true) => player.cross_fade(clip, FADE),
                 _ => player.resume(),
             });
         }
@@ -46,17 +49,14 @@ pub fn show(ui: &mut Ui, session: &mut Session, root: Entity) {
         let names = [("Rest pose".to_owned(), None)].into_iter().chain(names);
         match ui.allocate_ui([120.0, 22.0].into(), |ui| widgets::choice(ui, &current, names)).inner
         {
-            Some(Some(index)) => steer(session, root, |it| it.cross_fade(&clips[index], 0.4)),
+            Some(Some(index)) => steer(session, root, |it| it.cross_fade(&clips[index], FADE)),
             Some(None) => steer(session, root, Player::stop),
             None => {}
         }
         ui.spacing_mut().slider_width = (ui.available_width() - 170.0).max(30.0);
-        if ui
-            .add(Slider::new(&mut time, 0.0..=duration).show_value(false).smart_aim(false))
-            .changed()
-        {
+        if widgets::rail(ui, Slider::new(&mut time, 0.0..=duration).smart_aim(false)).changed() {
             steer(session, root, |player| {
-                current.is_none().then(|| player.play(clip));
+                player.play(clip);
                 player.seek(time);
                 player.pause();
             });

@@ -3,21 +3,21 @@
 use drapery::viewer::Command;
 use drapery::{Entity, Keep, Scene, Visibility};
 use egui::{Align2, Color32, Pos2, Rect, Response, ScrollArea, Sense, Shape, Stroke, StrokeKind};
-use egui::{TextEdit, TextStyle, Ui, vec2};
+use egui::{TextEdit, TextStyle, TextWrapMode, Ui, WidgetText, vec2};
 
 use super::outline::{Outline, Row};
 use super::{theme, widgets};
 use crate::window::session::Session;
 
 const ROW_HEIGHT: f32 = 22.0;
-const INDENT: f32 = 12.0;
+const INDENT: f32 = 10.0;
 
 #[derive(Default)]
 pub struct Hierarchy {
     outline: Outline,
     search: String,
-    /// The selection when last drawn, so that one made in the picture is scrolled to.
-    selection: Option<Entity>,
+    /// The selection that was last in sight, and its parent. Another is opened up and scrolled to.
+    revealed: Option<(Entity, Option<Entity>)>,
 }
 
 impl Hierarchy {
@@ -31,7 +31,8 @@ impl Hierarchy {
         ui.spacing_mut().item_spacing.y = 0.0;
         let (scene, selection) = (session.viewer.scene(), session.viewer.selection());
         let mut list = ScrollArea::vertical().auto_shrink(false);
-        let fresh = selection.filter(|_| selection != self.selection);
+        let placed = selection.map(|entity| (entity, scene.parent(entity)));
+        let fresh = selection.filter(|_| std::mem::replace(&mut self.revealed, placed) != placed);
         if let Some(index) = fresh.and_then(|entity| self.outline.reveal(scene, entity)) {
             let middle = index as f32 * ROW_HEIGHT - ui.available_height() / 2.0;
             list = list.vertical_scroll_offset(middle.max(0.0));
@@ -43,7 +44,9 @@ impl Hierarchy {
                 ui.push_id(row.entity, |ui| self.row(ui, session, row));
             }
         });
-        self.selection = session.viewer.selection();
+        if let Some(clicked) = session.viewer.selection().filter(|&it| Some(it) != selection) {
+            self.revealed = Some((clicked, session.viewer.scene().parent(clicked)));
+        }
     }
 
     fn row(&mut self, ui: &mut Ui, session: &mut Session, Row { entity, depth }: Row) {
@@ -59,14 +62,10 @@ impl Hierarchy {
             let fill = if selected { ui.visuals().selection.bg_fill } else { theme::CONTROL };
             ui.painter().rect_filled(rect, 5.0, fill);
         }
-        let color = if scene.is_shown(entity) { theme::TEXT } else { theme::QUIET };
-        ui.painter_at(rect.with_max_x(eye.left())).text(
-            arrow.right_center(),
-            Align2::LEFT_CENTER,
-            title(scene, entity),
-            TextStyle::Body.resolve(ui.style()),
-            color,
-        );
+        let visibility = scene.visibility(entity).unwrap_or_default();
+        let has_eye = visibility == Visibility::Hidden || selected || response.contains_pointer();
+        let end = if has_eye { eye.left() } else { rect.right() };
+        paint_title(ui, scene, entity, rect.with_min_x(arrow.right()).with_max_x(end));
 
         if scene.children(entity).next().is_some() && !self.outline.is_filtered() {
             let turn = if self.outline.is_open(scene, entity) { 90_f32 } else { 0.0 };
@@ -75,8 +74,7 @@ impl Hierarchy {
                 self.outline.toggle(entity);
             }
         }
-        let visibility = scene.visibility(entity).unwrap_or_default();
-        if visibility == Visibility::Hidden || selected || response.contains_pointer() {
+        if has_eye {
             paint_eye(ui, eye.center(), visibility);
             let eye = ui.interact(eye, response.id.with("eye"), Sense::click());
             if eye.on_hover_text("Hide or show (H)").clicked() {
@@ -118,10 +116,19 @@ pub fn title(scene: &Scene, entity: Entity) -> String {
             (Some(_), ..) => "Mesh",
             (_, Some(_), _) => "Camera",
             (.., Some(_)) => "Light",
+            _ if scene.instantiation(entity).is_some_and(|copy| copy.root() == entity) => "Model",
             _ => "Node",
         };
         scene.source_node(entity).map_or(kind.to_owned(), |node| format!("{kind} {node}"))
     })
+}
+
+fn paint_title(ui: &Ui, scene: &Scene, entity: Entity, room: Rect) {
+    let (text, cut) = (WidgetText::from(title(scene, entity)), Some(TextWrapMode::Truncate));
+    let galley = text.into_galley(ui, cut, room.width(), TextStyle::Body);
+    let corner = Align2::LEFT_CENTER.align_size_within_rect(galley.size(), room).min;
+    let color = if scene.is_shown(entity) { theme::TEXT } else { theme::QUIET };
+    ui.painter().galley(corner, galley, color);
 }
 
 fn paint_arrow(ui: &Ui, center: Pos2, angle: f32) {

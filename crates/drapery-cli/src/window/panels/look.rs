@@ -5,7 +5,7 @@ use egui::Ui;
 
 use super::{animation, widgets};
 use crate::window::dialog::Purpose;
-use crate::window::session::{LIGHT, Session, file_name};
+use crate::window::session::{GREY, Session, file_name};
 
 const DARK: [u8; 3] = [0x2c, 0x2e, 0x33];
 
@@ -31,7 +31,8 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
             settings.exposure = stops.exp2();
         }
         let backgrounds = [
-            ("Light".to_owned(), Background::from_srgb(LIGHT)),
+            ("Grey".to_owned(), Background::from_srgb(GREY)),
+            ("White".to_owned(), Background::from_srgb([255; 3])),
             ("Dark".to_owned(), Background::from_srgb(DARK)),
             ("Environment".to_owned(), Background::Environment),
         ];

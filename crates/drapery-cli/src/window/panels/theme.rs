@@ -56,6 +56,9 @@ fn paint(style: &mut Style) {
     (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, BAR);
     visuals.window_stroke = Stroke::new(1.0, LINE);
     visuals.window_corner_radius = CornerRadius::same(10);
+    let color = Color32::from_black_alpha(60);
+    let shadow = egui::Shadow { offset: [0, 4], blur: 16, spread: 0, color };
+    (visuals.window_shadow, visuals.popup_shadow) = (shadow, shadow);
     visuals.weak_text_color = Some(QUIET);
     visuals.selection.bg_fill = Color32::from_rgb(0x6b, 0x47, 0x26);
     visuals.selection.stroke = Stroke::new(1.0, Color32::from_rgb(0xff, 0xd9, 0xb3));

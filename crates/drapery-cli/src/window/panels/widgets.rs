@@ -18,13 +18,15 @@ pub fn strong(text: impl Into<String>) -> RichText {
     RichText::new(text).variation(b"wght", 620.0)
 }
 
-/// A titled group of rows, with a rule below it.
+/// A titled group of rows, ruled off from any above it.
 pub fn section(ui: &mut Ui, title: &str, rows: impl FnOnce(&mut Ui)) {
+    if ui.min_rect().height() > 0.0 {
+        ui.add(egui::Separator::default().spacing(14.0));
+    }
     ui.push_id(title, |ui| {
         ui.label(strong(title).size(13.5));
         rows(ui);
     });
-    ui.add(egui::Separator::default().spacing(14.0));
 }
 
 /// A label, and controls in the rest of the width.
@@ -106,12 +108,22 @@ pub fn slider<N: Numeric>(
     let changed = row(ui, label, |ui| {
         ui.spacing_mut().slider_width =
             ui.available_width() - VALUE_WIDTH - ui.spacing().item_spacing.x;
-        let rail = Slider::new(&mut value, range.clone()).show_value(false);
-        let slid = ui.add(rail.clamping(egui::SliderClamping::Edits)).changed();
+        let slid = rail(ui, Slider::new(&mut value, range.clone())).changed();
         let number = DragValue::new(&mut value).range(range).clamp_existing_to_range(false);
         slid | number_box(ui, VALUE_WIDTH, number.speed(span / 200.0).suffix(unit)).changed()
     });
     changed.then_some(value)
+}
+
+/// A slider without its number.
+pub fn rail(ui: &mut Ui, slider: Slider<'_>) -> Response {
+    let scope = ui.scope(|ui| {
+        // The handle is sized by the row.
+        ui.spacing_mut().interact_size.y = 15.0;
+        ui.visuals_mut().selection.bg_fill = theme::ACCENT;
+        ui.add(slider.show_value(false).clamping(egui::SliderClamping::Edits))
+    });
+    scope.inner
 }
 
 /// A labelled X, Y and Z, each changing by `step` for a pixel dragged. Returns a new value.
