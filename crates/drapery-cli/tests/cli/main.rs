@@ -2,6 +2,8 @@
 
 mod inspect;
 mod render;
+#[cfg(target_os = "linux")]
+mod window;
 
 use std::fs;
 use std::path::{Path, PathBuf};
