@@ -8,10 +8,13 @@ use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
 
 use super::builder::{Builder, Usage, set};
-use crate::Result;
 use crate::document::accessor::{Accessor, Component};
 use crate::json::At;
 use crate::read::geometry::{unit, unit_tangent};
+use crate::{Error, ErrorKind, Result};
+
+/// Filament aborts on a mesh with more.
+const MOST_TARGETS: usize = 256;
 
 /// A named array of floats, so many to a vertex. It may be empty.
 type Column<'a> = (String, usize, Cow<'a, [f32]>);
@@ -28,6 +31,7 @@ impl Builder {
         new: &Geometry,
         targets: usize,
     ) -> Result<()> {
+        let old_targets = old.map_or(0, |old| old.morph_targets.len());
         let stated = At::root(json).descend("attributes/POSITION");
         let stated = stated.and_then(|at| Some(Accessor::find(&self.document, &at).ok()?.count));
         let counts = |geometry: &Geometry| stated == Some(geometry.positions.len());
@@ -54,6 +58,11 @@ impl Builder {
         }
         let is_kept = |old: &Geometry| old.morph_targets == new.morph_targets;
         if !old.is_some_and(is_kept) || new.morph_targets.len() != targets {
+            // A file that came with more is no worse for keeping them.
+            if targets > old_targets.max(MOST_TARGETS) {
+                let cause = format!("{targets} morph targets; viewers take {MOST_TARGETS} at most");
+                return Err(Error::new(ErrorKind::Limit, cause));
+            }
             let list = (0..targets).map(|index| self.morph_target(new, index));
             let list = list.collect::<Result<Value>>()?;
             set(json, "targets", (targets > 0).then_some(list));

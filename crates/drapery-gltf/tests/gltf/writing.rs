@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use drapery_gltf::{Track, Writer, check_writable, from_bytes, load, save, source_json, to_glb};
+use drapery_gltf::{
+    ErrorKind, Track, Writer, check_writable, from_bytes, load, save, source_json, to_glb,
+};
 use drapery_scene::glam::{Affine3A, Vec2, Vec3};
 use drapery_scene::*;
 use serde_json::json;
@@ -125,6 +127,21 @@ fn new_tracks_play_in_step_with_a_loaded_clip() {
     assert_bounds(&copy, [0.0; 3], [3.0, 3.0, 0.0]);
     let error = Writer::new(&scene).add_clip("spin", track(NodeProperty::Rotation)).to_glb();
     assert_eq!(error.unwrap_err().place(), Some("entity \"cloth\""));
+}
+
+#[test]
+fn more_morph_targets_than_viewers_take_are_refused() {
+    let write = |targets| {
+        let mut geometry = geometry(&File::triangle().model()).clone();
+        geometry.morph_targets = vec![MorphTarget::default(); targets];
+        let mut scene = Scene::new();
+        let face = scene.spawn_mesh(Mesh::from(Primitive::new(geometry).unwrap()));
+        scene.set_name(face, "face").unwrap();
+        to_glb(&scene)
+    };
+    assert_eq!(geometry(&from_bytes(write(256).unwrap()).unwrap()).morph_targets.len(), 256);
+    let error = write(257).unwrap_err();
+    assert_eq!((error.kind(), error.place()), (ErrorKind::Limit, Some("entity \"face\"")));
 }
 
 #[test]
