@@ -11,12 +11,11 @@ from .races import race, threads
 from .sheet import Sheet
 from .tools import BENCHMARKS, call
 
-NATIVE = (DRAPERY, JOLT, RAPIER)
 WORKS: dict[str, Callable[[Options], None]] = {
-    "sheet-64": lambda options: race(options, Sheet(64), *NATIVE),
-    "sheet-128": lambda options: race(options, Sheet(128), *NATIVE),
-    "scrambled-64": lambda options: race(options, Sheet(64, scrambled=True), *NATIVE),
-    "scrambled-128": lambda options: race(options, Sheet(128, scrambled=True), *NATIVE),
+    "sheet-64": lambda options: race(options, Sheet(64), DRAPERY, JOLT, RAPIER),
+    "sheet-128": lambda options: race(options, Sheet(128), DRAPERY, RAPIER),
+    "scrambled-64": lambda options: race(options, Sheet(64, scrambled=True), DRAPERY, JOLT, RAPIER),
+    "scrambled-128": lambda options: race(options, Sheet(128, scrambled=True), DRAPERY, RAPIER),
     "threads": lambda options: threads(options, Sheet(256)),
     "wasm": lambda options: race(options, Sheet(64), DRAPERY_WASM, JOLT_WASM),
     "table": table,

@@ -42,12 +42,13 @@ def add_sheet(
     solids: list[bpy.types.Object], size: float, cells: int, drop: float
 ) -> bpy.types.Object:
     """The settings are the cheapest known to keep this cloth out of a table and out of a wad."""
-    for solid in solids:
+    points = np.concatenate([surface(solid)[0] for solid in solids])
+    x, y, _ = (points.min(axis=0) + points.max(axis=0)) / 2
+    bpy.ops.mesh.primitive_plane_add(size=4 * size, location=(x, y, points[:, 2].min()))
+    for solid in [*solids, bpy.context.object]:
         solid.modifiers.new("Collision", "COLLISION")
         solid.collision.thickness_outer = 0.005
         solid.collision.cloth_friction = 20
-    points = np.concatenate([surface(solid)[0] for solid in solids])
-    x, y, _ = (points.min(axis=0) + points.max(axis=0)) / 2
     place = (x, y, points[:, 2].max() + drop)
     bpy.ops.mesh.primitive_grid_add(
         x_subdivisions=cells, y_subdivisions=cells, size=size, location=place
