@@ -48,7 +48,12 @@ enum Grip {
 
 impl Hand {
     fn sample(&mut self, now: f64) {
-        self.trail.push_back((now, self.goal));
+        // A pointer that reports less often than the display refreshes has not stopped.
+        let is_recent =
+            |&(time, at): &(f64, Vec2)| at == self.goal && now - time < FLING_WINDOW / 2.0;
+        if !self.trail.back().is_some_and(is_recent) {
+            self.trail.push_back((now, self.goal));
+        }
         while self.trail.get(1).is_some_and(|&(time, _)| now - time >= FLING_WINDOW) {
             self.trail.pop_front();
         }

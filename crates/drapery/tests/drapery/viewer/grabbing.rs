@@ -1,3 +1,5 @@
+use drapery::Floor;
+use drapery::cloth::Settings;
 use drapery::viewer::{Cursor, Event, Scroll};
 
 use super::*;
@@ -6,6 +8,7 @@ use super::*;
 const CENTRE: usize = 84;
 const LEFT: usize = 80;
 const RIGHT: usize = 88;
+const HEM: usize = 90;
 const UP: Vec2 = Vec2::new(0.0, -120.0);
 
 macro_rules! on_both_solvers {
@@ -17,6 +20,7 @@ macro_rules! on_both_solvers {
 
 on_both_solvers! {
     the_held_point_stays_under_the_pointer_and_the_camera_waits,
+    a_fling_leaves_with_the_pointers_velocity_at_any_frame_rate,
     every_way_of_losing_the_pointer_drops_the_cloth,
     two_fingers_hold_two_points,
     a_wall_hides_the_cloth_and_stops_it,
@@ -51,6 +55,43 @@ fn the_held_point_stays_under_the_pointer_and_the_camera_waits(mut user: User) {
     assert!(matches!(events[..], [Event::Grabbed(..), Event::Released(_)]), "{events:?}");
     user.drag(CORNER, CORNER + Vec2::X * 50.0, 1);
     assert_ne!(user.viewer.view(), view);
+}
+
+fn a_fling_leaves_with_the_pointers_velocity_at_any_frame_rate(mut user: User) {
+    const SPEED: Vec2 = Vec2::new(400.0, 0.0);
+    // With no weight or air, cloth that is towed by its hem should keep the speed that it has.
+    let in_space = |it: &mut Settings| (it.gravity, it.air_density) = (Vec3::ZERO, 0.0);
+    user.viewer.stage_mut().configure(in_space).unwrap();
+    user.viewer.stage_mut().set_floor(Floor::None).unwrap();
+    // A softer fabric would lag, and then spring ahead of the hand.
+    let cloth = user.cloth();
+    user.viewer.stage_mut().set_fabric(cloth, Fabric::LEATHER).unwrap();
+    // Frames and pointer events a second.
+    for (frame_rate, event_rate) in [(60, 60), (240, 60), (30, 120)] {
+        let mut at = user.seen(user.folds()[HEM] - Vec3::X * 0.01);
+        user.press(MOUSE, at);
+        for tick in 1..=200 {
+            at += SPEED / 240.0 * (tick as f32 / 176.0).min(1.0);
+            if tick % (240 / event_rate) == 0 {
+                user.viewer.handle(Input::Move(MOUSE, at));
+            }
+            if tick % (240 / frame_rate) == 0 {
+                user.frame(1.0 / frame_rate as f32);
+            }
+        }
+        user.viewer.handle(Input::Release(MOUSE));
+        // The hand's last frame, and then free flight.
+        for frames in [1, 2] {
+            let before = user.seen(user.folds()[HEM]);
+            user.wait(frames);
+            let speed = (user.seen(user.folds()[HEM]) - before) / (frames as f32 * FRAME);
+            assert!(
+                speed.distance(SPEED) < 0.2 * SPEED.x,
+                "{speed} over {frames} at {frame_rate} Hz"
+            );
+        }
+        user.undo();
+    }
 }
 
 fn every_way_of_losing_the_pointer_drops_the_cloth(mut user: User) {
