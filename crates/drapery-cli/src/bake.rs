@@ -1,13 +1,13 @@
 //! What `drape` and `simulate` share: running a stage, and writing and reporting the result.
 
-mod progress;
+pub mod progress;
 mod report;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use drapery::render::{Background, Environment, Gpu, Ground, Settings};
+use drapery::render::{Background, Gpu, Ground, Settings};
 use drapery::{Bake, Baked, Length, Motion, SolverChoice, Stage, Viewpoint};
 
 use self::progress::Bar;
@@ -182,8 +182,7 @@ fn shoot(
     let framed = || Viewpoint::default().framing_entities(scene, scene.roots(), aspect, 0.84);
     let view = file.and_then(|file| file.view).or_else(framed).unwrap_or_default().view();
     let panorama = file.and_then(|file| file.environment.as_deref());
-    let environment: Option<Environment> =
-        panorama.map(crate::look::read_environment).transpose()?;
+    let environment = panorama.map(crate::look::read_environment).transpose()?;
     let mut settings = Settings::new(environment.unwrap_or_default());
     settings.background = Background::from_srgb([0xf3, 0xf1, 0xed]);
     settings.ground = staged.stage.floor_level().map_or(Ground::Lowest, Ground::At);

@@ -55,6 +55,11 @@ impl CameraArgs {
             .view())
     }
 
+    /// Whether the flags leave it open where to look from.
+    pub fn is_free(&self) -> bool {
+        self.target.is_none() && self.orbit.is_none() && self.camera.is_none()
+    }
+
     /// The view through `--camera`, if that was given.
     pub fn file_camera(&self, scene: &Scene) -> Result<Option<View>, Failure> {
         let Some(wanted) = self.camera else { return Ok(None) };

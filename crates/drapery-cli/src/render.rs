@@ -1,5 +1,7 @@
 //! `drapery render`: a framed picture, or a sequence of them.
 
+mod subject;
+
 use std::f32::consts::TAU;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -8,9 +10,10 @@ use std::sync::Arc;
 use std::thread;
 
 use drapery::render::{Ground, Settings};
-use drapery::{Aabb, Clip};
+use drapery::{Aabb, Clip, Motion};
 use serde::Serialize;
 
+use self::subject::Subject;
 use crate::batch::{Batch, Failure, Report};
 use crate::camera::CameraArgs;
 use crate::look::{self, LookArgs};
@@ -24,7 +27,8 @@ Examples:
   drapery render chair.glb -o chair.png
   drapery render models/*.glb --size 512 --background '#ffffff' -o thumbnails/{model}.png
   drapery render chair.glb --turntable --frames 36 -o spin/{frame}.png
-  drapery render fox.glb --animate --animation Run -o run/{frame}.png";
+  drapery render fox.glb --animate --animation Run -o run/{frame}.png
+  drapery render examples/curtain.toml --time 2 -o curtain.png";
 
 const FRAME: &str = "{frame}";
 const TURNTABLE_FRAMES: u32 = 60;
@@ -79,16 +83,21 @@ pub fn run(args: &Args) -> ExitCode {
     let mut started = None;
     let code = args.batch.run(|input| {
         let path = outputs.claim(input)?;
-        let opened = args.model.stage(args.model.reader().for_drawing().load(input)?)?;
+        let motion = if args.animate { Motion::Once } else { Motion::Still };
+        let subject = Subject::open(input, &args.model, motion)?;
         started = started
             .take()
             .or_else(|| starting.take().map(|(device, look)| (join(device), join(look))));
         let (photographer, settings) = started.as_mut().ok_or("the renderer did not start")?;
-        let settings = settings.clone()?;
+        let mut settings = settings.clone()?;
+        if let Some(path) = subject.environment.as_ref().filter(|_| args.look.environment.is_none())
+        {
+            settings.environment = look::read_environment(path)?;
+        }
         let photographer = photographer.as_mut().map_err(|error| error.clone())?;
         match args.turntable || args.animate {
-            true => args.sequence(photographer, opened, settings, &path),
-            false => args.still(photographer, opened, &settings, &path),
+            true => args.sequence(photographer, subject, settings, &path),
+            false => args.still(photographer, subject, &settings, &path),
         }
     });
     // Exiting while a driver is still loading can crash it.
@@ -104,14 +113,17 @@ impl Args {
     fn still(
         &self,
         photographer: &mut Photographer,
-        Opened { scene, mut warnings, .. }: Opened,
+        Subject { opened: Opened { scene, mut warnings, .. }, viewpoint, .. }: Subject,
         settings: &Settings,
         path: &Path,
     ) -> Result<Rendered, Failure> {
         if scene.loose_bounds().is_none() {
             warnings.push("there is nothing to draw".to_owned());
         }
-        let view = self.camera.view(&scene)?;
+        let view = match viewpoint.filter(|_| self.camera.is_free()) {
+            Some(viewpoint) => viewpoint.view(),
+            None => self.camera.view(&scene)?,
+        };
         warnings.extend(photographer.shoot(&scene, &view, settings, self.camera.size, path)?);
         Ok(self.report(path, 1, warnings))
     }
@@ -120,11 +132,11 @@ impl Args {
     fn sequence(
         &self,
         photographer: &mut Photographer,
-        Opened { mut scene, root, model, mut warnings }: Opened,
+        Subject { opened: Opened { mut scene, root, mut warnings, .. }, clip, .. }: Subject,
         mut settings: Settings,
         path: &Path,
     ) -> Result<Rendered, Failure> {
-        let chosen = self.model.clip(&model)?.or(model.clips.first());
+        let chosen = clip.as_ref();
         let clip = self
             .animate
             .then(|| chosen.ok_or("--animate: the model has no animation"))

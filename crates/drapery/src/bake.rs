@@ -99,6 +99,8 @@ impl Bake {
     /// Simulates from where `stage` now is, telling `progress` of each frame. It waits for nothing
     /// but the GPU solver. With the CPU solver the same stage always gives the same result.
     ///
+    /// The stage is left at the last frame, with its animations' speeds trimmed to whole frames.
+    ///
     /// # Errors
     /// The stage has no cloth, a field is out of range, or the motion is too long to hold in memory.
     pub async fn run(

@@ -105,11 +105,11 @@ struct Surface {
 
 #[rustfmt::skip]
 const SURFACES: [Surface; 6] = [
-    Surface { name: "cotton", fabric: Fabric::COTTON, color: 0xb8432f, roughness: 0.9, specular: 0.3, sheen: 0.45, sheen_roughness: 0.55 },
+    Surface { name: "cotton", fabric: Fabric::COTTON, color: 0xa9493f, roughness: 0.85, specular: 0.8, sheen: 0.45, sheen_roughness: 0.55 },
     Surface { name: "silk", fabric: Fabric::SILK, color: 0x0c6b58, roughness: 0.36, specular: 1.0, sheen: 0.6, sheen_roughness: 0.3 },
-    Surface { name: "wool", fabric: Fabric::WOOL, color: 0xc2933c, roughness: 1.0, specular: 0.1, sheen: 0.7, sheen_roughness: 0.85 },
-    Surface { name: "polyester", fabric: Fabric::POLYESTER, color: 0x2558a8, roughness: 0.55, specular: 0.7, sheen: 0.35, sheen_roughness: 0.4 },
-    Surface { name: "denim", fabric: Fabric::DENIM, color: 0x2f4668, roughness: 0.95, specular: 0.2, sheen: 0.5, sheen_roughness: 0.7 },
+    Surface { name: "wool", fabric: Fabric::WOOL, color: 0xbd9a5c, roughness: 1.0, specular: 0.6, sheen: 0.7, sheen_roughness: 0.85 },
+    Surface { name: "polyester", fabric: Fabric::POLYESTER, color: 0x2558a8, roughness: 0.55, specular: 0.9, sheen: 0.35, sheen_roughness: 0.4 },
+    Surface { name: "denim", fabric: Fabric::DENIM, color: 0x2f4668, roughness: 0.95, specular: 0.7, sheen: 0.5, sheen_roughness: 0.7 },
     Surface { name: "leather", fabric: Fabric::LEATHER, color: 0x74401f, roughness: 0.48, specular: 0.9, sheen: 0.12, sheen_roughness: 0.5 },
 ];
 

@@ -1,15 +1,17 @@
 //! Sheets that fit themselves to a model.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{FRAC_PI_4, TAU};
 use std::str::FromStr;
 
 use crate::cloth::{self, ClothMesh, Pattern};
 use crate::error::{Error, Result, ensure};
-use crate::glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
+use crate::glam::{Affine3A, FloatExt, Quat, Vec2, Vec3, Vec3Swizzles};
 use crate::{Aabb, Drawable, Unit};
 
-/// How far a fitted sheet hangs down each side, as a share of the model's height.
-const OVERHANG: f32 = 0.42;
+/// How far a fitted sheet hangs down each side, as a share of the model's height. It must reach well
+/// down a peak to stay on it, while a table's legs should show.
+const OVERHANG_OF_PEAK: f32 = 0.55;
+const OVERHANG_OF_TABLE: f32 = 0.3;
 /// The gap under a sheet that is about to fall, as a share of its longer side.
 const DROP: f32 = 0.015;
 /// About how many cells a fitted sheet has.
@@ -196,7 +198,8 @@ impl SheetSpec {
                 (reach, radius) = (reach.max(level.abs()), radius.max(level.length()));
             });
         }
-        let overhang = (OVERHANG * model.size().y).max(0.2 * radius);
+        let share = OVERHANG_OF_PEAK.lerp(OVERHANG_OF_TABLE, flatness(solids, model));
+        let overhang = (share * model.size().y).max(0.2 * radius);
         match self.outline {
             Outline::Rectangle => 2.0 * (reach + overhang),
             Outline::Disc => Vec2::splat(2.0 * (radius + overhang)),
@@ -234,6 +237,20 @@ impl SheetSpec {
         };
         flat.iter().map(place).collect()
     }
+}
+
+/// How much of the model's footprint is a level top: 1 for a table of any outline, 0 for a peak.
+fn flatness(solids: &[Drawable], model: Aabb) -> f32 {
+    let (level, mut area) = (model.max().y - 0.05 * model.size().y, 0.0);
+    for world in solids.iter().map(Drawable::world_triangles) {
+        for triangle in world.triangles {
+            let [a, b, c] = triangle.map(|vertex| world.positions[vertex as usize]);
+            if a.min(b).min(c).y >= level {
+                area += (b - a).cross(c - a).y.max(0.0) / 2.0;
+            }
+        }
+    }
+    (area / (FRAC_PI_4 * model.size().xz().element_product()).max(f32::MIN_POSITIVE)).min(1.0)
 }
 
 /// The amplitude of a sinusoidal heading that advances by `gather` of the distance walked. That

@@ -244,7 +244,7 @@ impl Stage {
             return self.set.animate(dt);
         };
         let mut moved = set.animate(0.0)?;
-        *owed = (*owed + dt).min(MOST_FRAMES * FRAME);
+        *owed += dt.min(MOST_FRAMES * FRAME);
         while *owed >= 0.999 * FRAME {
             *owed = (*owed - FRAME).max(0.0);
             moved |= set.animate(FRAME)?;

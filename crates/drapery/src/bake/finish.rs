@@ -70,50 +70,52 @@ impl Surface {
     /// Adds a back and a rim, and parts the two sides by `thickness`.
     pub fn thicken(&mut self, thickness: f32, solids: &Soup) {
         let (count, hem) = (self.positions.len() as u32, self.hem());
-        let face_normals = self.normals.clone();
-        let mut lifts = vec![thickness / 2.0; count as usize];
-        let mut copy = |surface: &mut Self, vertex: u32, side: f32, normal: Vec3| {
-            let (vertex, facing) = (vertex as usize, normal.dot(face_normals[vertex as usize]));
-            lifts.push(side * thickness / 2.0);
-            let origin = Origin { facing, ..surface.origins[vertex] };
-            (surface.push(surface.positions[vertex], normal, origin), face_normals[vertex])
-        };
-        let mut directions = face_normals.clone();
-        for vertex in 0..count {
-            directions.push(copy(self, vertex, -1.0, -face_normals[vertex as usize]).1);
+        // Until the sides part, a lift is just a sign.
+        self.origins.iter_mut().for_each(|origin| origin.lift = 1.0);
+        let mut outward = self.normals.clone();
+        for vertex in 0..count as usize {
+            self.copy(vertex, -1.0, -self.normals[vertex]);
+            outward.push(-self.normals[vertex]);
         }
-        let backs: Vec<_> =
-            self.triangles.iter().map(|&[a, b, c]| [a, c, b].map(|v| v + count)).collect();
-        self.triangles.extend(backs);
+        let back = |&[a, b, c]: &[u32; 3]| [a, c, b].map(|vertex| vertex + count);
+        self.triangles.extend(self.triangles.iter().map(back).collect::<Vec<_>>());
+        outward.extend(self.add_rim(&hem));
 
-        let mut outward = BTreeMap::<u32, Vec3>::new();
-        for &[a, b] in &hem {
-            let along = self.positions[b as usize] - self.positions[a as usize];
+        let ideal = self.positions.iter().zip(outward).map(|(&at, out)| at + thickness / 2.0 * out);
+        let shares = self.approach(ideal.collect(), solids);
+        for (origin, share) in self.origins.iter_mut().zip(shares) {
+            origin.lift *= share * thickness / 2.0;
+        }
+    }
+
+    /// Joins face to back along `hem`, shaded as if rounded. Returns the way that each new vertex
+    /// goes when the sides part.
+    fn add_rim(&mut self, hem: &[[u32; 2]]) -> Vec<Vec3> {
+        let mut sideways = BTreeMap::<usize, Vec3>::new();
+        for [a, b] in hem.iter().map(|edge| edge.map(|vertex| vertex as usize)) {
+            let along = self.positions[b] - self.positions[a];
             for vertex in [a, b] {
-                *outward.entry(vertex).or_default() += along.cross(face_normals[vertex as usize]);
+                *sideways.entry(vertex).or_default() += along.cross(self.normals[vertex]);
             }
         }
-        let mut rim = BTreeMap::new();
-        for (vertex, outward) in outward {
-            let normal = face_normals[vertex as usize];
+        let (mut pairs, mut outward) = (BTreeMap::new(), Vec::new());
+        for (vertex, sideways) in sideways {
             let pair = [1.0, -1.0].map(|side| {
-                let rounded = (outward.normalize_or_zero() + 0.6 * side * normal).normalize();
-                let (index, direction) = copy(self, vertex, side, rounded);
-                directions.push(direction);
-                index
+                let out = side * self.normals[vertex];
+                outward.push(out);
+                self.copy(vertex, side, (sideways.normalize_or_zero() + 0.6 * out).normalize())
             });
-            rim.insert(vertex, pair);
+            pairs.insert(vertex as u32, pair);
         }
-        for [[a_face, a_back], [b_face, b_back]] in hem.iter().map(|edge| edge.map(|v| rim[&v])) {
+        for [[a_face, a_back], [b_face, b_back]] in hem.iter().map(|edge| edge.map(|v| pairs[&v])) {
             self.triangles.extend([[a_face, a_back, b_back], [a_face, b_back, b_face]]);
         }
+        outward
+    }
 
-        let ideal =
-            self.positions.iter().zip(directions).zip(&lifts).map(|((&p, n), &l)| p + l * n);
-        let shares = self.approach(ideal.collect(), solids);
-        for ((origin, lift), share) in self.origins.iter_mut().zip(lifts).zip(shares) {
-            origin.lift = lift * share;
-        }
+    fn copy(&mut self, vertex: usize, lift: f32, normal: Vec3) -> u32 {
+        let origin = Origin { lift, facing: normal.dot(self.normals[vertex]), ..self.origins[vertex] };
+        self.push(self.positions[vertex], normal, origin)
     }
 
     /// The pairs of triangles that cross, with `solids` and within the cloth.

@@ -12,7 +12,7 @@ use crate::error::{Error, Result, ensure};
 use crate::glam::Vec3;
 use crate::stage::binding::Binding;
 use crate::{Entity, Floor, Height, Instantiation, LocalTransform, Outline, Region, SheetSpec};
-use crate::{Size, Stage, Target, Transform, Visibility, gltf};
+use crate::{Scene, Size, Stage, Target, Transform, Visibility, gltf};
 
 struct Capture<'a> {
     stage: &'a Stage,
@@ -156,17 +156,8 @@ impl Capture<'_> {
         let mut targets = clip.iter().flat_map(|clip| &clip.channels).map(|channel| channel.target);
         let is_animated =
             targets.any(|target| matches!(target, Target::Node(n, _) if Some(n) == index));
-        let matrix = scene.matrix(entity).unwrap_or_default();
-        match (node.map(|node| node.transform), scene.local_transform(entity)) {
-            _ if is_animated => {}
-            (Some(LocalTransform::Matrix(old)), _) if old.abs_diff_eq(matrix, 1e-6) => {}
-            (None, Some(LocalTransform::Parts(_))) => {}
-            (Some(LocalTransform::Parts(old)), Some(LocalTransform::Parts(new))) => {
-                let is_turned = !old.rotation.normalize().abs_diff_eq(new.rotation, 1e-6);
-                let old = Transform { rotation: if is_turned { old } else { new }.rotation, ..old };
-                (entry.position, entry.rotation, entry.scale) = parts(old, new);
-            }
-            _ => entry.matrix = Some(Exactly(matrix.to_cols_array().map(Number))),
+        if !is_animated {
+            describe_move(&mut entry, node.map(|node| node.transform), scene, entity);
         }
         let NodeEntry { parent, position, rotation, scale, matrix, hidden, .. } = &entry;
         let is_moved =
@@ -288,5 +279,21 @@ fn describe_fabric(entry: &mut ClothEntry, mut fabric: Fabric) {
     {
         entry.fabric = Some(unplaced(name));
         entry.physics = (!changed.is_empty()).then_some(changed);
+    }
+}
+
+/// Notes how the entity differs from `old`, its node's transform. A model's root has no node, and
+/// only a matrix is noted for it, since its `[[model]]` holds the rest.
+fn describe_move(entry: &mut NodeEntry, old: Option<LocalTransform>, scene: &Scene, entity: Entity) {
+    let matrix = scene.matrix(entity).unwrap_or_default();
+    match (old, scene.local_transform(entity)) {
+        (Some(LocalTransform::Matrix(old)), _) if old.abs_diff_eq(matrix, 1e-6) => {}
+        (None, Some(LocalTransform::Parts(_))) => {}
+        (Some(LocalTransform::Parts(old)), Some(LocalTransform::Parts(new))) => {
+            let is_turned = !old.rotation.normalize().abs_diff_eq(new.rotation, 1e-6);
+            let old = Transform { rotation: if is_turned { old } else { new }.rotation, ..old };
+            (entry.position, entry.rotation, entry.scale) = parts(old, new);
+        }
+        _ => entry.matrix = Some(Exactly(matrix.to_cols_array().map(Number))),
     }
 }

@@ -3,6 +3,7 @@
 mod cloths;
 
 use toml::Spanned;
+use unicode_normalization::UnicodeNormalization;
 
 use super::format::{Choice, Document, ModelEntry, NodeEntry, NodeRef, transform_of};
 use super::text::unknown;
@@ -262,7 +263,7 @@ impl Stager<'_> {
     fn named(&self, name: &str, among: Vec<Entity>) -> Result<Entity> {
         let scene = self.stage.scene();
         let mut found = among.clone();
-        found.retain(|&entity| scene.name(entity) == Some(name));
+        found.retain(|&entity| scene.name(entity).is_some_and(|own| own.nfc().eq(name.nfc())));
         if found.len() > 1 {
             found.retain(|entity| !self.models.contains(entity));
         }
@@ -286,7 +287,7 @@ fn position_of<'a>(
     name: &str,
     names: impl Iterator<Item = &'a str> + Clone,
 ) -> Result<usize> {
-    let exact = names.clone().position(|known| known == name);
+    let exact = names.clone().position(|known| known.nfc().eq(name.nfc()));
     let similar = || names.clone().position(|known| known.trim().eq_ignore_ascii_case(name.trim()));
     exact.or_else(similar).ok_or_else(|| Error::Invalid(unknown(kind, name, names.clone())))
 }

@@ -24,10 +24,12 @@ pub(super) fn decode(bytes: &[u8]) -> String {
     }
 }
 
-/// Evens out line ends, and turns the backslashes of paths, which TOML would take for escapes.
+/// Evens out line ends, undoes what pasting from a web page does, and turns the backslashes of
+/// paths, which TOML would take for escapes. Every line keeps its number.
 pub(super) fn mend(text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\u{1a}']);
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = text.split('\n').map(unpaste).collect::<Vec<_>>().join("\n");
     let (mut mended, mut rest) = (String::new(), text.as_str());
     while let Some((before, after)) = rest.split_once('"') {
         mended.extend([before, "\""]);
@@ -38,6 +40,21 @@ pub(super) fn mend(text: &str) -> String {
         rest = &after[end..];
     }
     mended + rest
+}
+
+/// Drops a Markdown fence, and makes plain the no-break spaces outside quotes.
+fn unpaste(line: &str) -> String {
+    let mut quote = None;
+    let plain = |letter: char| {
+        match (letter, quote) {
+            ('\u{a0}', None) => return ' ',
+            ('"' | '\'', None) => quote = Some(letter),
+            _ if Some(letter) == quote => quote = None,
+            _ => {}
+        }
+        letter
+    };
+    if line.starts_with("```") { String::new() } else { line.chars().map(plain).collect() }
 }
 
 /// A doubled backslash, and one that starts the code of a character, are escapes as they stand.

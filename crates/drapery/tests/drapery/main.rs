@@ -1,4 +1,8 @@
 //! The library as its users see it.
 
+mod bake;
+mod props;
+mod scene_file;
+mod stage;
 #[cfg(feature = "gpu")]
 mod viewer;
