@@ -106,7 +106,7 @@ struct Surface {
 #[rustfmt::skip]
 const SURFACES: [Surface; 6] = [
     Surface { name: "cotton", fabric: Fabric::COTTON, color: 0xa9493f, roughness: 0.85, specular: 0.8, sheen: 0.45, sheen_roughness: 0.55 },
-    Surface { name: "silk", fabric: Fabric::SILK, color: 0x0c6b58, roughness: 0.36, specular: 1.0, sheen: 0.6, sheen_roughness: 0.3 },
+    Surface { name: "silk", fabric: Fabric::SILK, color: 0x0c6b58, roughness: 0.45, specular: 0.9, sheen: 0.9, sheen_roughness: 0.3 },
     Surface { name: "wool", fabric: Fabric::WOOL, color: 0xbd9a5c, roughness: 1.0, specular: 0.6, sheen: 0.7, sheen_roughness: 0.85 },
     Surface { name: "polyester", fabric: Fabric::POLYESTER, color: 0x2558a8, roughness: 0.55, specular: 0.9, sheen: 0.35, sheen_roughness: 0.4 },
     Surface { name: "denim", fabric: Fabric::DENIM, color: 0x2f4668, roughness: 0.95, specular: 0.7, sheen: 0.5, sheen_roughness: 0.7 },

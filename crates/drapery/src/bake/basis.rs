@@ -13,6 +13,7 @@ const SNAPSHOTS: usize = 200;
 const POWER_ITERATIONS: usize = 24;
 
 /// Frame `f` is the base plus, for each target `k`, `weights[k][f]` times `positions[k]`.
+#[derive(Clone, Default)]
 pub(super) struct Basis {
     /// Orthonormal over the frames, so that changing a target changes the error by as much.
     pub weights: Vec<Vec<f64>>,
@@ -60,20 +61,13 @@ impl Basis {
 
     /// A frame as a player would show it.
     pub fn play(&self, frame: usize, base: &[Vec3]) -> Vec<Vec3> {
-        blend_targets(base, self.positions.iter().zip(self.weights.iter().map(|w| w[frame] as f32)))
+        let mut sum = base.to_vec();
+        for (target, weights) in self.positions.iter().zip(&self.weights) {
+            let weight = weights[frame] as f32;
+            sum.iter_mut().zip(target).for_each(|(sum, &offset)| *sum += weight * offset);
+        }
+        sum
     }
-}
-
-/// `base` plus each target times its weight.
-pub(super) fn blend_targets<'a>(
-    base: &[Vec3],
-    targets: impl IntoIterator<Item = (&'a Vec<Vec3>, f32)>,
-) -> Vec<Vec3> {
-    let mut sum = base.to_vec();
-    for (target, weight) in targets {
-        sum.iter_mut().zip(target).for_each(|(sum, &offset)| *sum += weight * offset);
-    }
-    sum
 }
 
 /// Least squares, which for orthonormal weights is a projection.

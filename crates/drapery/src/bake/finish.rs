@@ -4,6 +4,7 @@
 //! far toward its ideal place as keeps that true.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::{Add, Mul};
 
 use rayon::prelude::*;
 
@@ -14,11 +15,11 @@ use crate::surface::{smooth_normals, weld};
 
 /// Taubin's (1995) pair of factors, which smooth without shrinking.
 const SMOOTHING: [f32; 2] = [0.6, -0.62];
-const SMOOTHING_PASSES: usize = 8;
+const SMOOTHING_PASSES: usize = 48;
 /// A hem that turns by more than the angle with this cosine has a corner, which stays sharp.
 const CORNER: f32 = 0.5;
 /// The gap kept from solids, as a share of the cloth's size.
-const CLEARANCE: f32 = 1e-4;
+const CLEARANCE: f32 = 2.5e-4;
 
 /// How a finished vertex derives from the simulated ones.
 #[derive(Clone, Copy)]
@@ -35,6 +36,11 @@ impl Origin {
     /// Those of the simulated vertices themselves.
     pub fn unfinished(count: usize) -> Vec<Self> {
         (0..count as u32).map(|v| Self { between: [v; 2], lift: 0.0, facing: 1.0 }).collect()
+    }
+
+    /// This vertex's value of something that each simulated vertex has.
+    pub fn halfway<T: Copy + Add<Output = T> + Mul<f32, Output = T>>(&self, values: &[T]) -> T {
+        (values[self.between[0] as usize] + values[self.between[1] as usize]) * 0.5
     }
 }
 
@@ -114,7 +120,8 @@ impl Surface {
     }
 
     fn copy(&mut self, vertex: usize, lift: f32, normal: Vec3) -> u32 {
-        let origin = Origin { lift, facing: normal.dot(self.normals[vertex]), ..self.origins[vertex] };
+        let origin =
+            Origin { lift, facing: normal.dot(self.normals[vertex]), ..self.origins[vertex] };
         self.push(self.positions[vertex], normal, origin)
     }
 
@@ -137,10 +144,9 @@ impl Surface {
         for triangle @ [a, b, c] in std::mem::take(&mut self.triangles) {
             let [ab, bc, ca] = edges(&triangle).map(sorted).map(|between| {
                 *middles.entry(between).or_insert_with(|| {
-                    let mean = |of: &[Vec3]| between.map(|v| of[v as usize] / 2.0).iter().sum();
-                    let (position, normal): (Vec3, Vec3) =
-                        (mean(&self.positions), mean(&self.normals));
                     let origin = Origin { between, lift: 0.0, facing: 1.0 };
+                    let (position, normal) =
+                        (origin.halfway(&self.positions), origin.halfway(&self.normals));
                     self.push(position, normal.normalize_or(Vec3::Y), origin)
                 })
             });

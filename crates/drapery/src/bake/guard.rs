@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use super::basis::Basis;
 use super::contact::{Backdrops, Soup, Triangle, axes, bounds, corners, gap, placed};
+use super::finish::Origin;
 use super::recording::Pose;
 use crate::glam::{Vec3, Vec3A};
 
@@ -30,6 +31,8 @@ struct Bound {
 
 pub(super) struct Guard<'a> {
     pub poses: &'a [Pose],
+    /// How each vertex of `base` derives from those of `poses`.
+    pub origins: &'a [Origin],
     pub base: &'a [Vec3],
     pub triangles: &'a [[u32; 3]],
     pub backdrops: &'a Backdrops<'a>,
@@ -79,7 +82,9 @@ impl Guard<'_> {
         solids: &Soup,
     ) -> BTreeMap<u32, (f32, Bound)> {
         let Pose { positions, simulated, world, .. } = &self.poses[frame];
-        let truth = placed(simulated.as_ref().unwrap_or(positions), *world);
+        let simulated = simulated.as_ref().unwrap_or(positions);
+        let on_it = |origin: &Origin| world.transform_point3(origin.halfway(simulated));
+        let truth: Vec<Vec3> = self.origins.iter().map(on_it).collect();
         let played = placed(&basis.play(frame, self.base), *world);
         let mut worst: BTreeMap<u32, (f32, Bound)> = BTreeMap::new();
         for &triangle in triangles {

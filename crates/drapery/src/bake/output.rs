@@ -110,9 +110,12 @@ impl Baked {
                 let world = stage.scene().world_matrix(*entity).unwrap_or_default();
                 poses.iter_mut().for_each(|pose| pose.rebase(world));
             }
-            piece.animate(poses, &backdrops, bake.most_targets);
+            piece.animate(poses, bake.most_targets);
         }
         self.finish(bake, stage, pieces)?;
+        pieces
+            .iter_mut()
+            .for_each(|(entity, piece)| piece.keep_clear(&cloths[&*entity], &backdrops));
 
         let clip = match bake.cloth_only {
             true => BakedClip::new(frames.len()),
@@ -131,11 +134,9 @@ impl Baked {
             ..Playback::default()
         };
         let metres = stage.unit().metres();
-        for (_, piece) in &*pieces {
-            let squares = piece.errors.iter().map(|error| error[0]).sum::<f32>();
-            let worst = piece.errors.iter().map(|error| error[1]).fold(0.0, f32::max);
-            playback.rms_error =
-                playback.rms_error.max((squares / frames.len() as f32).sqrt() * metres);
+        for (entity, piece) in &*pieces {
+            let [rms, worst] = piece.errors(&cloths[entity]);
+            playback.rms_error = playback.rms_error.max(rms * metres);
             playback.max_error = playback.max_error.max(worst * metres);
             playback.targets = playback.targets.max(piece.target_count());
         }
@@ -177,7 +178,7 @@ impl Baked {
         self.scene.set_mesh(entity, mesh)?;
         match &mut self.clip {
             Some(clip) if piece.target_count() > 0 => {
-                clip.add(entity, NodeProperty::MorphWeights, piece.weights.concat())
+                clip.add(entity, NodeProperty::MorphWeights, piece.weights())
             }
             _ => Ok(()),
         }

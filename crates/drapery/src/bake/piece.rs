@@ -1,12 +1,10 @@
 //! One cloth, from its recorded frames to the mesh and the curve that are written.
 
-use std::ops::{Add, Mul};
-
 use drapery_geom::invert_affine;
 use rayon::prelude::*;
 
 use super::Bake;
-use super::basis::{Basis, blend_targets};
+use super::basis::Basis;
 use super::contact::{Backdrops, Soup, placed};
 use super::finish::{Origin, Surface};
 use super::guard::Guard;
@@ -14,7 +12,7 @@ use super::recording::Pose;
 use crate::error::Result;
 use crate::glam::{Affine3A, Vec3};
 use crate::stage::binding::with_geometry;
-use crate::surface::all_triangles;
+use crate::surface::{all_triangles, weld};
 use crate::{Aabb, Geometry, Mesh, MorphTarget, SceneError, Topology};
 
 /// The error at which more morph targets stop being added, as a share of the cloth's size.
@@ -27,50 +25,73 @@ pub(super) struct Piece {
     base: Pose,
     triangles: Vec<[u32; 3]>,
     origins: Vec<Origin>,
-    /// Each morph target's offsets of position and of normal.
-    targets: Vec<[Vec<Vec3>; 2]>,
-    /// For each frame, the weight of each target.
-    pub weights: Vec<Vec<f32>>,
-    /// Each frame's mean squared error and its worst error, in scene units.
-    pub errors: Vec<[f32; 2]>,
+    /// Empty for a still.
+    basis: Basis,
+    /// Each morph target's offsets of normal.
+    normals: Vec<Vec<Vec3>>,
+}
+
+fn size(points: &[Vec3]) -> f32 {
+    Aabb::from_points(points.iter().copied()).diagonal()
 }
 
 impl Piece {
     pub fn still(mesh: &Mesh, base: Pose) -> Self {
         let origins = Origin::unfinished(base.positions.len());
-        let (targets, weights, errors) = Default::default();
-        Self { base, triangles: all_triangles(mesh), origins, targets, weights, errors }
+        let (basis, normals) = Default::default();
+        Self { base, triangles: all_triangles(mesh), origins, basis, normals }
     }
 
-    /// `base` must be the last of `poses`.
-    pub fn animate(&mut self, poses: &[Pose], backdrops: &Backdrops, most_targets: usize) {
-        let Self { base, triangles, .. } = self;
-        let size = |points: &[Vec3]| Aabb::from_points(points.iter().copied()).diagonal();
-        let mut basis = Basis::fit(poses, base, most_targets, TOLERANCE * size(&base.positions));
-        let clearance = CLEARANCE * size(&placed(&base.positions, base.world));
-        Guard { poses, base: &base.positions, triangles, backdrops, clearance }.apply(&mut basis);
+    /// Fits morph targets to `poses`, the last of which is the base. It comes before any finish.
+    pub fn animate(&mut self, poses: &[Pose], most_targets: usize) {
+        let tolerance = TOLERANCE * size(&self.base.positions);
+        self.basis = Basis::fit(poses, &self.base, most_targets, tolerance);
+        self.normals = self.basis.normals(poses, &self.base);
+    }
 
+    /// Adjusts the morph targets so that no frame takes the finished cloth into a solid.
+    pub fn keep_clear(&mut self, poses: &[Pose], backdrops: &Backdrops) {
+        let Self { base: Pose { positions: base, world, .. }, origins, .. } = &*self;
+        // Vertices on either side of a seam must be adjusted as one, or it would open.
+        let welded = weld(base);
+        let triangles = self.triangles.iter().map(|t| t.map(|vertex| welded[vertex as usize]));
+        let clearance = CLEARANCE * size(&placed(base, *world));
+        let (triangles, mut basis) = (&triangles.collect::<Vec<_>>(), self.basis.clone());
+        Guard { poses, origins, base, triangles, backdrops, clearance }.apply(&mut basis);
+        for target in &mut basis.positions {
+            *target = welded.iter().map(|&vertex| target[vertex as usize]).collect();
+        }
+        self.basis = basis;
+    }
+
+    /// The root mean square and the largest error in the simulated vertices' motion, in scene units.
+    pub fn errors(&self, poses: &[Pose]) -> [f32; 2] {
+        let Some(last) = poses.last() else { return [0.0; 2] };
         let measure = |(frame, pose): (usize, &Pose)| {
-            let pairs = basis.play(frame, &base.positions).into_iter().zip(&pose.positions);
+            // Starting from the simulated base leaves out what a finish has moved on purpose.
+            let pairs = self.basis.play(frame, &last.positions).into_iter().zip(&pose.positions);
             let errors =
-                pairs.map(|(played, &true_)| pose.world.transform_vector3(played - true_).length());
-            let (squares, worst) =
-                errors.fold((0.0, 0.0_f32), |(sum, max), e| (sum + e * e, max.max(e)));
-            [squares / pose.positions.len() as f32, worst]
+                pairs.map(|(played, &at)| pose.world.transform_vector3(played - at).length());
+            errors.fold((0.0, 0.0_f32), |(squares, worst), e| (squares + e * e, worst.max(e)))
         };
-        self.errors = poses.par_iter().enumerate().map(measure).collect();
+        let frames: Vec<(f32, f32)> = poses.par_iter().enumerate().map(measure).collect();
+        let squares: f32 = frames.iter().map(|frame| frame.0).sum();
+        let worst = frames.iter().map(|frame| frame.1).fold(0.0, f32::max);
+        [(squares / (poses.len() * last.positions.len()) as f32).sqrt(), worst]
+    }
 
-        // Players bound a mesh by its targets at weight one, so that is where each one peaks.
-        let peak = |column: &Vec<f64>| column.iter().fold(0.0, |peak, w| w.abs().max(peak)) as f32;
-        let peaks: Vec<f32> = basis.weights.iter().map(peak).collect();
+    /// For each frame in turn, the weight of each target.
+    pub fn weights(&self) -> Vec<f32> {
+        let (peaks, columns) = (self.peaks(), &self.basis.weights);
         let row =
-            |f: usize| basis.weights.iter().zip(&peaks).map(|(w, p)| w[f] as f32 / p).collect();
-        self.weights = (0..poses.len()).map(row).collect();
-        let normals = basis.normals(poses, base);
-        let scaled = |((positions, normals), &peak): ((Vec<Vec3>, Vec<Vec3>), &f32)| {
-            [positions, normals].map(|offsets| offsets.into_iter().map(|o| o * peak).collect())
-        };
-        self.targets = basis.positions.into_iter().zip(normals).zip(&peaks).map(scaled).collect();
+            |frame: usize| columns.iter().zip(&peaks).map(move |(w, peak)| w[frame] as f32 / peak);
+        (0..columns.first().map_or(0, Vec::len)).flat_map(row).collect()
+    }
+
+    /// Players bound a mesh by its targets at weight one, so each is written scaled to peak there.
+    fn peaks(&self) -> Vec<f32> {
+        let peak = |column: &Vec<f64>| column.iter().fold(0.0, |peak, w| w.abs().max(peak)) as f32;
+        self.basis.weights.iter().map(peak).collect()
     }
 
     /// Applies the finishes, and returns the crossings that are left.
@@ -106,10 +127,10 @@ impl Piece {
         (self.triangles, self.origins) = (surface.triangles, surface.origins);
         mirror(&mut self.triangles);
         let scale = inverse.matrix3.determinant().abs().cbrt();
-        for [positions, normals] in &mut self.targets {
+        for (positions, normals) in self.basis.positions.iter_mut().zip(&mut self.normals) {
             let follow = |origin: &Origin| {
-                let turn = halfway(normals, origin);
-                (halfway(positions, origin) + scale * origin.lift * turn, origin.facing * turn)
+                let turn = origin.halfway(normals);
+                (origin.halfway(positions) + scale * origin.lift * turn, origin.facing * turn)
             };
             (*positions, *normals) = self.origins.iter().map(follow).unzip();
         }
@@ -118,13 +139,12 @@ impl Piece {
 
     /// Whether the cloth, as played back under `world`, crosses `solids` in this frame.
     pub fn shows_through(&self, frame: usize, world: Affine3A, solids: &Soup) -> bool {
-        let targets = self.targets.iter().map(|target| &target[0]);
-        let played = blend_targets(&self.base.positions, targets.zip(self.weights[frame].clone()));
+        let played = self.basis.play(frame, &self.base.positions);
         solids.crossings(&placed(&played, world), &self.triangles) > 0
     }
 
     pub fn target_count(&self) -> usize {
-        self.targets.len()
+        self.normals.len()
     }
 
     /// Deals the vertices back out to the primitives of `simulated`, the mesh that they came from.
@@ -141,7 +161,7 @@ impl Piece {
     fn geometry(&self, old: &Geometry, range: std::ops::Range<u32>) -> Geometry {
         let is_ours = |vertex: &u32| range.contains(&self.origins[*vertex as usize].between[0]);
         let ours: Vec<u32> = (0..self.origins.len() as u32).filter(is_ours).collect();
-        let pick = |array: &[Vec3]| ours.iter().map(|&vertex| array[vertex as usize]).collect();
+        let pick = |array: &Vec<Vec3>| Vec::from_iter(ours.iter().map(|&v| array[v as usize]));
         let own = self.triangles.as_flattened().iter().filter_map(|v| ours.binary_search(v).ok());
         let indices = match old.topology {
             Topology::Triangles => own.map(|index| index as u32).collect(),
@@ -155,18 +175,17 @@ impl Piece {
             origins.map(|o| Origin { between: o.between.map(|vertex| vertex - range.start), ..o })
         };
         geometry.uvs =
-            old.uvs.iter().map(|set| origins().map(|o| halfway(set, &o)).collect()).collect();
+            old.uvs.iter().map(|set| origins().map(|o| o.halfway(set)).collect()).collect();
         geometry.colors =
-            old.colors.iter().map(|set| origins().map(|o| halfway(set, &o)).collect()).collect();
-        for [positions, normals] in &self.targets {
+            old.colors.iter().map(|set| origins().map(|o| o.halfway(set)).collect()).collect();
+        for ((positions, normals), peak) in
+            self.basis.positions.iter().zip(&self.normals).zip(self.peaks())
+        {
+            let scaled = |offsets| pick(offsets).into_iter().map(|offset| peak * offset).collect();
             let mut target = MorphTarget::default();
-            (target.positions, target.normals) = (pick(positions), pick(normals));
+            (target.positions, target.normals) = (scaled(positions), scaled(normals));
             geometry.morph_targets.push(target);
         }
         geometry
     }
-}
-
-fn halfway<T: Copy + Add<Output = T> + Mul<f32, Output = T>>(values: &[T], origin: &Origin) -> T {
-    (values[origin.between[0] as usize] + values[origin.between[1] as usize]) * 0.5
 }

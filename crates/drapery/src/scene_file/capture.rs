@@ -284,7 +284,12 @@ fn describe_fabric(entry: &mut ClothEntry, mut fabric: Fabric) {
 
 /// Notes how the entity differs from `old`, its node's transform. A model's root has no node, and
 /// only a matrix is noted for it, since its `[[model]]` holds the rest.
-fn describe_move(entry: &mut NodeEntry, old: Option<LocalTransform>, scene: &Scene, entity: Entity) {
+fn describe_move(
+    entry: &mut NodeEntry,
+    old: Option<LocalTransform>,
+    scene: &Scene,
+    entity: Entity,
+) {
     let matrix = scene.matrix(entity).unwrap_or_default();
     match (old, scene.local_transform(entity)) {
         (Some(LocalTransform::Matrix(old)), _) if old.abs_diff_eq(matrix, 1e-6) => {}

@@ -55,6 +55,8 @@ impl Simulation {
         let mut simulation = Self { cloth, solids, floor: None, grabs, unpublished: true };
         simulation.refresh_solids(set)?;
         simulation.hold(set)?;
+        // Shows the cloth where the solids stand, so that it feels their first frame of motion.
+        simulation.cloth.step(0.0, &simulation.solids.colliders);
         Ok(Some(simulation))
     }
 

@@ -1,14 +1,14 @@
 //! Baked files, read back and held to the simulation that they came from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use drapery::cloth::{FRAME, Fabric};
-use drapery::glam::{Quat, Vec3};
+use drapery::glam::{Affine3A, Quat, Vec3};
 use drapery::{Bake, Baked, Edge, Entity, Model, Motion, Pin, Region, Scene, SheetSpec, Stage};
-use drapery::{builtin, gltf};
+use drapery::{Geometry, Topology, builtin, gltf};
 use drapery_geom::triangles_cross;
 
-use crate::props::{drawn, farthest, run, table_and_sheet};
+use crate::props::{banner, drawn, farthest, run, spawn, table_and_sheet};
 
 fn bake(stage: &mut Stage, edit: impl FnOnce(&mut Bake)) -> Baked {
     let mut bake = Bake::default();
@@ -145,6 +145,33 @@ fn a_finished_cloth_is_a_closed_solid_outside_the_model() {
     let volume: f32 = triangles.iter().map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0).sum();
     let area = stage.sheet(sheet).unwrap().size.unwrap().element_product();
     assert!((volume / (area * 0.004) - 1.0).abs() < 0.15, "{volume} m³ over {area} m²");
+}
+
+#[test]
+fn seams_stay_shut_and_finishes_stay_outside_through_playback() {
+    let (mut stage, mut squares) = (Stage::new(), banner());
+    stage.add_model(&builtin::table());
+    squares.positions = squares.indices.iter().map(|&v| squares.positions[v as usize]).collect();
+    let loose = Geometry::new(Topology::Triangles, squares.positions, (0..384).collect());
+    let cloth = spawn(&mut stage, loose);
+    let lying = Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2);
+    let place = Affine3A::from_scale_rotation_translation(
+        Vec3::splat(1.4),
+        lying,
+        Vec3::new(-0.7, 0.76, -0.7),
+    );
+    stage.scene_mut().set_matrix(cloth, place).unwrap();
+    stage.scene_mut().set_name(cloth, "cloth").unwrap();
+    stage.make_cloth(cloth, Fabric::COTTON).unwrap();
+    let mut file = Reopened::new(&bake(&mut stage, |bake| {
+        (bake.seconds, bake.motion, bake.most_targets) = (Some(0.5), Motion::Once, 5);
+        bake.thickness = Some(0.003);
+    }));
+    for frame in 0..=30 {
+        let points = file.at(frame as f32 * FRAME);
+        let places: BTreeSet<_> = points.iter().map(|p| p.to_array().map(f32::to_bits)).collect();
+        assert!(places.len() <= 2 * 81 && !file.crosses_table(), "frame {frame}: {}", places.len());
+    }
 }
 
 #[test]
