@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use drapery::Color;
 use drapery::glam::Vec3;
 use drapery::render::{Background, Environment, Quality, Settings, ToneMap};
 
@@ -20,8 +21,8 @@ pub struct LookArgs {
 
     /// What glass shows of a transparent background [default: light grey, or with --environment
     /// black, as in the Khronos sample viewer]
-    #[arg(long, value_name = "#RRGGBB", value_parser = color)]
-    behind_glass: Option<Vec3>,
+    #[arg(long, value_name = "#RRGGBB")]
+    behind_glass: Option<Color>,
 
     /// Multiply all light by this
     #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = positive)]
@@ -61,7 +62,8 @@ impl LookArgs {
         let mut settings = Settings::new(environment.unwrap_or_default());
         settings.background = self.background;
         let as_khronos = self.environment.is_some().then_some(Vec3::ZERO);
-        settings.behind_glass = self.behind_glass.or(as_khronos).unwrap_or(settings.behind_glass);
+        settings.behind_glass =
+            self.behind_glass.map(Color::linear).or(as_khronos).unwrap_or(settings.behind_glass);
         settings.exposure = self.exposure;
         settings.shadows = !self.no_shadows;
         settings.tone_map = match self.tone_map {
@@ -87,29 +89,12 @@ pub fn read_environment(path: &Path) -> Result<Environment, String> {
 }
 
 fn background(text: &str) -> Result<Background, String> {
-    let text = text.trim().to_lowercase();
-    let digits: Option<Vec<_>> =
-        text.trim_start_matches('#').chars().map(|c| c.to_digit(16)).collect();
-    let color = match (text.as_str(), digits.as_deref()) {
-        ("transparent", _) => return Ok(Background::Transparent),
-        ("environment", _) => return Ok(Background::Environment),
-        ("white", _) => [255; 3],
-        ("black", _) => [0; 3],
-        (_, Some(&[r, g, b])) => [r, g, b].map(|digit| digit * 17),
-        (_, Some(&[r, r2, g, g2, b, b2])) => [r * 16 + r2, g * 16 + g2, b * 16 + b2],
-        _ => {
-            return Err(
-                "expected transparent, environment or a colour such as '#f5f5f5'".to_owned()
-            );
-        }
-    };
-    Ok(Background::from_srgb(color.map(|channel| channel as u8)))
-}
-
-fn color(text: &str) -> Result<Vec3, &'static str> {
-    match background(text) {
-        Ok(Background::Color(color)) => Ok(color),
-        _ => Err("expected a colour such as '#f5f5f5'"),
+    match text.trim().to_lowercase().as_str() {
+        "transparent" => Ok(Background::Transparent),
+        "environment" => Ok(Background::Environment),
+        color => color.parse().map(|Color(rgb)| Background::from_srgb(rgb)).map_err(|_| {
+            "expected transparent, environment or a colour such as '#f5f5f5'".to_owned()
+        }),
     }
 }
 
