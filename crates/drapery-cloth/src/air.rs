@@ -9,10 +9,10 @@ use crate::settings::Settings;
 const PRESSURE: f32 = 1.2;
 /// Skin friction, both faces together.
 const SKIN_FRICTION: f32 = 0.04;
-/// Quadratic drag never stops a sway. Real cloth is stopped by its yarns rubbing, for which this
-/// stands in: a drag of this rate in 1/s, which levels off above `STILLING_SPEED` in m/s.
-const STILLING_RATE: f32 = 12.0;
-pub(crate) const STILLING_SPEED: f32 = 0.05;
+/// Quadratic drag never stops a sway or a creeping fold. Real cloth is stopped by its yarns rubbing,
+/// for which this stands in: a steady deceleration in m/s², fading out below a speed in m/s.
+const STILLING: f32 = 0.3;
+pub(crate) const STILLING_SPEED: f32 = 0.001;
 
 /// Each axis of the gust is one wave that runs across that axis, so the air does not compress.
 /// In cycles per cloth extent.
@@ -29,7 +29,7 @@ pub(crate) struct Air {
     /// Force per area and squared speed, across and along the cloth.
     pub pressure: f32,
     pub skin_friction: f32,
-    pub stilling_rate: f32,
+    pub stilling: f32,
 }
 
 impl Air {
@@ -45,6 +45,6 @@ impl Air {
         }
         self.pressure = 0.5 * settings.air_density * PRESSURE;
         self.skin_friction = 0.5 * settings.air_density * SKIN_FRICTION;
-        self.stilling_rate = STILLING_RATE * settings.air_density.min(1.0);
+        self.stilling = STILLING * settings.air_density.min(1.0);
     }
 }

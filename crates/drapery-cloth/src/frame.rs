@@ -26,6 +26,8 @@ pub(crate) const STUCK: f32 = 0.02;
 /// Next to a pin the free particles have almost no leverage on a contact, and must not be flung
 /// to get it. They count as having at least this much.
 pub(crate) const LEAST_LEVERAGE: f32 = 0.1;
+/// The same for a yarn that runs between two pins.
+pub(crate) const LEAST_YARN_LEVERAGE: f32 = 0.05;
 
 /// Shares of the collider gap. A triangle keeps a smaller gap than its corners, so that over flat
 /// ground the corners carry it.
@@ -36,7 +38,7 @@ pub(crate) const HARD_FENCE: f32 = 0.3;
 /// The most that the soft fence moves out each time that a wall is found.
 pub(crate) const FENCE_RECOVERY: f32 = 0.02;
 /// The share of the layer gap at which two layers are stopped.
-pub(crate) const LAYER_FENCE: f32 = 0.1;
+pub(crate) const LAYER_FENCE: f32 = 0.2;
 
 /// The most walls that a probe keeps.
 pub(crate) const WALLS: usize = 4;
@@ -60,6 +62,9 @@ pub(crate) const LONGEST_PATH: f32 = 1.0;
 /// a crease of 60°, triangles cannot meet within two rings; above `FLAT`, 23°, within two leaves.
 pub(crate) const SMOOTH: f32 = 0.866;
 pub(crate) const FLAT: f32 = 0.98;
+/// Enough leeway lets any cloth fold. Beyond `SAFE_LEEWAY` cell widths, each takes this off flatness.
+pub(crate) const LEEWAY_PENALTY: f32 = 0.25;
+pub(crate) const SAFE_LEEWAY: f32 = 0.45;
 
 /// Everything that a frame depends on, apart from the particles' state.
 pub(crate) struct Frame {

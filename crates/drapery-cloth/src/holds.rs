@@ -12,8 +12,8 @@ const GRAB_STRENGTH: f32 = 40.0;
 /// Particles within this many cells of a grab are made heavier, the nearer the more. The solver's
 /// stiffness grows with mass, so this cancels the concentration of stress round a single point.
 const GRAB_SPREAD: f32 = 12.0;
-/// Tethers are a safety net, and must not carry what the fabric can.
-const TETHER_SLACK: f32 = 1.02;
+/// Tethers are a safety net. They allow the fabric's strain limit, or this strain if that is less.
+const TETHER_STRAIN: f32 = 0.02;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Kind {
@@ -126,7 +126,14 @@ impl Holds {
         self.tethers.clear();
         if tethers && pins().next().is_some() {
             self.tethers = geodesic::nearest(model, pins(), f32::MAX);
-            self.tethers.iter_mut().flatten().for_each(|tether| tether.distance *= TETHER_SLACK);
+            let slack = 1.0
+                + model
+                    .quads
+                    .iter()
+                    .map(|quad| quad.strain_limit)
+                    .fold(0.0, f32::max)
+                    .min(TETHER_STRAIN);
+            self.tethers.iter_mut().flatten().for_each(|tether| tether.distance *= slack);
         }
         self.grab_force = GRAB_STRENGTH * model.mass.iter().sum::<f32>();
         self.revision += 1;

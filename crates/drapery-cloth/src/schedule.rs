@@ -8,6 +8,10 @@ pub const FRAME: f32 = 1.0 / 60.0;
 
 /// The strain that the solver may add, at quality 1, where the cloth hangs by its whole length.
 const SOLVER_STRAIN: f32 = 0.012;
+/// A soft fabric needs less, until this much strain would outdo its strain limit.
+const LOADED_STRAIN: f32 = 0.025;
+/// A flag's drag coefficient, snaps included.
+const FLAG_DRAG: f32 = 0.15;
 /// Contacts need this many substeps per frame even on a coarse mesh.
 const FEWEST_SUBSTEPS: f32 = 8.0;
 const MOST_SUBSTEPS: f32 = 4096.0;
@@ -35,8 +39,9 @@ impl Schedule {
         let quality = settings.quality;
         // One sweep carries tension √2 cells, which bounds the wave speed and so the stiffness.
         // Stiff fabrics need only be stiff enough for their own weight.
-        let load = settings.gravity.length().max(9.81) * model.extent;
-        let wave_speed = (load / SOLVER_STRAIN).sqrt().min(model.wave_speed);
+        let load = heaviest_load(model, settings) * model.extent;
+        let needed = model.wave_speed.max((load / LOADED_STRAIN).sqrt());
+        let wave_speed = (load / SOLVER_STRAIN).sqrt().min(needed);
         let stretch = FRAME * wave_speed / (std::f32::consts::SQRT_2 * model.spacing);
         let stretch = stretch.max(FEWEST_SUBSTEPS) * quality;
 
@@ -73,6 +78,15 @@ impl Schedule {
         let viscosity = hinge.viscosity + 0.5 * (dt - self.substep()) * stiffness;
         [stiffness, viscosity.min(VISCOSITY_BUDGET / (hinge.mobility * dt)) / self.substep()]
     }
+}
+
+/// The acceleration that the cloth must bear, in m/s². The wind counts in doublings, since each
+/// change of schedule restarts the solver.
+fn heaviest_load(model: &Model, settings: &Settings) -> f32 {
+    let weight = settings.gravity.length().max(9.81);
+    let wind = 0.5 * FLAG_DRAG * settings.air_density * settings.wind.length_squared()
+        / model.least_density;
+    weight * (1.0 + wind / weight).log2().round().min(5.0).exp2()
 }
 
 /// The squared frequency that nine hinges in ten stay under. The rest are slivers, which are

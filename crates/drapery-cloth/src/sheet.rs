@@ -107,23 +107,24 @@ fn grid([columns, rows]: [u32; 2]) -> (Vec<Vec2>, Vec<[u32; 3]>) {
 /// Keeps the cells inside the inscribed circle and draws the hem out to it. Unlike a polar mesh,
 /// this leaves edges along the yarns, where a woven cloth can fold without stretching.
 fn trim_to_disc(uvs: &mut Vec<Vec2>, triangles: &mut Vec<[u32; 3]>, cells: u32) {
-    let cell = 1.0 / cells as f32;
-    let beyond_rim = |uv: Vec2| uv.distance(Vec2::splat(0.5)) - 0.5;
-    let (kept, dropped): (Vec<[u32; 3]>, Vec<[u32; 3]>) = triangles.iter().partition(|triangle| {
-        let beyond = triangle.map(|vertex| beyond_rim(uvs[vertex as usize]) / cell);
-        beyond.iter().all(|&b| b < 0.75) && beyond.iter().any(|&b| b < -0.45)
-    });
-    let mut on_hem: Vec<bool> = uvs.iter().map(|&uv| beyond_rim(uv) > -0.45 * cell).collect();
-    dropped.as_flattened().iter().for_each(|&vertex| on_hem[vertex as usize] = true);
+    let inside: Vec<bool> =
+        uvs.iter().map(|&uv| uv.distance(Vec2::splat(0.5)) < 0.5 - 0.5 / cells as f32).collect();
+    triangles.retain(|triangle| triangle.iter().any(|&vertex| inside[vertex as usize]));
 
     let grid = std::mem::take(uvs);
-    let mut renumbered = vec![None; grid.len()];
-    let mut renumber = |vertex: u32| {
-        let (uv, on_hem) = (grid[vertex as usize], on_hem[vertex as usize]);
-        *renumbered[vertex as usize].get_or_insert_with(|| {
-            uvs.push(if on_hem { 0.5 + 0.5 * (uv - 0.5).normalize() } else { uv });
+    let (mut renumbered, mut hem) = (vec![None; grid.len()], Vec::new());
+    for vertex in triangles.as_flattened_mut() {
+        let old = *vertex as usize;
+        *vertex = *renumbered[old].get_or_insert_with(|| {
+            hem.extend((!inside[old]).then(|| (uvs.len(), (grid[old] - 0.5).normalize())));
+            uvs.push(grid[old]);
             uvs.len() as u32 - 1
-        })
-    };
-    *triangles = kept.into_iter().map(|triangle| triangle.map(&mut renumber)).collect();
+        });
+    }
+    // Evening out the hem's spacing keeps its triangles from being slivers.
+    hem.sort_by(|a, b| a.1.to_angle().total_cmp(&b.1.to_angle()));
+    for (place, &(vertex, direction)) in hem.iter().enumerate() {
+        let [before, after] = [hem.len() - 1, 1].map(|step| hem[(place + step) % hem.len()].1);
+        uvs[vertex] = 0.5 + 0.5 * (before + 2.0 * direction + after).normalize();
+    }
 }

@@ -131,9 +131,9 @@ impl Cloth {
         self.wake();
         let schedule =
             std::mem::replace(&mut self.frame.schedule, Schedule::new(&self.frame.model, &new));
-        if (schedule, old.threads, old.self_collision)
-            != (self.frame.schedule, new.threads, new.self_collision)
-        {
+        let built_in =
+            |settings: Settings| (settings.gravity, settings.threads, settings.self_collision);
+        if schedule != self.frame.schedule || built_in(old) != built_in(new) {
             self.restart();
         }
         Ok(())
@@ -144,11 +144,14 @@ impl Cloth {
     /// Time moves in whole [`FRAME`]s and the remainder is carried over, so the result does not
     /// depend on the caller's frame rate. A call simulates four frames at most and forgets the rest:
     /// a slow machine sees slow motion. Cloth at rest costs nothing until something changes.
+    ///
+    /// On a new cloth, a step of no time tells it where moving colliders start.
     pub fn step(&mut self, dt: f32, colliders: &Colliders) -> u32 {
-        self.owed = (self.owed + dt.max(0.0)).min(MOST_FRAMES * FRAME);
+        self.owed += if dt > 0.0 { dt.min(MOST_FRAMES * FRAME) } else { 0.0 };
         let frames = (self.owed / FRAME + 1e-3) as u32;
         self.owed = (self.owed - frames as f32 * FRAME).max(0.0);
-        if frames > 0 && !self.frame.obstacles.matches(colliders) {
+        if (frames > 0 || self.frame.obstacles.is_new()) && !self.frame.obstacles.matches(colliders)
+        {
             let farthest =
                 FARTHEST_LEAD * self.frame.model.spacing * self.frame.schedule.substeps as f32;
             self.frame.obstacles.head_for(colliders, frames, farthest);

@@ -82,6 +82,11 @@ impl Obstacles {
         obstacles
     }
 
+    /// Whether no collider has been seen yet.
+    pub fn is_new(&self) -> bool {
+        self.revision == 0 && self.shapes.members.is_empty()
+    }
+
     /// Whether `colliders` is what was last passed to [`Self::head_for`].
     pub fn matches(&self, colliders: &Colliders) -> bool {
         let (old, new) = (&self.shapes.members, &colliders.members);
@@ -101,7 +106,6 @@ impl Obstacles {
         self.goals.extend(
             new.iter().flat_map(|(_, shape)| shape.0.points()).map(|&point| point - self.origin),
         );
-        self.unsettled = frames + 1;
         if !same_layout {
             self.points.clone_from(&self.goals);
             self.sort_triangles();
@@ -119,6 +123,7 @@ impl Obstacles {
                 points.copy_from_slice(goals);
             }
         }
+        self.unsettled = if self.points == self.goals { 1 } else { frames + 1 };
     }
 
     fn sort_triangles(&mut self) {

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
-use super::lanes::{Floats, Packed, Row, TINY, Vectors};
+use super::lanes::{Floats, Packed, Row, TINY, spokes};
 use crate::model::{Hinge, Model, Tile, hinges};
 use crate::schedule::Schedule;
 use crate::tree::LANES;
@@ -50,9 +50,9 @@ pub(super) fn add_forces<S: Simd>(
     (positions, moves): (&[Vec3A], &[Vec3A]),
     forces: &mut [Vec3A],
 ) {
-    let (moves, forces) = (&moves[..positions.len()], &mut forces[..positions.len()]);
     for batch in batches {
-        let [edge, wing_c, wing_d] = spokes(simd, positions, &batch.particles);
+        let [b, c, d] = spokes(simd, positions, &batch.particles);
+        let (edge, wing_c, wing_d) = (b.unpack(), c.unpack(), d.unpack());
         let (normal_c, normal_d) = (edge.cross(wing_c), wing_d.cross(edge));
         let length_squared = edge.length_squared() + TINY;
         let length = length_squared.sqrt();
@@ -68,8 +68,8 @@ pub(super) fn add_forces<S: Simd>(
         let at_d = normal_d * (length / (normal_d.length_squared() + TINY));
         let at_b = (at_c * wing_c.dot(edge)).plus(at_d, wing_d.dot(edge)) * -length_squared.recip();
 
-        let [move_b, move_c, move_d] = spokes(simd, moves, &batch.particles);
-        let turning = at_b.dot(move_b) + at_c.dot(move_c) + at_d.dot(move_d);
+        let [b, c, d] = spokes(simd, moves, &batch.particles);
+        let turning = at_b.dot(b.unpack()) + at_c.dot(c.unpack()) + at_d.dot(d.unpack());
         let bend = angle - batch.rest_angle.load(simd);
         let moment = batch.stiffness.load(simd).mul_add(bend, batch.viscosity.load(simd) * turning);
         // A crushed triangle must not make its hinge stiffer than the time step allows.
@@ -81,17 +81,6 @@ pub(super) fn add_forces<S: Simd>(
         let on_a = Packed::zero(simd) - on_b - on_c - on_d;
         Packed::scatter_add([on_a, on_b, on_c, on_d], forces, &batch.particles);
     }
-}
-
-/// The other three particles' vectors less the first's.
-#[inline(always)]
-fn spokes<S: Simd>(simd: S, vectors: &[Vec3A], [a, b, c, d]: &[Row<u32>; 4]) -> [Vectors<S>; 3] {
-    let hub = Packed::gather(simd, vectors, a);
-    [
-        (Packed::gather(simd, vectors, b) - hub).unpack(),
-        (Packed::gather(simd, vectors, c) - hub).unpack(),
-        (Packed::gather(simd, vectors, d) - hub).unpack(),
-    ]
 }
 
 /// Within 2e-5 radians (Abramowitz and Stegun 4.4.47).

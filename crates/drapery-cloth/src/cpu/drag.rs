@@ -12,13 +12,13 @@ use crate::schedule::Schedule;
 #[inline(always)]
 pub(super) fn add_forces<S: Simd>(
     simd: S,
-    batches: &[QuadBatch],
+    colors: &[Vec<QuadBatch>],
     (air, schedule): (&Air, Schedule),
     (positions, moves): (&[Vec3A], &[Vec3A]),
     forces: &mut [Vec3A],
 ) {
     let spare = positions.len() as u32 - 1;
-    for batch in batches {
+    for batch in colors.iter().flatten() {
         // A lone triangle is a quad with two corners in one place.
         let mut corners = batch.particles;
         for (fourth, first) in corners[3].0.iter_mut().zip(batch.particles[0].0) {

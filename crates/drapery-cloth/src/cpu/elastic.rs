@@ -23,7 +23,7 @@ pub(super) struct Elastic {
 
 struct Worker {
     tile: Tile,
-    quads: Vec<QuadBatch>,
+    quads: Vec<Vec<QuadBatch>>,
     hinges: Vec<HingeBatch>,
     /// Per particle, though only the tile's own and its halo are used.
     scratch: Vec<Vec3A>,
@@ -76,6 +76,7 @@ impl Elastic {
         self.workers
             .iter_mut()
             .flat_map(|worker| &mut worker.quads)
+            .flatten()
             .for_each(|batch| batch.weigh(inverse_mass));
     }
 

@@ -5,7 +5,7 @@
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, f32x16, mask32x16};
+use fearless_simd::{f32x4, f32x8, f32x16, mask32x16, u32x16};
 use glam::{Vec3, Vec3A};
 
 use crate::tree::{Bounds, LANES, Node};
@@ -162,6 +162,16 @@ impl<S: Simd> Vectors<S> {
 #[derive(Clone, Copy)]
 pub(super) struct Packed<S: Simd>([Floats<S>; 4]);
 
+/// Checks sixteen indices at once. One by one, the checks were half of a sweep's instructions.
+#[inline(always)]
+fn check_bounds<S: Simd>(simd: S, indices: &Row<u32>, length: usize) {
+    let length = u32::try_from(length).unwrap_or(u32::MAX);
+    // Hidden from the optimiser, which would pick the indices out of this register one by one.
+    let indices = std::hint::black_box(&indices.0);
+    assert!(u32x16::load_array_ref(simd, indices).simd_lt(length).all_true());
+}
+
+#[expect(unsafe_code, reason = "see check_bounds")]
 impl<S: Simd> Packed<S> {
     #[inline(always)]
     pub fn zero(simd: S) -> Self {
@@ -170,11 +180,14 @@ impl<S: Simd> Packed<S> {
 
     #[inline(always)]
     pub fn gather(simd: S, vectors: &[Vec3A], indices: &Row<u32>) -> Self {
+        check_bounds(simd, indices, vectors.len());
         let Self(mut quarters) = Self::zero(simd);
         for (quarter, indices) in quarters.iter_mut().zip(indices.0.as_chunks::<4>().0) {
             let mut singles = [f32x4::splat(simd, 0.0); 4];
             for (single, &index) in singles.iter_mut().zip(indices) {
-                *single = f32x4::load_array_ref(simd, bytemuck::cast_ref(&vectors[index as usize]));
+                // SAFETY: checked above.
+                let vector = unsafe { vectors.get_unchecked(index as usize) };
+                *single = f32x4::load_array_ref(simd, bytemuck::cast_ref(vector));
             }
             *quarter = singles[0].combine(singles[1]).combine(singles[2].combine(singles[3]));
         }
@@ -192,13 +205,6 @@ impl<S: Simd> Packed<S> {
         vectors
     }
 
-    #[inline(always)]
-    pub fn scatter(self, vectors: &mut [Vec3A], indices: &Row<u32>) {
-        for (vector, index) in self.split().into_iter().zip(indices.0) {
-            vectors[index as usize] = vector;
-        }
-    }
-
     /// Adds each of `terms` at its indices. Sums run lane by lane, so they do not depend on where
     /// one batch ends and the next begins.
     #[inline(always)]
@@ -208,12 +214,14 @@ impl<S: Simd> Packed<S> {
         indices: &[Row<u32>; N],
     ) {
         let mut split = [[Vec3A::ZERO; LANES]; N];
-        for (split, term) in split.iter_mut().zip(terms) {
+        for ((split, term), indices) in split.iter_mut().zip(terms).zip(indices) {
+            check_bounds(term.0[0].simd, indices, vectors.len());
             *split = term.split();
         }
         for lane in 0..LANES {
             for (terms, indices) in split.iter().zip(indices) {
-                vectors[indices.0[lane] as usize] += terms[lane];
+                // SAFETY: checked above.
+                *unsafe { vectors.get_unchecked_mut(indices.0[lane] as usize) } += terms[lane];
             }
         }
     }
@@ -225,6 +233,21 @@ impl<S: Simd> Packed<S> {
         let (x, z) = xz_low.deinterleave(xz_high);
         Vectors { x, y: yw_low.unzip_low(yw_high), z }
     }
+}
+
+/// For each of sixteen sets of four particles, the other three's vectors less the first's.
+#[inline(always)]
+pub(super) fn spokes<S: Simd>(
+    simd: S,
+    vectors: &[Vec3A],
+    [a, b, c, d]: &[Row<u32>; 4],
+) -> [Packed<S>; 3] {
+    let hub = Packed::gather(simd, vectors, a);
+    [
+        Packed::gather(simd, vectors, b) - hub,
+        Packed::gather(simd, vectors, c) - hub,
+        Packed::gather(simd, vectors, d) - hub,
+    ]
 }
 
 /// One bit per lane.

@@ -195,10 +195,8 @@ impl Layers {
             let away = |k: usize, vectors: &[Vec3A]| {
                 [1.0, -1.0][side(k)] * normal.dot(vectors[particles[k] as usize])
             };
-            let (heights, moves) = (
-                [0, 1, 2, 3].map(|k| away(k, body.positions)),
-                [0, 1, 2, 3].map(|k| away(k, body.moves)),
-            );
+            let heights = [0, 1, 2, 3].map(|k| away(k, body.positions));
+            let moves = [0, 1, 2, 3].map(|k| away(k, body.moves));
             let (mut front, mut advanced) = ([f32::MAX; 2], [f32::MAX; 2]);
             for k in 0..4 {
                 front[side(k)] = front[side(k)].min(heights[k]);

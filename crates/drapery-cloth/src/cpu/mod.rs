@@ -2,6 +2,7 @@
 
 mod bend;
 mod closest;
+mod contact;
 mod drag;
 mod elastic;
 mod lanes;
@@ -17,12 +18,10 @@ use std::num::NonZeroUsize;
 
 use fearless_simd::{Level, dispatch};
 
+use self::contact::Contact;
 use self::elastic::Elastic;
-use self::layers::Layers;
 use self::particles::{Particles, rest_on_planes};
-use self::probes::Probes;
 use self::push::Body;
-use self::survey::Survey;
 use crate::frame::Frame;
 use crate::state::State;
 
@@ -42,14 +41,6 @@ struct Stepper {
     contact: Option<Contact>,
     /// The revisions of the holds and obstacles that the above were made for.
     seen: (Option<u64>, Option<u64>),
-}
-
-struct Contact {
-    survey: Survey,
-    layers: Layers,
-    probes: Probes,
-    /// The share of its move that each particle may make.
-    allowed: Vec<f32>,
 }
 
 impl CpuSolver {
@@ -117,36 +108,12 @@ impl Stepper {
             self.elastic.weigh(&frame.holds.inverse_mass);
         }
         if frame.has_contact() != self.contact.is_some() {
-            self.contact = frame.has_contact().then(|| Contact {
-                survey: Survey::new(&frame.model),
-                layers: Layers::default(),
-                probes: Probes::new(&frame.model),
-                allowed: vec![1.0; frame.model.rest.len()],
-            });
+            self.contact = frame.has_contact().then(|| Contact::new(&frame.model));
         }
         if self.seen.1.replace(frame.obstacles.revision) != Some(frame.obstacles.revision)
             && let Some(contact) = &mut self.contact
         {
-            contact.survey.invalidate();
-            contact.probes.invalidate();
-        }
-    }
-}
-
-impl Contact {
-    /// Contacts push first; whatever they could not settle, the guards then cut short.
-    fn resolve(&mut self, level: Level, frame: &Frame, phase: f32, body: &mut Body) {
-        let Self { survey, layers, probes, allowed } = self;
-        dispatch!(level, simd => survey.update(simd, frame, body.positions, body.moves, body.last_moves, layers));
-        dispatch!(level, simd => layers.find_touches(simd, body));
-        dispatch!(level, _ => layers.solve(body));
-        dispatch!(level, simd => probes.solve(simd, frame, phase, (&survey.exposed_particles, &survey.exposed_triangles), body));
-        dispatch!(level, _ => rest_on_planes(frame, phase, body));
-
-        dispatch!(level, _ => layers.guard(body, allowed));
-        dispatch!(level, _ => probes.guard(&survey.exposed_triangles, body, allowed));
-        for (step, allowed) in body.moves.iter_mut().zip(allowed) {
-            *step *= std::mem::replace(allowed, 1.0);
+            contact.colliders_changed();
         }
     }
 }

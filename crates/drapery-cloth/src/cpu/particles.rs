@@ -85,9 +85,8 @@ impl Particles {
             *push += FORCE_SMOOTHING * (latest - *push);
         }
         for (decay, last_move) in self.decay.iter_mut().zip(&self.last_moves) {
-            let stilling = frame.air.stilling_rate * STILLING_SPEED
-                / (STILLING_SPEED + last_move.length() / dt);
-            *decay = Vec3A::splat((frame.settings.drag + stilling) * dt);
+            let stilling = frame.air.stilling / (STILLING_SPEED + last_move.length() / dt);
+            *decay = Vec3A::splat(((frame.settings.drag + stilling) * dt).min(1.0));
         }
     }
 

@@ -7,6 +7,7 @@
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
+use super::lanes::TINY;
 use super::push::{Body, Touch};
 use super::walls::{Search, Wall};
 use crate::frame::{
@@ -14,18 +15,20 @@ use crate::frame::{
     TRIANGLE_GAP, USABLE_REACH, WALLS,
 };
 use crate::model::Model;
+use crate::tree::set_bits;
 
 /// A particle (`N` = 1) or triangle (`N` = 3) and its walls.
 #[derive(Debug, Clone, Copy)]
+#[repr(C, align(64))]
 struct Probe<const N: usize> {
     particles: [u32; N],
     gap: f32,
     /// The walls hold while every particle is within `reach` of its anchor, and until `expires`.
     reach: f32,
+    count: u8,
     born: u64,
     expires: u64,
     anchors: [Vec3A; N],
-    count: usize,
     walls: [Wall<N>; WALLS],
 }
 
@@ -73,8 +76,58 @@ impl<const N: usize> Probe<N> {
         let lets_out = move |wall: &Wall<N>| {
             wall.from_behind && self.particles.iter().any(|&p| escaping[p as usize] > now)
         };
-        let walls = self.walls[..self.count].iter().filter(move |wall| !lets_out(wall));
+        let walls = self.walls[..self.count.into()].iter().filter(move |wall| !lets_out(wall));
         walls.map(move |wall| (wall, wall.offset + wall.advance * (now - self.born) as f32))
+    }
+}
+
+impl Probe<3> {
+    /// How far each corner may move from `points` before anything about the probe needs a look.
+    #[inline(always)]
+    fn slack(&self, points: [Vec3A; 3]) -> f32 {
+        if self.expires != u64::MAX {
+            return 0.0;
+        }
+        let strayed =
+            (0..3).map(|k| points[k].distance_squared(self.anchors[k])).fold(0.0, f32::max);
+        self.walls[..self.count.into()].iter().fold(
+            USABLE_REACH * self.reach - strayed.sqrt(),
+            |slack, wall| {
+                let heights = Vec3A::from(points.map(|point| wall.normal.dot(point) - wall.offset));
+                slack
+                    .min(heights.dot(wall.weights.into()) - self.gap)
+                    .min(heights.min_element() - SOFT_FENCE * self.gap)
+            },
+        )
+    }
+
+    /// Lowers `allowed`, the share of its move that each particle may make, so that the triangle
+    /// stays in front of its walls and within their reach. It then cannot cross a still collider.
+    #[inline(always)]
+    fn guard(&self, shared: &Shared, body: &Body, allowed: &mut [f32]) {
+        let (points, moves) = (self.of(body.positions), self.of(body.moves));
+        let mut limit = |k: usize, share: f32| {
+            let allowed = &mut allowed[self.particles[k] as usize];
+            *allowed = allowed.min(share.max(0.0));
+        };
+        for k in 0..3 {
+            let strayed = points[k] - self.anchors[k];
+            if (strayed + moves[k]).length_squared() > self.reach * self.reach {
+                limit(k, (self.reach - strayed.length()) / moves[k].length().max(TINY));
+            }
+        }
+        for (wall, offset) in self.walls(&shared.escaping, shared.now) {
+            for k in 0..3 {
+                let room = wall.normal.dot(points[k]) - offset - wall.advance - wall.fence;
+                let approach = -wall.normal.dot(moves[k]);
+                // A pin that rides on a moving collider must keep up with it.
+                let rides_along =
+                    || wall.advance != 0.0 && body.inverse_mass[self.particles[k] as usize] == 0.0;
+                if approach > room.max(0.0) && !rides_along() {
+                    limit(k, room / approach);
+                }
+            }
+        }
     }
 }
 
@@ -83,7 +136,29 @@ impl<const N: usize> Probe<N> {
 pub(super) struct Probes {
     particles: Vec<Probe<1>>,
     triangles: Vec<Probe<3>>,
+    /// Those that may meet a collider before the next survey.
+    exposed_particles: Vec<u32>,
+    exposed_triangles: Vec<Exposed>,
+    /// Per particle, the length of its path since that survey, and with this substep's move added.
+    travelled: Vec<f32>,
+    travelling: Vec<f32>,
     shared: Shared,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Exposed {
+    triangle: u32,
+    particles: [u32; 3],
+    /// The probe is left alone until its particles have together travelled this far.
+    quiet_until: f32,
+}
+
+impl Exposed {
+    #[inline(always)]
+    fn total(&self, lengths: &[f32]) -> f32 {
+        let [a, b, c] = self.particles.map(|particle| lengths[particle as usize]);
+        a + b + c
+    }
 }
 
 #[derive(Debug)]
@@ -97,6 +172,7 @@ struct Shared {
 
 impl Probes {
     pub fn new(model: &Model) -> Self {
+        let count = model.rest.len();
         Self {
             particles: (0..model.spare()).map(|particle| Probe::new(model, [particle])).collect(),
             triangles: model
@@ -104,11 +180,11 @@ impl Probes {
                 .iter()
                 .map(|&triangle| Probe::new(model, triangle))
                 .collect(),
-            shared: Shared {
-                search: Search::default(),
-                escaping: vec![0; model.rest.len()],
-                now: 0,
-            },
+            exposed_particles: Vec::with_capacity(count),
+            exposed_triangles: Vec::with_capacity(model.triangles.len()),
+            travelled: vec![0.0; count],
+            travelling: vec![0.0; count],
+            shared: Shared { search: Search::default(), escaping: vec![0; count], now: 0 },
         }
     }
 
@@ -117,61 +193,101 @@ impl Probes {
         self.triangles.iter_mut().for_each(|probe| probe.expires = 0);
     }
 
-    /// Keeps the exposed particles and triangles off the colliders, `phase` of the way into the frame.
+    pub fn clear_exposed(&mut self) {
+        self.exposed_particles.clear();
+        self.exposed_triangles.clear();
+        self.travelled.fill(0.0);
+    }
+
+    pub fn expose(&mut self, model: &Model, triangle: usize) {
+        let particles = model.triangles[triangle];
+        self.exposed_triangles.push(Exposed {
+            triangle: triangle as u32,
+            particles,
+            quiet_until: 0.0,
+        });
+        let owned = set_bits(u16::from(model.owned_features[triangle] & 7));
+        self.exposed_particles.extend(owned.map(|corner| particles[corner]));
+    }
+
     #[inline(always)]
-    pub fn solve<S: Simd>(
+    fn measure_travel(&mut self, body: &Body) {
+        for ((travelling, travelled), step) in
+            self.travelling.iter_mut().zip(&self.travelled).zip(&*body.moves)
+        {
+            *travelling = travelled + (step.x.abs() + step.y.abs() + step.z.abs());
+        }
+    }
+
+    /// Pushes what is exposed off the colliders, `phase` of the way into the frame.
+    #[inline(always)]
+    pub fn solve<S: Simd>(&mut self, simd: S, frame: &Frame, phase: f32, body: &mut Body) {
+        self.shared.now += 1;
+        for &particle in &self.exposed_particles {
+            self.shared.solve(simd, frame, phase, &mut self.particles[particle as usize], body);
+        }
+        self.measure_travel(body);
+        for exposed in self
+            .exposed_triangles
+            .iter()
+            .filter(|exposed| exposed.total(&self.travelling) >= exposed.quiet_until)
+        {
+            self.shared.solve(
+                simd,
+                frame,
+                phase,
+                &mut self.triangles[exposed.triangle as usize],
+                body,
+            );
+        }
+    }
+
+    /// See [`Probe::guard`].
+    #[inline(always)]
+    pub fn guard<S: Simd>(
         &mut self,
         simd: S,
         frame: &Frame,
         phase: f32,
-        (particles, triangles): (&[u32], &[u32]),
-        body: &mut Body,
+        body: &Body,
+        allowed: &mut [f32],
     ) {
-        self.shared.now += 1;
-        for &particle in particles {
-            self.shared.solve(simd, frame, phase, &mut self.particles[particle as usize], body);
-        }
-        for &triangle in triangles {
-            self.shared.solve(simd, frame, phase, &mut self.triangles[triangle as usize], body);
-        }
-    }
-
-    /// Lowers `allowed`, the share of its move that each particle may make, so that every triangle
-    /// stays in front of its walls and within their reach. It then cannot cross a still collider.
-    #[inline(always)]
-    pub fn guard(&self, triangles: &[u32], body: &Body, allowed: &mut [f32]) {
-        for probe in triangles.iter().map(|&triangle| &self.triangles[triangle as usize]) {
-            let (points, moves) = (probe.of(body.positions), probe.of(body.moves));
-            let mut limit = |k: usize, share: f32| {
-                let allowed = &mut allowed[probe.particles[k] as usize];
-                *allowed = allowed.min(share.max(0.0));
-            };
-            for k in 0..3 {
-                let strayed = points[k] - probe.anchors[k];
-                if (strayed + moves[k]).length_squared() > probe.reach * probe.reach {
-                    limit(k, (probe.reach - strayed.length()) / moves[k].length().max(1e-30));
-                }
+        self.measure_travel(body);
+        for exposed in self
+            .exposed_triangles
+            .iter_mut()
+            .filter(|exposed| exposed.total(&self.travelling) >= exposed.quiet_until)
+        {
+            let probe = &mut self.triangles[exposed.triangle as usize];
+            if probe.born != self.shared.now {
+                self.shared.refresh(simd, frame, phase, probe, body);
             }
-            for (wall, offset) in probe.walls(&self.shared.escaping, self.shared.now) {
-                for k in 0..3 {
-                    let (room, approach) = (
-                        wall.normal.dot(points[k]) - offset - wall.advance - wall.fence,
-                        -wall.normal.dot(moves[k]),
-                    );
-                    // A pin that rides on a moving collider must keep up with it.
-                    if approach > room.max(0.0)
-                        && (wall.advance == 0.0
-                            || body.inverse_mass[probe.particles[k] as usize] > 0.0)
-                    {
-                        limit(k, room / approach);
-                    }
-                }
-            }
+            probe.guard(&self.shared, body, allowed);
+            exposed.quiet_until =
+                exposed.total(&self.travelled) + probe.slack(probe.of(body.positions));
         }
+        std::mem::swap(&mut self.travelled, &mut self.travelling);
     }
 }
 
 impl Shared {
+    #[inline(always)]
+    fn refresh<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        phase: f32,
+        probe: &mut Probe<N>,
+        body: &Body,
+    ) {
+        if probe.is_stale(body, self.now) {
+            simd.vectorize(
+                #[inline(always)]
+                || self.renew(simd, frame, phase, probe, body),
+            );
+        }
+    }
+
     #[inline(always)]
     fn solve<S: Simd, const N: usize>(
         &mut self,
@@ -181,12 +297,7 @@ impl Shared {
         probe: &mut Probe<N>,
         body: &mut Body,
     ) {
-        if probe.is_stale(body, self.now) {
-            simd.vectorize(
-                #[inline(always)]
-                || self.renew(simd, frame, phase, probe, body),
-            );
-        }
+        self.refresh(simd, frame, phase, probe, body);
         let points = probe.of(body.positions);
         let mut fenced = false;
         for (wall, offset) in probe.walls(&self.escaping, self.now) {
@@ -243,7 +354,7 @@ impl Shared {
             (probe.gap, reach),
             &mut probe.walls,
         );
-        (probe.count, probe.reach, probe.born) = (found.walls, found.reach, self.now);
+        (probe.count, probe.reach, probe.born) = (found.walls as u8, found.reach, self.now);
         probe.expires = if found.moving || found.crossing {
             self.now + u64::from(MOVING_WALL_LIFE)
         } else {

@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
-use super::lanes::{Floats, Packed, Row, TINY, Vectors};
-use crate::frame::SHEAR_LIMIT;
+use super::lanes::{Floats, Packed, Row, TINY, Vectors, spokes};
+use crate::frame::{LEAST_YARN_LEVERAGE, SHEAR_LIMIT};
 use crate::model::{Model, Quad};
 use crate::tree::LANES;
 
@@ -31,13 +31,12 @@ struct HalfBatch {
 }
 
 impl QuadBatch {
-    /// `quads` are in ascending order.
-    pub fn all(model: &Model, quads: &[usize]) -> Vec<Self> {
+    /// The batches of each colour. `quads` are in ascending order.
+    pub fn all(model: &Model, quads: &[usize]) -> Vec<Vec<Self>> {
         let quads: Vec<&Quad> = quads.iter().map(|&index| &model.quads[index]).collect();
         let colors = quads.chunk_by(|a, b| a.color == b.color);
         colors
-            .flat_map(|color| color.chunks(LANES))
-            .map(|quads| Self::new(quads, model.spare()))
+            .map(|color| color.chunks(LANES).map(|quads| Self::new(quads, model.spare())).collect())
             .collect()
     }
 
@@ -62,42 +61,61 @@ impl QuadBatch {
     }
 }
 
+/// Batches solved stage by stage. Each stage of a batch waits on square roots and divisions, and
+/// the processor can fill that time only with another batch's work that lies close by.
+const IN_FLIGHT: usize = 8;
+
 /// Corrects `moves`, the displacements from `positions` over a substep of `dt` seconds.
 #[inline(always)]
 pub(super) fn sweep<S: Simd>(
     simd: S,
-    batches: &[QuadBatch],
+    colors: &[Vec<QuadBatch>],
     positions: &[Vec3A],
     moves: &mut [Vec3A],
     dt: f32,
 ) {
-    let moves = &mut moves[..positions.len()];
-    for batch in batches {
-        let [a, b, c, d] = &batch.particles;
-        // Differences come first, so that small moves are not lost in large coordinates.
-        let (origin, move_a) = (Packed::gather(simd, positions, a), Packed::gather(simd, moves, a));
-        let move_b = Packed::gather(simd, moves, b);
-        let diagonal = ((Packed::gather(simd, positions, b) - origin) + (move_b - move_a)).unpack();
-        let move_c = Packed::gather(simd, moves, c);
-        let wing_c = ((Packed::gather(simd, positions, c) - origin) + (move_c - move_a)).unpack();
-        let move_d = Packed::gather(simd, moves, d);
-        let wing_d = ((Packed::gather(simd, positions, d) - origin) + (move_d - move_a)).unpack();
-
-        let first = stretch(simd, batch, 0, [diagonal, wing_c], dt);
-        let second =
-            stretch(simd, batch, 1, [diagonal + first[1] - first[0], wing_d - first[0]], dt);
-        let mut shifts = [first[0] + second[0], first[1] + second[1], first[2], second[2]];
-        let spokes = [
-            diagonal + shifts[1] - shifts[0],
-            wing_c + shifts[2] - shifts[0],
-            wing_d + shifts[3] - shifts[0],
-        ];
-        shear(simd, batch, spokes, dt, &mut shifts);
-
-        (move_a + shifts[0].pack()).scatter(moves, a);
-        (move_b + shifts[1].pack()).scatter(moves, b);
-        (move_c + shifts[2].pack()).scatter(moves, c);
-        (move_d + shifts[3].pack()).scatter(moves, d);
+    let zero = Vectors::splat(simd, Vec3A::ZERO);
+    // Per batch: the edges from the first particle, and each particle's correction so far.
+    let mut flight = [([zero; 3], [zero; 4]); IN_FLIGHT];
+    for color in colors {
+        for batches in color.chunks(IN_FLIGHT) {
+            for (batch, (edges, _)) in batches.iter().zip(&mut flight) {
+                // Differences come first, so that small moves are not lost in large coordinates.
+                let (from, by) = (
+                    spokes(simd, positions, &batch.particles),
+                    spokes(simd, moves, &batch.particles),
+                );
+                *edges = [
+                    (from[0] + by[0]).unpack(),
+                    (from[1] + by[1]).unpack(),
+                    (from[2] + by[2]).unpack(),
+                ];
+            }
+            for (batch, ([b, c, _], shifts)) in batches.iter().zip(&mut flight) {
+                [shifts[0], shifts[1], shifts[2]] = stretch(simd, batch, 0, [*b, *c], dt);
+            }
+            for (batch, ([b, _, d], shifts)) in batches.iter().zip(&mut flight) {
+                let more =
+                    stretch(simd, batch, 1, [*b + shifts[1] - shifts[0], *d - shifts[0]], dt);
+                (shifts[0], shifts[1], shifts[3]) =
+                    (shifts[0] + more[0], shifts[1] + more[1], more[2]);
+            }
+            for (batch, ([b, c, d], shifts)) in batches.iter().zip(&mut flight) {
+                let edges = [
+                    *b + shifts[1] - shifts[0],
+                    *c + shifts[2] - shifts[0],
+                    *d + shifts[3] - shifts[0],
+                ];
+                shear(simd, batch, edges, dt, shifts);
+            }
+            for (batch, (_, [a, b, c, d])) in batches.iter().zip(&flight) {
+                Packed::scatter_add(
+                    [a.pack(), b.pack(), c.pack(), d.pack()],
+                    moves,
+                    &batch.particles,
+                );
+            }
+        }
     }
 }
 
@@ -120,6 +138,9 @@ fn stretch<S: Simd>(
     let (wu, wv) = ([w0 * u0, w1 * u1, w2 * u2], [w0 * v0, w1 * v1, w2 * v2]);
     let uu = wu[0].mul_add(u0, wu[1].mul_add(u1, wu[2].mul_add(u2, IMMOBILE)));
     let vv = wv[0].mul_add(v0, wv[1].mul_add(v1, wv[2].mul_add(v2, IMMOBILE)));
+    let floor = (w0 + w1 + w2) * LEAST_YARN_LEVERAGE;
+    let (uu, vv) =
+        (uu.max(floor * u1.mul_add(u1, u2 * u2)), vv.max(floor * v1.mul_add(v1, v2 * v2)));
     let uv = wu[0].mul_add(v0, wu[1].mul_add(v1, wu[2] * v2));
 
     let (scale, limit) = (area.load(simd) * (dt * dt), batch.strain_limit.load(simd));

@@ -5,7 +5,11 @@ use glam::Vec3A;
 
 use super::lanes::{Packed, Row, Vectors, bits, overlapping};
 use super::layers::Layers;
-use crate::frame::{FARTHEST_MOVE, FLAT, Frame, LEAST_LEEWAY, LONGEST_PATH, PATH_LEEWAY, SMOOTH};
+use super::probes::Probes;
+use super::push::Body;
+use crate::frame::{
+    FLAT, Frame, LEAST_LEEWAY, LEEWAY_PENALTY, LONGEST_PATH, PATH_LEEWAY, SAFE_LEEWAY, SMOOTH,
+};
 use crate::model::Model;
 use crate::tree::{Bounds, LANES, Tree, set_bits};
 
@@ -33,9 +37,6 @@ pub(super) struct Survey {
     /// Per leaf.
     smooth: Vec<Smooth>,
     corners: Vec<[Row<u32>; 3]>,
-    /// The triangles and particles that may meet a collider.
-    pub exposed_triangles: Vec<u32>,
-    pub exposed_particles: Vec<u32>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -65,8 +66,6 @@ impl Survey {
             corners: leaves
                 .map(|leaf| [0, 1, 2].map(|k| Row::of(leaf, model.spare(), |t| t[k])))
                 .collect(),
-            exposed_triangles: Vec::with_capacity(model.triangles.len()),
-            exposed_particles: Vec::with_capacity(count),
         }
     }
 
@@ -74,56 +73,60 @@ impl Survey {
         self.valid = false;
     }
 
-    /// Limits the proposed `moves`, and surveys afresh if any leaves its path. `last_moves` are the
-    /// best guess of what will remain of them once contacts have had their say.
+    pub fn is_valid(&self) -> bool {
+        self.valid
+    }
+
+    /// Moves on by a substep, and notes whether a particle leaves its path. Both ends of a move are
+    /// tested, as a guard may stop it anywhere between.
     #[inline(always)]
-    pub fn update<S: Simd>(
-        &mut self,
-        simd: S,
-        frame: &Frame,
-        positions: &[Vec3A],
-        moves: &mut [Vec3A],
-        last_moves: &[Vec3A],
-        layers: &mut Layers,
-    ) {
-        let farthest = FARTHEST_MOVE * frame.model.spacing;
+    pub fn watch(&mut self, body: &Body) {
         let paths = &mut self.paths;
         paths.elapsed += 1.0;
         let progress = (paths.elapsed / paths.duration).min(1.0);
         let planned = paths.starts.iter().zip(&paths.ends).zip(&paths.leeway);
-        for ((position, step), ((&start, &end), leeway)) in
-            positions.iter().zip(&mut *moves).zip(planned)
+        let mut valid = self.valid;
+        for ((&position, &step), ((&start, &end), leeway)) in
+            body.positions.iter().zip(&*body.moves).zip(planned)
         {
-            if step.length_squared() > farthest * farthest {
-                *step = step.normalize_or_zero() * farthest;
-            }
-            self.valid &=
-                (position + *step).distance_squared(start.lerp(end, progress)) <= leeway * leeway;
+            let strayed = position - start.lerp(end, progress);
+            valid &=
+                strayed.length_squared().max((strayed + step).length_squared()) <= leeway * leeway;
         }
-        if !self.valid {
-            self.plan(frame, positions, moves, last_moves);
-            self.refit(&frame.model);
-            self.find_exposed(simd, frame);
-            layers.clear();
-            if frame.settings.self_collision {
-                self.find_smooth(simd, &frame.model);
-                self.find_pairs(simd, &frame.model, layers);
-            }
-            self.valid = true;
-        }
+        self.valid = valid;
     }
 
-    fn plan(&mut self, frame: &Frame, positions: &[Vec3A], moves: &[Vec3A], last_moves: &[Vec3A]) {
+    /// Plans new paths from the present moves, and tells `layers` and `probes` what may touch.
+    #[inline(always)]
+    pub fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        body: &Body,
+        layers: &mut Layers,
+        probes: &mut Probes,
+    ) {
+        self.plan(frame, body.positions, body.moves);
+        self.refit(&frame.model);
+        self.find_exposed(simd, frame, probes);
+        layers.clear();
+        if frame.settings.self_collision {
+            self.find_smooth(simd, &frame.model);
+            self.find_pairs(simd, &frame.model, layers);
+        }
+        self.valid = true;
+    }
+
+    fn plan(&mut self, frame: &Frame, positions: &[Vec3A], moves: &[Vec3A]) {
         let (paths, spacing) = (&mut self.paths, frame.model.spacing);
-        let fastest =
-            last_moves.iter().map(|step| step.length_squared()).fold(0.0, f32::max).sqrt();
+        let fastest = moves.iter().map(|step| step.length_squared()).fold(0.0, f32::max).sqrt();
         paths.duration =
             (LONGEST_PATH * spacing / fastest).clamp(1.0, frame.schedule.substeps as f32);
         paths.elapsed = 1.0;
         for (particle, skin) in frame.model.skins.iter().enumerate() {
-            let (start, path) = (positions[particle], last_moves[particle] * paths.duration);
-            let surprise = moves[particle].distance(last_moves[particle]);
-            let leeway = LEAST_LEEWAY * spacing + PATH_LEEWAY * path.length() + surprise;
+            let (start, path) = (positions[particle], moves[particle] * paths.duration);
+            let leeway =
+                LEAST_LEEWAY * spacing + PATH_LEEWAY * path.length() + moves[particle].length();
             (paths.starts[particle], paths.ends[particle], paths.leeway[particle]) =
                 (start, start + path, leeway);
             self.boxes[particle] = Bounds::around([start, start + path])
@@ -150,7 +153,10 @@ impl Survey {
         for (particle, (flatness, sum)) in
             (0..model.spare()).zip(self.flatness.iter_mut().zip(&self.normals))
         {
-            *flatness = 0.5 * sum.length() / model.triangles_at.elements(particle).len() as f32;
+            let penalty = LEEWAY_PENALTY
+                * (self.paths.leeway[particle as usize] / model.spacing - SAFE_LEEWAY).max(0.0);
+            *flatness =
+                0.5 * sum.length() / model.triangles_at.elements(particle).len() as f32 - penalty;
         }
         for (smooth, corners) in self.smooth.iter_mut().zip(&self.corners) {
             let [a, b, c] =
@@ -164,9 +170,8 @@ impl Survey {
     }
 
     #[inline(always)]
-    fn find_exposed<S: Simd>(&mut self, simd: S, frame: &Frame) {
-        self.exposed_triangles.clear();
-        self.exposed_particles.clear();
+    fn find_exposed<S: Simd>(&self, simd: S, frame: &Frame, probes: &mut Probes) {
+        probes.clear_exposed();
         let colliders = &frame.obstacles.tree;
         for (leaf, node) in self.tree.levels[0].iter().enumerate() {
             let (bounds, mut exposed) = (self.tree.leaf_bounds(leaf), 0);
@@ -182,10 +187,7 @@ impl Survey {
                 }
             }
             for triangle in set_bits(exposed).map(|lane| leaf * LANES + lane) {
-                self.exposed_triangles.push(triangle as u32);
-                let owned = set_bits(u16::from(frame.model.owned_features[triangle] & 7));
-                self.exposed_particles
-                    .extend(owned.map(|corner| frame.model.triangles[triangle][corner]));
+                probes.expose(&frame.model, triangle);
             }
         }
     }

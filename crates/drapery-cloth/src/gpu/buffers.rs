@@ -132,7 +132,7 @@ impl Buffers {
             gust: air.gust,
             pressure: air.pressure,
             skin_friction: air.skin_friction,
-            stilling_rate: air.stilling_rate,
+            stilling: air.stilling,
             drag: settings.drag,
             grab_force: frame.holds.grab_force,
             ..self.params

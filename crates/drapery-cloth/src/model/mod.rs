@@ -52,6 +52,7 @@ pub(crate) struct Model {
     pub extent: f32,
     /// The speed of stretch waves in the stiffest piece.
     pub wave_speed: f32,
+    pub least_density: f32,
     pub warnings: Vec<String>,
 }
 
@@ -218,6 +219,11 @@ impl Model {
                 .iter()
                 .map(|piece| piece.fabric.wave_speed())
                 .fold(0.0, f32::max),
+            least_density: surface
+                .pieces
+                .iter()
+                .map(|piece| piece.fabric.density)
+                .fold(f32::MAX, f32::min),
             mass,
             quads,
             triangles_at,

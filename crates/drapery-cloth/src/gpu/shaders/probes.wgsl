@@ -139,7 +139,10 @@ fn touch_triangles(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(GROUP)
 fn touch_planes(@builtin(global_invocation_id) id: vec3u) {
     if id.x < at.particles {
-        store_move(id.x, resting_on_planes(id.x, position_of(id.x), move_of(id.x) + take_nudges(id.x)));
+        let proposed = resting_on_planes(id.x, position_of(id.x), move_of(id.x) + take_nudges(id.x));
+        let step = shortened(proposed, FARTHEST_MOVE * frame.spacing);
+        store_move(id.x, step);
+        watch_path(id.x, step);
         atomicStore(&counters[counter(id.x, CUT)], 0u);
     }
 }

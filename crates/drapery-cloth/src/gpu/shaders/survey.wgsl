@@ -10,11 +10,11 @@ fn path_end(particle: u32) -> vec4f {
     return state[at.paths + 2u * particle + 1u];
 }
 
-fn watch_path(particle: u32, end: vec3f) {
+fn watch_path(particle: u32, step: vec3f) {
     if frame.self_collision == 0u {
         return;
     }
-    let speed = bitcast<u32>(length(last_move_of(particle)));
+    let speed = bitcast<u32>(length(step));
     if speed > atomicLoad(&counters[FASTEST + (now() & 1u)]) {
         atomicMax(&counters[FASTEST + (now() & 1u)], speed);
     }
@@ -22,7 +22,8 @@ fn watch_path(particle: u32, end: vec3f) {
     let timing = state[at.path_timing];
     let progress = min(f32(((now() - u32(timing.x)) & 0xffffffu) + 1u) / max(timing.y, 1.0), 1.0);
     let start = path_start(particle);
-    if distance(end, mix(start.xyz, path_end(particle).xyz, progress)) >= start.w {
+    let strayed = position_of(particle) - mix(start.xyz, path_end(particle).xyz, progress);
+    if max(length(strayed), length(strayed + step)) >= start.w {
         atomicStore(&counters[SURVEY_DUE], now());
     }
 }
@@ -52,15 +53,15 @@ fn plan(@builtin(global_invocation_id) id: vec3u) {
     for (var k = triangles.x; k < triangles.y; k++) {
         let corners = model[at.triangles + word(at.triangle_uses, k) / 4u];
         let edges = mat2x3f(position_of(corners.y) - position_of(corners.x), position_of(corners.z) - position_of(corners.x));
-        let drift = mat2x3f(last_move_of(corners.y) - last_move_of(corners.x), last_move_of(corners.z) - last_move_of(corners.x));
+        let drift = mat2x3f(move_of(corners.y) - move_of(corners.x), move_of(corners.z) - move_of(corners.x));
         let later = edges + drift * duration;
         normals += unit(cross(edges[0], edges[1])) + unit(cross(later[0], later[1]));
     }
-    let flatness = 0.5 * length(normals) / f32(triangles.y - triangles.x);
 
-    let path = last_move_of(particle) * duration;
-    let surprise = distance(move_of(particle), last_move_of(particle));
-    let leeway = LEAST_LEEWAY * frame.spacing + PATH_LEEWAY * length(path) + surprise;
+    let path = move_of(particle) * duration;
+    let leeway = LEAST_LEEWAY * frame.spacing + PATH_LEEWAY * length(path) + length(move_of(particle));
+    let penalty = LEEWAY_PENALTY * max(leeway / frame.spacing - SAFE_LEEWAY, 0.0);
+    let flatness = 0.5 * length(normals) / f32(triangles.y - triangles.x) - penalty;
     state[at.paths + 2u * particle] = vec4(position_of(particle), leeway);
     state[at.paths + 2u * particle + 1u] = vec4(position_of(particle) + path, flatness);
 }

@@ -105,7 +105,8 @@ fn solve_quad(entry: vec4u) {
         for (var way = 0u; way < 2u; way++) {
             let weights = yarn_weights(select(halves[half].xy, halves[half].zw, way == 1u), half);
             let yarn = spokes * weights + shifts * weights;
-            let mobility = dot(mobile * weights, weights) + IMMOBILE;
+            let floor = LEAST_YARN_LEVERAGE * (mobile.x + mobile.y + mobile[2u + half]) * length2(weights.yzw);
+            let mobility = max(dot(mobile * weights, weights) + IMMOBILE, floor);
             let strain = length(yarn) - 1.0;
             let left = kept(strain, mobility * shape[half] * frame.dt * frame.dt, fabric[way], fabric.w);
             shifts += outer(yarn * ((left - strain) / (mobility * length(yarn) + TINY)), mobile * weights);
@@ -165,9 +166,6 @@ fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) t
         var step = restrained(particle, position, unpacked(tile_moves[slot]));
         if frame.has_contact == 0u {
             step = resting_on_planes(particle, position, step);
-        } else {
-            step = shortened(step, FARTHEST_MOVE * frame.spacing);
-            watch_path(particle, position + step);
         }
         state[motion_at(particle, now()) + 1u] = vec4(step, 0.0);
     }

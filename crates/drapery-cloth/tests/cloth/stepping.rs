@@ -1,0 +1,149 @@
+//! Time, determinism, and the two solvers against each other.
+
+use std::num::NonZeroUsize;
+
+use drapery_cloth::glam::{Affine3A, Quat, Vec3};
+use drapery_cloth::{Cloth, Colliders, FRAME, Solver};
+
+use crate::rig::{gpu, on, run};
+use crate::scenes::*;
+
+on_both_solvers!(reset_starts_over);
+
+#[test]
+fn result_does_not_depend_on_the_frame_rate() {
+    let [steady, fast, slow] = [60, 144, 16].map(|rate| {
+        let (mut cloth, colliders) = (cotton(12, 0.55), stool());
+        (0..rate).for_each(|_| _ = cloth.step(1.0 / rate as f32, &colliders));
+        assert_eq!(cloth.simulated_seconds(), 1.0);
+        cloth.positions().to_vec()
+    });
+    assert!(steady == fast && steady == slow);
+}
+
+#[test]
+fn long_or_senseless_frames_are_not_made_up_for() {
+    let (mut cloth, colliders) = (cotton(4, 0.55), stool());
+    let frames =
+        [2.0, 0.0, f32::NAN, -1.0, f32::INFINITY, FRAME].map(|dt| cloth.step(dt, &colliders));
+    assert_eq!(frames, [4, 0, 0, 0, 4, 1]);
+}
+
+#[test]
+fn bits_do_not_depend_on_the_thread_count() {
+    let [one, two, three] = [1, 2, 3].map(|threads| {
+        let mut cloth = cotton(160, 0.505);
+        cloth
+            .configure(|settings| {
+                (settings.threads, settings.quality) = (NonZeroUsize::new(threads), 0.25)
+            })
+            .unwrap();
+        pin_in_place(&mut cloth, [0]);
+        run(&mut cloth, &stool(), 0.15);
+        cloth.positions().to_vec()
+    });
+    assert!(one == two && one == three);
+}
+
+/// Four tiles on the GPU, with pins, tethers, bending and wind.
+fn banner(solver: Solver) -> Cloth {
+    let mut cloth = on(solver, cotton(30, 0.0));
+    pin_in_place(&mut cloth, [0, 30]);
+    cloth.configure(|settings| settings.wind = Vec3::new(1.0, 0.0, 2.0)).unwrap();
+    cloth
+}
+
+#[test]
+fn gpu_follows_the_cpu() {
+    let [cpu, gpu] = [Solver::Cpu, Solver::Gpu].map(|solver| {
+        let mut cloth = banner(solver);
+        run(&mut cloth, &Colliders::new(), 0.3);
+        cloth.positions().to_vec()
+    });
+    assert!(bounds(&cpu).0.y < -0.2);
+    assert!(farthest_apart(&cpu, &gpu) < 1e-3, "{}", farthest_apart(&cpu, &gpu));
+}
+
+#[test]
+fn solvers_hand_over_in_flight() {
+    let (mut steady, mut switched) = (banner(Solver::Cpu), banner(Solver::Cpu));
+    run(&mut steady, &Colliders::new(), 0.3);
+    run(&mut switched, &Colliders::new(), 0.1);
+    switched = on(Solver::Gpu, switched);
+    run(&mut switched, &Colliders::new(), 0.1);
+    switched.use_cpu();
+    run(&mut switched, &Colliders::new(), 0.1);
+    assert!(farthest_apart(steady.positions(), switched.positions()) < 0.01);
+}
+
+#[test]
+fn gpu_vertex_buffer_holds_positions_and_normals() {
+    let mut cloth = banner(Solver::Gpu);
+    let transform = Affine3A::from_scale_rotation_translation(
+        Vec3::new(1.0, 2.0, 3.0),
+        Quat::from_rotation_y(1.0),
+        Vec3::X,
+    );
+    cloth.set_vertex_transform(0, transform);
+    run(&mut cloth, &Colliders::new(), 0.1);
+
+    let ((device, queue), (sender, receiver)) = (gpu(), std::sync::mpsc::channel());
+    wgpu::util::DownloadBuffer::read_buffer(
+        device,
+        queue,
+        &cloth.vertex_buffer(0).unwrap().slice(..),
+        move |bytes| {
+            sender.send(bytemuck::pod_collect_to_vec::<u8, f32>(&bytes.unwrap())).unwrap();
+        },
+    );
+    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    let floats = receiver.recv().unwrap();
+    assert!(floats.len() >= 6 * cloth.positions().len());
+    for ((vertex, &position), &normal) in
+        floats.chunks(6).zip(cloth.positions()).zip(cloth.normals())
+    {
+        assert!(Vec3::from_slice(vertex).distance(transform.transform_point3(position)) < 1e-5);
+        assert!(
+            Vec3::from_slice(&vertex[3..])
+                .distance((transform.matrix3.inverse().transpose() * normal).normalize())
+                < 1e-4
+        );
+    }
+}
+
+#[test]
+fn device_without_compute_is_refused() {
+    let adapter =
+        pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
+    let descriptor = wgpu::DeviceDescriptor {
+        required_limits: wgpu::Limits::downlevel_webgl2_defaults(),
+        ..Default::default()
+    };
+    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+    let mut cloth = cotton(64, 0.0);
+    assert!(cloth.use_gpu(&device, &queue).unwrap_err().to_string().contains("compute"));
+    assert_eq!(cloth.solver(), Solver::Cpu);
+
+    let mut info = wgpu::AdapterInfo {
+        name: String::new(),
+        backend: wgpu::Backend::Vulkan,
+        ..adapter.get_info()
+    };
+    for (device_type, faster) in
+        [(wgpu::DeviceType::Cpu, false), (wgpu::DeviceType::DiscreteGpu, true)]
+    {
+        info.device_type = device_type;
+        assert_eq!(cloth.gpu_is_faster(&info), faster);
+    }
+    assert!(!cotton(8, 0.0).gpu_is_faster(&info));
+}
+
+fn reset_starts_over(solver: Solver) {
+    let (mut cloth, colliders) = (on(solver, cotton(8, 0.55)), stool());
+    run(&mut cloth, &colliders, 0.3);
+    let first = cloth.positions().to_vec();
+    cloth.reset();
+    assert_eq!(cloth.positions(), cotton(8, 0.55).positions());
+    run(&mut cloth, &colliders, 0.3);
+    assert!(farthest_apart(cloth.positions(), &first) < 1e-4);
+}
