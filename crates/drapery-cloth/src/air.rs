@@ -12,7 +12,7 @@ const SKIN_FRICTION: f32 = 0.04;
 /// Quadratic drag never stops a sway or a creeping fold. Real cloth is stopped by its yarns rubbing,
 /// for which this stands in: a steady deceleration in m/s², fading out below a speed in m/s.
 const STILLING: f32 = 0.3;
-pub(crate) const STILLING_SPEED: f32 = 0.001;
+pub(crate) const STILLING_SPEED: f32 = 0.0003;
 
 /// Each axis of the gust is one wave that runs across that axis, so the air does not compress.
 /// In cycles per cloth extent.

@@ -59,12 +59,12 @@ pub(crate) const PATH_LEEWAY: f32 = 0.3;
 /// The length of the fastest particle's planned path, in cell widths.
 pub(crate) const LONGEST_PATH: f32 = 1.0;
 /// A particle's flatness is the length of the mean of its triangles' unit normals. Above `SMOOTH`,
-/// a crease of 60°, triangles cannot meet within two rings; above `FLAT`, 23°, within two leaves.
-pub(crate) const SMOOTH: f32 = 0.866;
+/// a crease of 40°, triangles cannot meet within two rings; above `FLAT`, 23°, within two leaves.
+pub(crate) const SMOOTH: f32 = 0.94;
 pub(crate) const FLAT: f32 = 0.98;
 /// Enough leeway lets any cloth fold. Beyond `SAFE_LEEWAY` cell widths, each takes this off flatness.
 pub(crate) const LEEWAY_PENALTY: f32 = 0.25;
-pub(crate) const SAFE_LEEWAY: f32 = 0.45;
+pub(crate) const SAFE_LEEWAY: f32 = 0.4;
 
 /// Everything that a frame depends on, apart from the particles' state.
 pub(crate) struct Frame {

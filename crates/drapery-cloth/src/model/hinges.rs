@@ -40,7 +40,10 @@ fn gradients([a, b, c, d]: [Vec3; 4]) -> [f32; 4] {
 }
 
 pub(super) fn hinges(surface: &Surface, edges: &Edges, quads: &[Quad], mass: &[f32]) -> Vec<Hinge> {
-    let stencils = stencils(surface, edges, quads);
+    // Dealt out like cards, so that hinges solved together seldom wait to add to the same particle.
+    let mut dealt: Vec<_> = stencils(surface, edges, quads).into_iter().enumerate().collect();
+    dealt.sort_by_key(|(index, _)| (index / 1024, index % 64 * 13 % 64));
+    let stencils: Vec<_> = dealt.into_iter().map(|(_, stencil)| stencil).collect();
     let crowd = Incidence::of(mass.len(), stencils.iter().map(|stencil| stencil.0));
     let hinge = |&(particles, share): &([u32; 4], f32)| {
         let rest = surface.at(particles);

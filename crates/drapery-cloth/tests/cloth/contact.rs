@@ -42,7 +42,8 @@ fn drapes_a_stool_and_sleeps(solver: Solver) {
     let settled = cloth.positions().to_vec();
     cloth.configure(|settings| settings.sleep = false).unwrap();
     run(&mut cloth, &colliders, 1.0);
-    assert!(farthest_apart(cloth.positions(), &settled) < 2e-3);
+    let crept = farthest_apart(cloth.positions(), &settled);
+    assert!(crept < 2e-3, "{crept}");
 
     cloth.configure(|settings| settings.sleep = true).unwrap();
     run(&mut cloth, &colliders, 1.0);

@@ -87,11 +87,11 @@ fn keeps_its_rest_curvature(solver: Solver) {
 }
 
 fn irregular_mesh_drapes(solver: Solver) {
-    let (mut positions, mut triangles) = sheet(20);
+    let (mut positions, mut triangles) = sheet(32);
     let mut random = fastrand::Rng::with_seed(1);
     positions
         .iter_mut()
-        .for_each(|p| *p += 0.03 * Vec3::new(random.f32() - 0.5, 0.0, random.f32() - 0.5));
+        .for_each(|p| *p += 0.6 / 32.0 * Vec3::new(random.f32() - 0.5, 0.0, random.f32() - 0.5));
     random.shuffle(&mut triangles);
     let mut cloth = on(solver, cloth_of(positions, triangles, Fabric::COTTON));
     run(&mut cloth, &stool(), 1.5);
