@@ -19,6 +19,7 @@ pub(crate) fn finish(name: &str, color: Color, roughness: f32) -> Material {
 }
 
 /// Marks a model as the built-in one of this name.
+#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "only scene files read it"))]
 pub(crate) struct Builtin(pub &'static str);
 
 fn model_of(name: &'static str, mut data: ModelData) -> Model {

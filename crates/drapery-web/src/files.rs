@@ -1,0 +1,139 @@
+//! Models in and out, and the choices that a model offers.
+
+use std::collections::BTreeMap;
+
+use drapery::gltf::{self, Reader};
+use drapery::{Model, Stage, builtin};
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+
+use crate::session::Session;
+use crate::{Result, json};
+
+/// A `.glb` or `.gltf` file, gathering the files that it names.
+#[wasm_bindgen]
+pub struct Parcel {
+    file: Vec<u8>,
+    others: BTreeMap<String, Vec<u8>>,
+}
+
+#[wasm_bindgen]
+impl Parcel {
+    /// Starts with the model's own file.
+    #[wasm_bindgen(constructor)]
+    pub fn new(file: Vec<u8>) -> Self {
+        Self { file, others: BTreeMap::new() }
+    }
+
+    /// The files that the model names. Each is a list of paths to try in turn.
+    ///
+    /// # Errors
+    /// The file is not glTF.
+    #[wasm_bindgen(unchecked_return_type = "string[][]")]
+    pub fn wanted(&self) -> Result<JsValue> {
+        Ok(json::to_js(json!(Reader::new().dependencies(&self.file)?)))
+    }
+
+    /// Supplies one of them.
+    pub fn add(&mut self, path: String, file: Vec<u8>) {
+        self.others.insert(path, file);
+    }
+}
+
+#[wasm_bindgen]
+impl Session {
+    /// Replaces everything with a model, framed.
+    ///
+    /// # Errors
+    /// The model cannot be read. Nothing changes then.
+    pub fn open(&mut self, mut parcel: Parcel) -> Result {
+        let model = Reader::new().for_drawing().read(parcel.file, &mut parcel.others)?;
+        self.show(Some(&model))
+    }
+
+    /// Replaces everything with the built-in table.
+    ///
+    /// # Errors
+    /// As for [`clear`](Self::clear).
+    pub fn open_table(&mut self) -> Result {
+        self.show(Some(&builtin::table()))
+    }
+
+    /// Empties the stage.
+    ///
+    /// # Errors
+    /// The stage refuses the device.
+    pub fn clear(&mut self) -> Result {
+        self.show(None)
+    }
+
+    /// What the model offers, and what had to be guessed in reading it.
+    #[wasm_bindgen(unchecked_return_type = "Api.Contents")]
+    pub fn contents(&self) -> JsValue {
+        let model = self.model();
+        let clips = model.iter().flat_map(|model| &model.clips);
+        json::to_js(json!({
+            "animations": clips.map(|clip| clip.name.as_str()).collect::<Vec<_>>(),
+            "variants": model.map_or(&[][..], |model| &model.variants),
+            "warnings": model.map_or(&[][..], |model| &model.warnings),
+        }))
+    }
+
+    /// Shows a material variant, or the model's own materials.
+    ///
+    /// # Errors
+    /// The model has no such variant.
+    pub fn set_variant(&mut self, name: Option<String>) -> Result {
+        let Some((root, model)) = self.root.zip(self.model()) else { return Ok(()) };
+        let names = model.variants.iter().map(String::as_str);
+        let variant = name.map(|name| json::choose("variant", names, &name)).transpose()?;
+        Ok(self.viewer.stage_mut().scene_mut().set_variant(root, variant)?)
+    }
+
+    /// Starts the animation of this name, or else the first if there is one. It may stand still.
+    ///
+    /// # Errors
+    /// The model has no such animation.
+    pub fn set_animation(&mut self, name: Option<String>, plays: bool) -> Result {
+        let Some((root, model)) = self.root.zip(self.model()) else { return Ok(()) };
+        let names = model.clips.iter().map(|clip| clip.name.as_str());
+        let named = name.map(|name| json::choose("animation", names, &name)).transpose()?;
+        let clip = named.or(plays.then_some(0)).and_then(|index| model.clips.get(index)).cloned();
+        let player = self.viewer.stage_mut().player_mut(root)?;
+        match clip {
+            Some(clip) if player.clip().is_some_and(|it| std::sync::Arc::ptr_eq(it, &clip)) => {}
+            Some(clip) => player.play(&clip),
+            None => player.stop(),
+        }
+        if plays {
+            player.resume();
+        } else {
+            player.pause();
+        }
+        Ok(())
+    }
+
+    /// The scene as a GLB, or nothing while the GPU has yet to hand back the last frame of cloth.
+    ///
+    /// # Errors
+    /// The scene cannot be written as glTF.
+    pub fn to_glb(&mut self) -> Result<Option<Vec<u8>>> {
+        let stage = self.viewer.stage_mut();
+        stage.step(0.0)?;
+        Ok(stage.is_current().then(|| gltf::to_glb(stage.scene())).transpose()?)
+    }
+}
+
+impl Session {
+    fn model(&self) -> Option<&Model> {
+        Some(self.viewer.scene().instantiation(self.root?)?.model())
+    }
+
+    fn show(&mut self, model: Option<&Model>) -> Result {
+        let mut stage = Stage::new();
+        self.root = model.map(|model| stage.add_model(model));
+        self.release_cloth();
+        self.viewer.set_stage(stage);
+        self.share_device()
+    }
+}

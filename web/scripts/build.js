@@ -1,0 +1,99 @@
+// Builds the element, the demo page and the npm package into target/web.
+// Arguments choose some of the steps: core, codecs, site.
+
+import { execFileSync } from "node:child_process";
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { buildSync, transformSync } from "esbuild";
+import { ROOT, SITE, TARGET, WEB } from "./paths.js";
+
+const GENERATED = join(WEB, "generated");
+const TRIPLE = "wasm32-unknown-unknown";
+
+function run(program, args, env = {}) {
+  execFileSync(program, args, { cwd: ROOT, stdio: "inherit", env: { ...process.env, ...env } });
+}
+
+/** The engine without and with its large decoders, by the name of each one's file. */
+const BUILDS = { drapery: [], "drapery-codecs": ["--features", "codecs"] };
+
+function engine(name) {
+  const target = ["-p", "drapery-web", "--target", TRIPLE, "--profile", "browser", ...BUILDS[name]];
+  run("cargo", ["build", "--locked", ...target], { RUSTFLAGS: "-C target-feature=+simd128" });
+
+  const folder = join(GENERATED, name);
+  const tool = ["--manifest-path", join(WEB, "bindgen/Cargo.toml")];
+  const files = [join(TARGET, TRIPLE, "browser/drapery_web.wasm"), folder];
+  run("cargo", ["run", "--locked", ...tool, "--target-dir", join(TARGET, "bindgen"), ...files]);
+
+  // wasm-bindgen keeps its one instance in module variables. In a function, each call has its own.
+  const glue = readFileSync(join(folder, "drapery.js"), "utf8");
+  const { code } = transformSync(glue, { format: "iife", globalName: "bindings" });
+  const signature = "export function createBindings()";
+  writeFileSync(join(folder, "bindings.js"), `${signature} {\n${code}return bindings;\n}\n`);
+  const type = 'typeof import("../drapery/drapery.js")';
+  writeFileSync(join(folder, "bindings.d.ts"), `${signature}: ${type};\n`);
+}
+
+function site() {
+  rmSync(SITE, { recursive: true, force: true });
+  mkdirSync(SITE, { recursive: true });
+  buildSync({
+    absWorkingDir: WEB,
+    entryPoints: { drapery: "src/index.ts", demo: "demo/demo.ts" },
+    outdir: SITE,
+    bundle: true,
+    minify: true,
+    format: "esm",
+    target: "es2022",
+  });
+  for (const name of Object.keys(BUILDS)) {
+    copyFileSync(join(GENERATED, name, "drapery_bg.wasm"), join(SITE, `${name}.wasm`));
+  }
+  const copied = ["web/demo/index.html", "web/demo/demo.css", "LICENSE-MIT", "LICENSE-APACHE"];
+  for (const path of copied) copyFileSync(join(ROOT, path), join(SITE, basename(path)));
+  copyFileSync(join(ROOT, "docs/web.md"), join(SITE, "README.md"));
+  declarations();
+  manifest();
+  for (const name of ["drapery.js", "drapery.wasm", "drapery-codecs.wasm"]) {
+    const file = readFileSync(join(SITE, name));
+    console.log(`${name}: ${file.length} bytes, ${gzipSync(file).length} gzipped`);
+  }
+}
+
+/** Only the modules that the public types reach are kept, so none needs the engine's bindings. */
+function declarations() {
+  const all = join(GENERATED, "types");
+  const emit = ["--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--rootDir", WEB];
+  const tsc = join(WEB, "node_modules/typescript/bin/tsc");
+  run(process.execPath, [tsc, "--project", WEB, ...emit, "--outDir", all]);
+  mkdirSync(join(SITE, "types"));
+  const reached = new Set(["index"]);
+  for (const module of reached) {
+    const text = readFileSync(join(all, "src", `${module}.d.ts`), "utf8");
+    writeFileSync(join(SITE, "types", `${module}.d.ts`), text);
+    for (const [, next] of text.matchAll(/from "\.\/(\w+)\.js"/g)) reached.add(next);
+  }
+}
+
+function manifest() {
+  const { name, version, description, license } = JSON.parse(
+    readFileSync(join(WEB, "package.json"), "utf8"),
+  );
+  const contents = {
+    type: "module",
+    types: "./types/index.d.ts",
+    exports: { ".": { types: "./types/index.d.ts", default: "./drapery.js" } },
+    files: ["drapery.js", "*.wasm", "types", "LICENSE-*"],
+  };
+  const text = JSON.stringify({ name, version, description, license, ...contents }, null, 2);
+  writeFileSync(join(SITE, "package.json"), `${text}\n`);
+}
+
+const STEPS = { core: () => engine("drapery"), codecs: () => engine("drapery-codecs"), site };
+const asked = process.argv.slice(2);
+for (const name of asked.length > 0 ? asked : Object.keys(STEPS)) {
+  if (!Object.hasOwn(STEPS, name)) throw new Error(`the steps are ${Object.keys(STEPS)}`);
+  STEPS[name]();
+}

@@ -1,0 +1,181 @@
+import { encode, type Session, text } from "./engine.js";
+import type {
+  Bounds,
+  EntityEdit,
+  EntityState,
+  FabricName,
+  HitOn,
+  Matrix,
+  PinRegion,
+  Quaternion,
+  Vec3,
+} from "./types.js";
+import type { World } from "./world.js";
+
+/** Where a ray meets a triangle, in world space. */
+export type Hit = HitOn<Entity>;
+
+const PLAIN = [
+  "name",
+  "visible",
+  "position",
+  "rotation",
+  "scale",
+  "matrix",
+  "worldPosition",
+  "worldRotation",
+  "worldScale",
+  "worldMatrix",
+] as const;
+
+/**
+ * A node of the scene. Every read is right straight after any write. Vectors are copies, so assign
+ * a whole one. Once the entity is removed, or another model is loaded, using it throws.
+ */
+export class Entity {
+  declare name: string;
+  /** Hiding an entity hides all below it, and cloth falls through what is hidden. */
+  declare visible: boolean;
+  declare position: Vec3;
+  declare rotation: Quaternion;
+  declare scale: Vec3;
+  declare matrix: Matrix;
+  declare worldPosition: Vec3;
+  /** The product of the local rotations. */
+  declare worldRotation: Quaternion;
+  /** The lengths of the world axes, negative where mirrored. */
+  declare worldScale: Vec3;
+  /** The exact map to the world, shear included. */
+  declare worldMatrix: Matrix;
+
+  readonly #world: World;
+  /** @internal */
+  readonly id: number;
+
+  static {
+    for (const key of PLAIN) {
+      Object.defineProperty(Entity.prototype, key, {
+        get(this: Entity) {
+          return this.#state[key];
+        },
+        set(this: Entity, value: unknown) {
+          this.#edit({ [key]: value ?? null });
+        },
+      });
+    }
+  }
+
+  /** @internal */
+  constructor(world: World, id: number) {
+    this.#world = world;
+    this.id = id;
+  }
+
+  /** Setting it keeps the entity where it is in the world. */
+  get parent(): Entity | null {
+    const { parent } = this.#state;
+    return parent === null ? null : this.#world.entity(parent);
+  }
+
+  set parent(parent: Entity | null) {
+    this.#edit({ parent: parent === null ? null : this.#world.idOf(parent) });
+  }
+
+  get children(): Entity[] {
+    return this.#world.entities(this.#world.read((session) => session.children(this.id)));
+  }
+
+  /** The tight world box round it and all below it; null if they draw nothing. */
+  get bounds(): Bounds | null {
+    return this.#world.read((session) => session.bounds(this.id));
+  }
+
+  /** Its cloth, if it is one. */
+  get cloth(): Cloth | null {
+    const isCloth = this.#world.read((session) => session.cloths()).includes(this.id);
+    return isCloth ? this.#world.cloth(this.id) : null;
+  }
+
+  /** Turns its own mesh into cloth, at rest as it is now posed. */
+  makeCloth(fabric?: FabricName): Cloth {
+    this.#world.write((session) => session.make_cloth(this.id, text(fabric)));
+    return this.#world.cloth(this.id);
+  }
+
+  /** Removes it and all below it. */
+  remove(): void {
+    this.#world.write((session) => session.despawn(this.id));
+  }
+
+  get #state(): EntityState {
+    return this.#world.read((session) => session.read(this.id));
+  }
+
+  #edit(edit: EntityEdit): void {
+    this.#world.write((session) => session.write(this.id, encode(edit)));
+  }
+}
+
+/** A piece of cloth. */
+export class Cloth {
+  /** The entity whose mesh it is. Moving that moves its pins and its starting place. */
+  readonly entity: Entity;
+  readonly #world: World;
+
+  /** @internal */
+  constructor(world: World, entity: Entity) {
+    this.#world = world;
+    this.entity = entity;
+  }
+
+  /** It can be changed while the cloth moves. */
+  get fabric(): FabricName {
+    return this.#read((session, id) => session.read_cloth(id)).fabric;
+  }
+
+  set fabric(name: FabricName) {
+    this.#write((session, id) => session.set_fabric(id, text(name)));
+  }
+
+  /** As `#rrggbb`; null for a mesh with its own materials. Set null for the fabric's usual one. */
+  get color(): string | null {
+    return this.#read((session, id) => session.read_cloth(id)).color;
+  }
+
+  set color(color: string | null) {
+    this.#write((session, id) => session.set_color(id, text(color)));
+  }
+
+  /** X, Y and Z of each vertex in the world. With the GPU solver, up to two frames old. */
+  get positions(): Float32Array {
+    return this.#read((session, id) => session.folds(id));
+  }
+
+  /** The vertices that are pinned. */
+  get pinned(): number[] {
+    return this.#read((session, id) => session.read_cloth(id)).pinned;
+  }
+
+  /** Holds some vertices where they are now. An entity given as `to` carries them along. */
+  pin(region: PinRegion, options: { to?: Entity } = {}): void {
+    const carrier = options.to && this.#world.idOf(options.to);
+    this.#write((session, id) => session.pin(id, encode(region), carrier));
+  }
+
+  clearPins(): void {
+    this.#write((session, id) => session.clear_pins(id));
+  }
+
+  /** Removes a sheet, or gives a mesh back its own shape. */
+  remove(): void {
+    this.#write((session, id) => session.remove_cloth(id));
+  }
+
+  #read<T>(call: (session: Session, id: number) => T): T {
+    return this.#world.read((session) => call(session, this.entity.id));
+  }
+
+  #write(call: (session: Session, id: number) => void): void {
+    this.#world.write((session) => call(session, this.entity.id));
+  }
+}

@@ -1,0 +1,135 @@
+// Plain data. The Rust crate drapery-web reads and writes these shapes as JSON.
+
+export type Vec2 = readonly [x: number, y: number];
+export type Vec3 = readonly [x: number, y: number, z: number];
+export type Quaternion = readonly [x: number, y: number, z: number, w: number];
+/** Sixteen numbers, column by column, as in glTF. */
+export type Matrix = readonly number[];
+
+export type Backend = "webgpu" | "webgl2";
+export type FabricName = "cotton" | "silk" | "wool" | "polyester" | "denim" | "leather";
+
+/** A box along the world's axes. */
+export interface Bounds {
+  min: Vec3;
+  max: Vec3;
+}
+
+/** The eye is at target + radius · (sin φ sin θ, cos φ, sin φ cos θ). Angles are in radians. */
+export interface CameraOrbit {
+  theta: number;
+  phi: number;
+  radius: number;
+  target: Vec3;
+}
+
+/** A sheet of cloth, in the scene's units. What is left out is fitted to the model. */
+export interface SheetOptions {
+  /** By default, cotton. */
+  fabric?: FabricName;
+  /** `#b5473a`, `#c43` or a common name. By default, the fabric's usual colour. */
+  color?: string;
+  shape?: "rectangle" | "disc";
+  /** One side, width and depth, or text such as `180x120cm`. */
+  size?: number | Vec2 | string;
+  /** Cells along the longer side, from 1 to 1024. */
+  resolution?: number;
+  /** Where its centre starts. */
+  position?: Vec3;
+  /** Turns it about its centre. It starts level, with its width along X. */
+  rotation?: Quaternion;
+}
+
+/** A side of a cloth as its texture shows it. On a level sheet the top is toward -Z. */
+export type Edge = "top" | "bottom" | "left" | "right";
+
+/** Some of a cloth's vertices. A box takes those that start inside it. */
+export type PinRegion =
+  | { edge: Edge }
+  | { corner: readonly [Edge, Edge] }
+  | { box: Bounds }
+  | { vertices: readonly number[] };
+
+/** How the cloth is getting on. */
+export interface Simulation {
+  /** The solver that is running, whichever was asked for. */
+  solver: "cpu" | "gpu";
+  vertices: number;
+  /** Simulated time. It stands still while the cloth sleeps. */
+  seconds: number;
+  settled: boolean;
+  warnings: string[];
+}
+
+/** Where a ray meets a triangle, in world space. `E` stands for the entity. */
+export interface HitOn<E> {
+  entity: E;
+  distance: number;
+  point: Vec3;
+  normal: Vec3;
+  primitive: number;
+  triangle: number;
+  uv: Vec2 | null;
+}
+
+// The rest passes between the element and the engine, and is not exported from the package.
+
+export type RawHit = HitOn<number>;
+
+export interface Contents {
+  animations: string[];
+  variants: string[];
+  warnings: string[];
+}
+
+/** `share` is the radius as a share of the one that frames the model. */
+export type OrbitRequest = { [K in keyof CameraOrbit | "share"]?: Orbiting[K] | undefined };
+type Orbiting = CameraOrbit & { share: number };
+
+export interface EntityState {
+  name: string;
+  visible: boolean;
+  parent: number | null;
+  position: Vec3;
+  rotation: Quaternion;
+  scale: Vec3;
+  matrix: Matrix;
+  worldPosition: Vec3;
+  worldRotation: Quaternion;
+  worldScale: Vec3;
+  worldMatrix: Matrix;
+}
+
+/** Holds exactly one property. */
+export type EntityEdit = Partial<EntityState>;
+
+export interface ClothState {
+  fabric: FabricName;
+  color: string | null;
+  pinned: number[];
+}
+
+/** A finger's id, or null for a mouse or pen. */
+type Pointer = number | null;
+
+export type UserInput =
+  | { press: [Pointer, Vec2, button: number] }
+  | { move: [Pointer, Vec2] }
+  | { release: Pointer }
+  | { cancel: Pointer }
+  | { scrollLines: [Vec2, number] }
+  | { scrollPixels: [Vec2, number] }
+  | { magnify: [Vec2, ratio: number] }
+  | { keyDown: string }
+  | { keyRepeat: string }
+  | { keyUp: string }
+  | { modifiers: { shift: boolean; command: boolean } }
+  | "leave"
+  | "blur";
+
+export type Happening =
+  | { type: "pick"; hit: RawHit | null }
+  | { type: "grab"; cloth: number; point: Vec3 }
+  | { type: "release"; cloth: number }
+  | { type: "camera-change" | "settled" }
+  | { type: "warning" | "refused"; message: string };
