@@ -36,8 +36,9 @@ mod settings;
 mod sheet;
 mod state;
 mod tree;
+
 pub use drapery_geom::Ray;
-pub use glam; //DBG
+pub use glam;
 
 pub use crate::cloth::{Cloth, Grab, Piece, Solver};
 pub use crate::collider::{Collider, ColliderId, Colliders};

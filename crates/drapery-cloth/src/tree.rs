@@ -7,7 +7,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec3A};
 
-/// Children per node, and lanes per SIMD batch.
+/// Children per node.
 pub(crate) const LANES: usize = 16;
 
 /// The indices of `points` in an order that makes every aligned run of 2ᵏ compact.

@@ -7,6 +7,7 @@ mod pins;
 mod solver;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use glam::Vec3;
 
@@ -19,7 +20,7 @@ use crate::fabric::Fabric;
 use crate::frame::{FARTHEST_LEAD, Frame};
 use crate::holds::Holds;
 use crate::mesh::{ClothMesh, Pattern};
-use crate::model::Model;
+use crate::model::{Model, Vertex};
 use crate::report::{Report, yarn_strains};
 use crate::schedule::{FRAME, Schedule};
 use crate::settings::Settings;
@@ -40,7 +41,7 @@ pub struct Cloth {
     watch: Watch,
     /// Frames given to the solver.
     frames: u64,
-    /// The frames of `state` that `watch` and the three arrays below last saw.
+    /// The frames of `state` that `watch` and the two arrays below last saw.
     observed: u64,
     published: Option<u64>,
     /// Seconds passed to `step` and not yet simulated.
@@ -48,8 +49,7 @@ pub struct Cloth {
     grabs_made: u64,
     /// `state` by vertex, in world space.
     positions: Vec<Vec3>,
-    normals: Vec<Vec3>,
-    particle_normals: Vec<Vec3>,
+    normals: OnceLock<Vec<Vec3>>,
 }
 
 impl Cloth {
@@ -75,8 +75,7 @@ impl Cloth {
             owed: 0.0,
             grabs_made: 0,
             positions: Vec::new(),
-            normals: Vec::new(),
-            particle_normals: Vec::new(),
+            normals: OnceLock::new(),
             frame: Frame::new(model, Settings::default(), Holds::default()),
         };
         cloth.publish();
@@ -195,9 +194,17 @@ impl Cloth {
         &self.positions
     }
 
-    /// Each vertex's unit normal, on the side that its triangles face.
+    /// Each vertex's unit normal, on the side that its triangles face. They are worked out when
+    /// first asked for after a step.
     pub fn normals(&self) -> &[Vec3] {
-        &self.normals
+        self.normals.get_or_init(|| {
+            let normals = self.frame.model.normals(&self.state.positions);
+            let of_vertex = |vertex: &Vertex| {
+                let normal = normals[vertex.particle as usize];
+                if vertex.flipped { -normal } else { normal }
+            };
+            self.frame.model.vertices.iter().map(of_vertex).collect()
+        })
     }
 
     /// Each vertex's velocity, in m/s.
@@ -282,22 +289,12 @@ impl Cloth {
         if self.published.replace(self.state.frame) == Some(self.state.frame) {
             return;
         }
-        let Self {
-            frame: Frame { model, .. }, state, particle_normals, positions, normals, ..
-        } = self;
-        model.normals(&state.positions, particle_normals);
-        positions.clear();
-        positions.extend(
-            model
-                .vertices
-                .iter()
-                .map(|vertex| model.origin + state.positions[vertex.particle as usize]),
-        );
-        normals.clear();
-        normals.extend(model.vertices.iter().map(|vertex| {
-            let normal = particle_normals[vertex.particle as usize];
-            if vertex.flipped { -normal } else { normal }
-        }));
+        let (Model { origin, vertices, .. }, particles) =
+            (&self.frame.model, &self.state.positions);
+        self.positions.clear();
+        self.positions
+            .extend(vertices.iter().map(|vertex| origin + particles[vertex.particle as usize]));
+        self.normals.take();
     }
 }
 

@@ -1,4 +1,4 @@
-//! Closest points, sixteen pairs at a time and without branches. Degenerate input is fine.
+//! Closest points, eight pairs at a time and without branches. Degenerate input is fine.
 
 use fearless_simd::prelude::*;
 

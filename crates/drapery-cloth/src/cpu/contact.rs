@@ -30,7 +30,7 @@ impl Contact {
             survey: Survey::new(model),
             layers: Layers::default(),
             probes: Probes::new(model),
-            proposed: vec![Vec3A::ZERO; model.rest.len() + 1],
+            proposed: vec![Vec3A::ZERO; model.rest.len()],
             allowed: vec![1.0; model.rest.len()],
         }
     }
@@ -47,7 +47,7 @@ impl Contact {
         if !survey.is_valid() {
             dispatch!(level, simd => survey.run(simd, frame, body, layers, probes));
         }
-        proposed.copy_from_slice(body.moves);
+        proposed.copy_from_slice(&body.moves[..allowed.len()]);
         dispatch!(level, simd => layers.find_touches(simd, body));
         dispatch!(level, _ => layers.solve(body));
         dispatch!(level, simd => probes.solve(simd, frame, phase, body));

@@ -3,45 +3,56 @@
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
-use super::lanes::{Floats, Packed, TINY, Vectors};
-use super::stretch::QuadBatch;
+use super::gather::Slots;
+use super::lanes::{Floats, Row, TINY, Vectors, WIDTH};
 use crate::air::Air;
-use crate::schedule::Schedule;
+use crate::frame::Frame;
+use crate::model::{Model, Tile};
+
+/// Eight quads. A lone triangle is a quad with two corners in one place.
+#[derive(Debug, Clone)]
+pub(super) struct PanelBatch {
+    corners: Slots<4>,
+    mass: Row,
+}
+
+impl PanelBatch {
+    pub fn all(model: &Model, tile: &Tile) -> Vec<Self> {
+        let batch = |quads: &[usize]| Self {
+            corners: Slots::of(quads, model.spare(), |&quad| model.quads[quad].outline()),
+            mass: Row::of(quads, 0.0, |&quad| model.quads[quad].mass),
+        };
+        tile.quads.chunks(WIDTH).map(batch).collect()
+    }
+}
 
 /// Adds to `forces` the air's push on cloth that made `moves` in the last substep.
 #[inline(always)]
 pub(super) fn add_forces<S: Simd>(
     simd: S,
-    colors: &[Vec<QuadBatch>],
-    (air, schedule): (&Air, Schedule),
+    batches: &[PanelBatch],
+    Frame { air, schedule, .. }: &Frame,
     (positions, moves): (&[Vec3A], &[Vec3A]),
     forces: &mut [Vec3A],
 ) {
-    let spare = positions.len() as u32 - 1;
-    for batch in colors.iter().flatten() {
-        // A lone triangle is a quad with two corners in one place.
-        let mut corners = batch.particles;
-        for (fourth, first) in corners[3].0.iter_mut().zip(batch.particles[0].0) {
-            *fourth = if *fourth == spare { first } else { *fourth };
-        }
-        let [a, b, c, d] = &corners;
-        let place = Packed::gather(simd, positions, a);
-        let across = Packed::gather(simd, positions, c) - Packed::gather(simd, positions, d);
-        let normal = (Packed::gather(simd, positions, b) - place).unpack().cross(across.unpack());
-        let moved = Packed::gather(simd, moves, a) + Packed::gather(simd, moves, b);
-        let moved = moved + Packed::gather(simd, moves, c) + Packed::gather(simd, moves, d);
+    for PanelBatch { corners, mass } in batches {
+        let place = corners.gather(simd, positions, 0);
+        let across = corners.gather(simd, positions, 2) - corners.gather(simd, positions, 3);
+        let normal = (corners.gather(simd, positions, 1) - place).unpack().cross(across.unpack());
+        let moved = corners.gather(simd, moves, 0) + corners.gather(simd, moves, 1);
+        let moved = moved + corners.gather(simd, moves, 2) + corners.gather(simd, moves, 3);
 
         let flow =
             velocity(simd, air, place.unpack()) - moved.unpack() * (0.25 / schedule.substep());
         let swept = normal.length() * flow.length() * 0.5;
         // No push may do more than bring the cloth to the air's speed.
-        let most = batch.mass.load(simd) * (1.0 / schedule.force_step());
+        let most = mass.load(simd) * (1.0 / schedule.force_step());
         let pressure =
             (swept * air.pressure).min(most) * flow.dot(normal) / (normal.length_squared() + TINY);
         let share = ((normal * pressure).plus(flow, (swept * air.skin_friction).min(most * 0.5))
             * 0.25)
             .pack();
-        Packed::scatter_add([share; 4], forces, &corners);
+        corners.scatter_add([share; 4], forces);
     }
 }
 

@@ -2,82 +2,65 @@
 
 use fearless_simd::{Level, dispatch};
 use glam::Vec3A;
-use rayon::prelude::*;
 
 use super::bend::{self, HingeBatch};
-use super::drag;
+use super::drag::{self, PanelBatch};
+use super::lanes::WIDTH;
 use super::particles::Particles;
 use super::stretch::{self, QuadBatch};
+use super::threads::each;
 use crate::frame::Frame;
-use crate::model::{Model, Tile};
-use crate::schedule::Schedule;
+use crate::model::{Model, Quad, Tile};
+
+/// The particles whose quads are solved in every colour before the sweep moves on. They fit the
+/// first-level cache.
+const BLOCK: u32 = 512;
 
 pub(super) struct Elastic {
     level: Level,
     workers: Vec<Worker>,
-    /// Particles per tile.
-    share: usize,
     /// Per particle: where the tiles put their results.
     scratch: Vec<Vec3A>,
 }
 
 struct Worker {
     tile: Tile,
-    quads: Vec<Vec<QuadBatch>>,
+    rounds: Vec<Vec<QuadBatch>>,
     hinges: Vec<HingeBatch>,
+    panels: Vec<PanelBatch>,
     /// Per particle, though only the tile's own and its halo are used.
     scratch: Vec<Vec3A>,
 }
 
-/// Runs `work` on each item, in parallel if there are several.
-fn each<T: Send, U: Send>(
-    items: &mut [T],
-    outputs: &mut [U],
-    share: usize,
-    work: impl Fn(&mut T, &mut [U]) + Sync,
-) {
-    match items {
-        [only] => work(only, outputs),
-        _ => items
-            .par_iter_mut()
-            .zip(outputs.par_chunks_mut(share))
-            .for_each(|(item, output)| work(item, output)),
-    }
-}
-
 impl Elastic {
-    pub fn new(
-        level: Level,
-        model: &Model,
-        schedule: Schedule,
-        positions: &[Vec3A],
-        tiles: usize,
-    ) -> Self {
-        let count = model.rest.len();
-        let share = count.div_ceil(tiles);
+    pub fn new(level: Level, frame: &Frame, particles: &Particles) -> Self {
+        let (model, positions) = (&frame.model, &particles.positions);
         let worker = |first: usize| {
-            let tile = Tile::new(model, first..count.min(first + share));
+            let tile = Tile::new(model, first..model.rest.len().min(first + particles.share));
             Worker {
-                quads: QuadBatch::all(model, &tile.quads),
-                hinges: HingeBatch::all(model, &tile, positions, schedule),
-                scratch: vec![Vec3A::ZERO; count + 1],
+                rounds: Vec::new(),
+                hinges: HingeBatch::all(model, &tile, positions, frame.schedule),
+                panels: PanelBatch::all(model, &tile),
+                scratch: vec![Vec3A::ZERO; positions.len()],
                 tile,
             }
         };
         Self {
             level,
-            workers: (0..count).step_by(share).map(worker).collect(),
-            share,
-            scratch: vec![Vec3A::ZERO; count + 1],
+            workers: (0..model.rest.len()).step_by(particles.share).map(worker).collect(),
+            scratch: vec![Vec3A::ZERO; positions.len()],
         }
     }
 
-    pub fn weigh(&mut self, inverse_mass: &[f32]) {
-        self.workers
-            .iter_mut()
-            .flat_map(|worker| &mut worker.quads)
-            .flatten()
-            .for_each(|batch| batch.weigh(inverse_mass));
+    /// Takes in the masses that the holds now give the particles.
+    pub fn weigh(&mut self, frame: &Frame) {
+        let (inverse_mass, dt) = (&frame.holds.inverse_mass, frame.schedule.substep());
+        let batches = |round: &Vec<&Quad>| {
+            round.chunks(WIDTH).map(|quads| QuadBatch::new(quads, inverse_mass, dt)).collect()
+        };
+        each(self.workers.iter_mut(), &|worker: &mut Worker| {
+            worker.rounds = rounds(&frame.model, &worker.tile).iter().map(batches).collect();
+        });
     }
 
     /// Works out the push of gravity, air and bending, for this substep and those up to the next update.
@@ -85,47 +68,59 @@ impl Elastic {
         let (level, dt) = (self.level, frame.schedule.substep());
         let state = (&particles.positions[..], &particles.last_moves[..]);
         let gravity = Vec3A::from(frame.settings.gravity);
-        each(
-            &mut self.workers,
-            &mut self.scratch[..frame.model.rest.len()],
-            self.share,
-            |worker, pushes| {
-                let Worker { tile, quads, hinges, scratch: forces } = worker;
-                for particle in tile.owned.clone() {
-                    forces[particle] = frame.model.mass[particle] * gravity;
-                }
-                dispatch!(level, simd => bend::add_forces(simd, hinges, state, forces));
-                if frame.air.pressure > 0.0 {
-                    dispatch!(level, simd => drag::add_forces(simd, quads, (&frame.air, frame.schedule), state, forces));
-                }
-                for (push, particle) in pushes.iter_mut().zip(tile.owned.clone()) {
-                    *push = forces[particle] * (frame.holds.inverse_mass[particle] * dt * dt);
-                }
-            },
-        );
-        dispatch!(level, _ => particles.apply_pushes(frame, &self.scratch));
+        let tiles = self.workers.iter_mut().zip(self.scratch.chunks_mut(particles.share));
+        each(tiles, &|(worker, pushes): (&mut Worker, &mut [Vec3A])| {
+            let Worker { tile, hinges, panels, scratch: forces, .. } = worker;
+            for particle in tile.owned.clone() {
+                forces[particle] = frame.model.mass[particle] * gravity;
+            }
+            dispatch!(level, simd => bend::add_forces(simd, hinges, state, forces));
+            if frame.air.pressure > 0.0 {
+                dispatch!(level, simd => drag::add_forces(simd, panels, frame, state, forces));
+            }
+            for (push, particle) in pushes.iter_mut().zip(tile.owned.clone()) {
+                *push = forces[particle] * (frame.holds.inverse_mass[particle] * dt * dt);
+            }
+        });
+        particles.apply_pushes(level, frame, &self.scratch);
     }
 
     /// Corrects the particles' moves for stretch and shear.
-    pub fn sweep(&mut self, particles: &mut Particles, dt: f32) {
+    pub fn sweep(&mut self, particles: &mut Particles) {
         let (level, positions, moves) = (self.level, &particles.positions, &mut particles.moves);
+        let sweep = |worker: &[Vec<QuadBatch>], moves: &mut [Vec3A]| {
+            dispatch!(level, simd => stretch::sweep(simd, worker, positions, moves));
+        };
         if let [only] = &self.workers[..] {
-            return dispatch!(level, simd => stretch::sweep(simd, &only.quads, positions, moves, dt));
+            return sweep(&only.rounds, moves);
         }
-        each(
-            &mut self.workers,
-            &mut self.scratch[..positions.len() - 1],
-            self.share,
-            |worker, swept| {
-                let Worker { tile, quads, scratch, .. } = worker;
-                scratch[tile.owned.clone()].copy_from_slice(&moves[tile.owned.clone()]);
-                tile.halo
-                    .iter()
-                    .for_each(|&particle| scratch[particle as usize] = moves[particle as usize]);
-                dispatch!(level, simd => stretch::sweep(simd, quads, positions, scratch, dt));
-                swept.copy_from_slice(&scratch[tile.owned.clone()]);
-            },
-        );
+        let tiles = self.workers.iter_mut().zip(self.scratch.chunks_mut(particles.share));
+        each(tiles, &|(worker, swept): (&mut Worker, &mut [Vec3A])| {
+            let Worker { tile, rounds, scratch, .. } = worker;
+            scratch[tile.owned.clone()].copy_from_slice(&moves[tile.owned.clone()]);
+            for &particle in &tile.halo {
+                scratch[particle as usize] = moves[particle as usize];
+            }
+            sweep(rounds, scratch);
+            swept[..tile.owned.len()].copy_from_slice(&scratch[tile.owned.clone()]);
+        });
         std::mem::swap(moves, &mut self.scratch);
     }
+}
+
+/// A tile's quads, block by block and in each block colour by colour. A quad waits for the blocks
+/// of its neighbours of lower colour, so the result is that of sweeping one whole colour at a time.
+fn rounds<'a>(model: &'a Model, tile: &Tile) -> Vec<Vec<&'a Quad>> {
+    let mut blocks: Vec<u32> = (0..model.spare()).map(|particle| particle / BLOCK).collect();
+    let place = |&index: &usize| {
+        let quad = &model.quads[index];
+        let corners = quad.corners().iter().map(|&particle| particle as usize);
+        let block = corners.clone().map(|particle| blocks[particle]).fold(0, u32::max);
+        corners.for_each(|particle| blocks[particle] = block);
+        ((block, quad.color), quad)
+    };
+    let mut placed: Vec<_> = tile.quads.iter().map(place).collect();
+    placed.sort_by_key(|(round, _)| *round);
+    let rounds = placed.chunk_by(|a, b| a.0 == b.0);
+    rounds.map(|round| round.iter().map(|&(_, quad)| quad).collect()).collect()
 }

@@ -1,35 +1,42 @@
-//! Sixteen vectors at a time. `fearless_simd` maps them onto whatever registers the CPU has.
+//! Eight vectors at a time. `fearless_simd` maps them onto whatever registers the CPU has.
 //!
 //! Everything here must be inlined into a function that enables those registers, closures included.
 
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, f32x16, mask32x16, u32x16};
+use fearless_simd::{f32x8, f32x16, mask32x8, mask32x16};
 use glam::{Vec3, Vec3A};
 
 use crate::tree::{Bounds, LANES, Node};
 
-pub(super) type Floats<S> = f32x16<S>;
-pub(super) type Mask<S> = mask32x16<S>;
+/// Lanes per batch. With sixteen, a few vectors fill all of AVX2's registers.
+pub(super) const WIDTH: usize = 8;
+
+pub(super) type Floats<S> = f32x8<S>;
+pub(super) type Mask<S> = mask32x8<S>;
 
 /// One value per lane, as stored.
 #[derive(Debug, Clone, Copy, Default)]
-#[repr(C, align(64))]
-pub(super) struct Row<T = f32>(pub [T; LANES]);
-
-impl<T: Copy> Row<T> {
-    /// One value from each of up to sixteen items, and `padding` after them.
-    pub fn of<I>(items: &[I], padding: T, value: impl Fn(&I) -> T) -> Self {
-        Self(std::array::from_fn(|lane| items.get(lane).map_or(padding, &value)))
-    }
-}
+#[repr(C, align(32))]
+pub(super) struct Row(pub [f32; WIDTH]);
 
 impl Row {
+    /// One value from each of up to eight items, and `padding` after them.
+    pub fn of<I>(items: &[I], padding: f32, value: impl Fn(&I) -> f32) -> Self {
+        Self(std::array::from_fn(|lane| items.get(lane).map_or(padding, &value)))
+    }
+
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Floats<S> {
         Floats::load_array_ref(simd, &self.0)
     }
+}
+
+/// The first or second half of a leaf's values.
+#[inline(always)]
+pub(super) fn load_half<S: Simd>(simd: S, values: &[f32; LANES], half: usize) -> Floats<S> {
+    Floats::load_array_ref(simd, &values.as_chunks().0[half])
 }
 
 /// Keeps a divisor away from zero.
@@ -54,16 +61,6 @@ macro_rules! componentwise {
                     y: self.y.$method(other.y),
                     z: self.z.$method(other.z),
                 }
-            }
-        }
-
-        impl<S: Simd> $trait for Packed<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, Self([e, f, g, h]): Self) -> Self {
-                let [a, b, c, d] = self.0;
-                Self([a.$method(e), b.$method(f), c.$method(g), d.$method(h)])
             }
         }
     };
@@ -91,17 +88,12 @@ impl<S: Simd> Vectors<S> {
     }
 
     #[inline(always)]
-    pub fn load(simd: S, [x, y, z]: &[[f32; LANES]; 3]) -> Self {
+    pub fn load_half(simd: S, [x, y, z]: &[[f32; LANES]; 3], half: usize) -> Self {
         Self {
-            x: Floats::load_array_ref(simd, x),
-            y: Floats::load_array_ref(simd, y),
-            z: Floats::load_array_ref(simd, z),
+            x: load_half(simd, x, half),
+            y: load_half(simd, y, half),
+            z: load_half(simd, z, half),
         }
-    }
-
-    #[inline(always)]
-    pub fn gather(simd: S, vectors: &[Vec3A], indices: &Row<u32>) -> Self {
-        Packed::gather(simd, vectors, indices).unpack()
     }
 
     #[inline(always)]
@@ -148,106 +140,6 @@ impl<S: Simd> Vectors<S> {
             z: direction.z.mul_add(amount, self.z),
         }
     }
-
-    #[inline(always)]
-    pub fn pack(self) -> Packed<S> {
-        let (xz_low, xz_high) = self.x.interleave(self.z);
-        let (yw_low, yw_high) = self.y.interleave(0.0);
-        let ((a, b), (c, d)) = (xz_low.interleave(yw_low), xz_high.interleave(yw_high));
-        Packed([a, b, c, d])
-    }
-}
-
-/// Sixteen vectors laid out as in memory. Adding them this way saves transposing each.
-#[derive(Clone, Copy)]
-pub(super) struct Packed<S: Simd>([Floats<S>; 4]);
-
-/// Checks sixteen indices at once. One by one, the checks were half of a sweep's instructions.
-#[inline(always)]
-fn check_bounds<S: Simd>(simd: S, indices: &Row<u32>, length: usize) {
-    let length = u32::try_from(length).unwrap_or(u32::MAX);
-    // Hidden from the optimiser, which would pick the indices out of this register one by one.
-    let indices = std::hint::black_box(&indices.0);
-    assert!(u32x16::load_array_ref(simd, indices).simd_lt(length).all_true());
-}
-
-#[expect(unsafe_code, reason = "see check_bounds")]
-impl<S: Simd> Packed<S> {
-    #[inline(always)]
-    pub fn zero(simd: S) -> Self {
-        Self([Floats::splat(simd, 0.0); 4])
-    }
-
-    #[inline(always)]
-    pub fn gather(simd: S, vectors: &[Vec3A], indices: &Row<u32>) -> Self {
-        check_bounds(simd, indices, vectors.len());
-        let Self(mut quarters) = Self::zero(simd);
-        for (quarter, indices) in quarters.iter_mut().zip(indices.0.as_chunks::<4>().0) {
-            let mut singles = [f32x4::splat(simd, 0.0); 4];
-            for (single, &index) in singles.iter_mut().zip(indices) {
-                // SAFETY: checked above.
-                let vector = unsafe { vectors.get_unchecked(index as usize) };
-                *single = f32x4::load_array_ref(simd, bytemuck::cast_ref(vector));
-            }
-            *quarter = singles[0].combine(singles[1]).combine(singles[2].combine(singles[3]));
-        }
-        Self(quarters)
-    }
-
-    #[inline(always)]
-    fn split(self) -> [Vec3A; LANES] {
-        let mut vectors = [Vec3A::ZERO; LANES];
-        for (quarter, vectors) in self.0.into_iter().zip(vectors.as_chunks_mut::<4>().0) {
-            let (low, high): (f32x8<S>, _) = quarter.split();
-            let ((a, b), (c, d)) = (low.split(), high.split());
-            *vectors = bytemuck::cast([a.to_array(), b.to_array(), c.to_array(), d.to_array()]);
-        }
-        vectors
-    }
-
-    /// Adds each of `terms` at its indices. Sums run lane by lane, so they do not depend on where
-    /// one batch ends and the next begins.
-    #[inline(always)]
-    pub fn scatter_add<const N: usize>(
-        terms: [Self; N],
-        vectors: &mut [Vec3A],
-        indices: &[Row<u32>; N],
-    ) {
-        let mut split = [[Vec3A::ZERO; LANES]; N];
-        for ((split, term), indices) in split.iter_mut().zip(terms).zip(indices) {
-            check_bounds(term.0[0].simd, indices, vectors.len());
-            *split = term.split();
-        }
-        for lane in 0..LANES {
-            for (terms, indices) in split.iter().zip(indices) {
-                // SAFETY: checked above.
-                *unsafe { vectors.get_unchecked_mut(indices.0[lane] as usize) } += terms[lane];
-            }
-        }
-    }
-
-    #[inline(always)]
-    pub fn unpack(self) -> Vectors<S> {
-        let [a, b, c, d] = self.0;
-        let ((xz_low, yw_low), (xz_high, yw_high)) = (a.deinterleave(b), c.deinterleave(d));
-        let (x, z) = xz_low.deinterleave(xz_high);
-        Vectors { x, y: yw_low.unzip_low(yw_high), z }
-    }
-}
-
-/// For each of sixteen sets of four particles, the other three's vectors less the first's.
-#[inline(always)]
-pub(super) fn spokes<S: Simd>(
-    simd: S,
-    vectors: &[Vec3A],
-    [a, b, c, d]: &[Row<u32>; 4],
-) -> [Packed<S>; 3] {
-    let hub = Packed::gather(simd, vectors, a);
-    [
-        Packed::gather(simd, vectors, b) - hub,
-        Packed::gather(simd, vectors, c) - hub,
-        Packed::gather(simd, vectors, d) - hub,
-    ]
 }
 
 /// One bit per lane.
@@ -260,16 +152,16 @@ pub(super) fn bits<S: Simd>(mask: Mask<S>) -> u16 {
 #[inline(always)]
 pub(super) fn least<S: Simd>(values: Floats<S>) -> (usize, f32) {
     let value = values.reduce_min();
-    (bits(values.simd_eq(value)).trailing_zeros() as usize % LANES, value)
+    (bits(values.simd_eq(value)).trailing_zeros() as usize % WIDTH, value)
 }
 
 /// [`Node::overlapping`], in SIMD.
 #[inline(always)]
 pub(super) fn overlapping<S: Simd>(simd: S, node: &Node, bounds: Bounds) -> u16 {
-    let (min, max) = (Vectors::load(simd, &node.min), Vectors::load(simd, &node.max));
-    let below =
-        min.x.simd_le(bounds.max.x) & min.y.simd_le(bounds.max.y) & min.z.simd_le(bounds.max.z);
-    let above =
-        max.x.simd_ge(bounds.min.x) & max.y.simd_ge(bounds.min.y) & max.z.simd_ge(bounds.min.z);
-    bits(below & above)
+    let mut mask = mask32x16::splat(simd, true);
+    for axis in 0..3 {
+        mask &= f32x16::load_array_ref(simd, &node.min[axis]).simd_le(bounds.max[axis])
+            & f32x16::load_array_ref(simd, &node.max[axis]).simd_ge(bounds.min[axis]);
+    }
+    mask.to_bitmask() as u16
 }

@@ -4,38 +4,37 @@ use fearless_simd::prelude::*;
 use glam::Vec3A;
 
 use super::closest::{Features, closest};
-use super::lanes::{Floats, Row, Vectors, bits};
+use super::gather::Slots;
+use super::lanes::{Floats, Row, Vectors, WIDTH, bits};
 use super::push::{Body, Touch};
 use super::survey::Paths;
 use crate::frame::LAYER_FENCE;
 use crate::model::Model;
-use crate::tree::{LANES, set_bits};
+use crate::tree::set_bits;
 
 const KINDS: [Features; 2] = [Features::VertexFace, Features::EdgeEdge];
 
-/// Pairs of one kind, stored sixteen to a batch.
+/// Pairs of one kind, stored eight to a batch.
 #[derive(Debug, Default)]
 struct Pairs {
     batches: Vec<PairBatch>,
     count: usize,
 }
 
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 struct PairBatch {
-    particles: [Row<u32>; 4],
+    particles: Slots<4>,
     gap: Row,
 }
 
 impl Pairs {
     #[inline(always)]
     fn add(&mut self, particles: [u32; 4], gap: f32) {
-        if self.count == self.batches.len() * LANES {
-            self.batches.push(PairBatch::default());
+        if self.count == self.batches.len() * WIDTH {
+            self.batches.push(PairBatch { particles: Slots::FIRST, gap: Row::default() });
         }
-        let (batch, lane) = (&mut self.batches[self.count / LANES], self.count % LANES);
-        for (row, particle) in batch.particles.iter_mut().zip(particles) {
-            row.0[lane] = particle;
-        }
+        let (batch, lane) = (&mut self.batches[self.count / WIDTH], self.count % WIDTH);
+        batch.particles.set(lane, particles);
         batch.gap.0[lane] = gap;
         self.count += 1;
     }
@@ -43,27 +42,9 @@ impl Pairs {
     /// Each batch in use, with the mask of its filled lanes.
     fn iter(&self) -> impl Iterator<Item = (&PairBatch, u16)> {
         let filled = (0..self.count)
-            .step_by(LANES)
-            .map(|first| u16::MAX >> (first + LANES).saturating_sub(self.count));
+            .step_by(WIDTH)
+            .map(|first| 0xff >> (first + WIDTH).saturating_sub(self.count));
         self.batches.iter().zip(filled)
-    }
-}
-
-impl PairBatch {
-    #[inline(always)]
-    fn gather<S: Simd>(&self, simd: S, vectors: &[Vec3A]) -> [Vectors<S>; 4] {
-        let [a, b, c, d] = &self.particles;
-        [
-            Vectors::gather(simd, vectors, a),
-            Vectors::gather(simd, vectors, b),
-            Vectors::gather(simd, vectors, c),
-            Vectors::gather(simd, vectors, d),
-        ]
-    }
-
-    #[inline(always)]
-    fn pair(&self, lane: usize) -> [u32; 4] {
-        self.particles.each_ref().map(|row| row.0[lane])
     }
 }
 
@@ -116,15 +97,15 @@ impl Layers {
         for ((features, proposed), candidates) in
             KINDS.into_iter().zip(&mut self.proposed).zip(&mut self.candidates)
         {
-            if proposed.count < 16 * LANES && !last {
+            if proposed.count < 32 * WIDTH && !last {
                 continue;
             }
             for (batch, filled) in proposed.iter() {
-                let starts = batch.gather(simd, &paths.starts);
+                let starts = batch.particles.corners(simd, &paths.starts);
                 let normal = closest(simd, features, starts).offset.normalize();
-                let (mut leeway, mut gap) = ([Row::default(); 4], Row([f32::MAX; LANES]));
-                for (leeway, particles) in leeway.iter_mut().zip(&batch.particles) {
-                    for (lane, &particle) in particles.0.iter().enumerate() {
+                let (mut leeway, mut gap) = ([Row::default(); 4], Row([f32::MAX; WIDTH]));
+                for lane in 0..WIDTH {
+                    for (leeway, particle) in leeway.iter_mut().zip(batch.particles.get(lane)) {
                         leeway.0[lane] = paths.leeway[particle as usize];
                         gap.0[lane] = gap.0[lane].min(model.skins[particle as usize].layer_gap);
                     }
@@ -136,10 +117,13 @@ impl Layers {
                     leeway[3].load(simd),
                 ];
                 let at_start = clearance(features, along(normal, starts), leeway);
-                let at_end =
-                    clearance(features, along(normal, batch.gather(simd, &paths.ends)), leeway);
+                let at_end = clearance(
+                    features,
+                    along(normal, batch.particles.corners(simd, &paths.ends)),
+                    leeway,
+                );
                 for lane in set_bits(filled & bits(at_start.min(at_end).simd_lt(gap.load(simd)))) {
-                    candidates.add(batch.pair(lane), gap.0[lane]);
+                    candidates.add(batch.particles.get(lane), gap.0[lane]);
                 }
             }
             proposed.count = 0;
@@ -151,10 +135,10 @@ impl Layers {
         self.touches.clear();
         for (features, candidates) in KINDS.into_iter().zip(&self.candidates) {
             for (batch, filled) in candidates.iter() {
-                let points = batch.gather(simd, body.positions);
+                let points = batch.particles.corners(simd, body.positions);
                 let closest = closest(simd, features, points);
                 let (distance, normal) = (closest.offset.length(), closest.offset.normalize());
-                let mut approach = along(normal, batch.gather(simd, body.moves));
+                let mut approach = along(normal, batch.particles.corners(simd, body.moves));
                 for (k, approach) in approach.iter_mut().enumerate() {
                     *approach = if k < features.split() { -*approach } else { *approach }.max(0.0);
                 }
@@ -163,7 +147,7 @@ impl Layers {
                     & distance.simd_gt(gap * 1e-3);
                 for lane in set_bits(filled & bits(near)) {
                     let touch = Touch {
-                        particles: batch.pair(lane),
+                        particles: batch.particles.get(lane),
                         weights: closest.weights.each_ref().map(|weight| weight[lane]),
                         normal: normal.lane(lane),
                         distance: distance[lane],

@@ -5,6 +5,7 @@ mod closest;
 mod contact;
 mod drag;
 mod elastic;
+mod gather;
 mod lanes;
 mod layers;
 mod particles;
@@ -12,21 +13,19 @@ mod probes;
 mod push;
 mod stretch;
 mod survey;
+mod tethers;
+mod threads;
 mod walls;
 
-use std::num::NonZeroUsize;
-
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use self::contact::Contact;
 use self::elastic::Elastic;
 use self::particles::{Particles, rest_on_planes};
 use self::push::Body;
+use self::tethers::Tethers;
 use crate::frame::Frame;
 use crate::state::State;
-
-/// With fewer particles than this, a thread spends longer waiting than working.
-const PARTICLES_PER_THREAD: usize = 8000;
 
 pub(crate) struct CpuSolver {
     /// Only where several threads pay.
@@ -38,6 +37,7 @@ struct Stepper {
     level: Level,
     particles: Particles,
     elastic: Elastic,
+    tethers: Tethers,
     contact: Option<Contact>,
     /// The revisions of the holds and obstacles that the above were made for.
     seen: (Option<u64>, Option<u64>),
@@ -45,21 +45,18 @@ struct Stepper {
 
 impl CpuSolver {
     pub fn new(frame: &Frame, state: &State) -> Self {
-        let cores = || std::thread::available_parallelism().ok();
-        let threads = frame.settings.threads.or_else(cores).map_or(1, NonZeroUsize::get);
-        let threads = threads.min(frame.model.rest.len() / PARTICLES_PER_THREAD);
-        let pool = (threads > 1)
-            .then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok())
-            .flatten();
-
-        let (level, particles) = (Level::new(), Particles::new(frame, state));
-        let tiles = pool.as_ref().map_or(1, rayon::ThreadPool::current_num_threads);
-        let elastic =
-            Elastic::new(level, &frame.model, frame.schedule, &particles.positions, tiles);
-        Self {
-            pool,
-            stepper: Stepper { level, particles, elastic, contact: None, seen: (None, None) },
-        }
+        let (pool, level) = (threads::pool(frame), Level::new());
+        let threads = pool.as_ref().map_or(1, rayon::ThreadPool::current_num_threads);
+        let particles = Particles::new(frame, state, threads);
+        let stepper = Stepper {
+            level,
+            elastic: Elastic::new(level, frame, &particles),
+            particles,
+            tethers: Tethers::default(),
+            contact: None,
+            seen: (None, None),
+        };
+        Self { pool, stepper }
     }
 
     /// Simulates one frame and leaves the result in `state`.
@@ -80,13 +77,14 @@ impl Stepper {
         for substep in 0..schedule.substeps {
             let [start, end] =
                 [substep, substep + 1].map(|count| count as f32 / schedule.substeps as f32);
-            dispatch!(level, _ => particles.advance());
+            particles.advance(level);
             if substep % schedule.force_interval == 0 {
                 self.elastic.update_forces(frame, particles);
             }
             particles.move_pins(frame, end);
-            self.elastic.sweep(particles, schedule.substep());
+            self.elastic.sweep(particles);
             particles.restrain(frame, end);
+            particles.tether(level, &mut self.tethers);
 
             let mut body = Body {
                 positions: &particles.positions,
@@ -105,7 +103,8 @@ impl Stepper {
 
     fn catch_up(&mut self, frame: &Frame) {
         if self.seen.0.replace(frame.holds.revision) != Some(frame.holds.revision) {
-            self.elastic.weigh(&frame.holds.inverse_mass);
+            self.elastic.weigh(frame);
+            self.tethers = Tethers::new(&frame.holds.tethers);
         }
         if frame.has_contact() != self.contact.is_some() {
             self.contact = frame.has_contact().then(|| Contact::new(&frame.model));

@@ -1,18 +1,24 @@
 //! The particles' state, and the constraints that act on one particle at a time.
 
+use fearless_simd::{Level, dispatch};
 use glam::{Vec3, Vec3A};
 
+use super::lanes::WIDTH;
 use super::push::{Body, Touch};
+use super::tethers::{self, Tethers};
+use super::threads::each;
 use crate::air::STILLING_SPEED;
 use crate::frame::{FARTHEST_LEAD, Frame};
 use crate::holds::Kind;
 use crate::schedule::FORCE_SMOOTHING;
 use crate::state::State;
 
-/// Per particle and the spare. Constraints work on `moves`, which are small and so keep the
-/// precision that gravity needs over a short substep.
+/// Per particle, then the spare, then enough to fill the last batch. Constraints work on `moves`,
+/// which are small and so keep the precision that gravity needs over a short substep.
 #[derive(Debug)]
 pub(super) struct Particles {
+    /// How many each thread takes: whole batches.
+    pub share: usize,
     /// Where the substep started.
     pub positions: Vec<Vec3A>,
     /// From there to where it ends.
@@ -26,68 +32,76 @@ pub(super) struct Particles {
     decay: Vec<Vec3A>,
 }
 
+/// One thread's share of [`Particles`].
+struct Span<'a> {
+    positions: &'a mut [Vec3A],
+    moves: &'a mut [Vec3A],
+    remainders: &'a mut [Vec3A],
+    last_moves: &'a mut [Vec3A],
+    pushes: &'a mut [Vec3A],
+    decay: &'a mut [Vec3A],
+}
+
 impl Particles {
-    pub fn new(frame: &Frame, state: &State) -> Self {
-        let dt = frame.schedule.substep();
-        let padded = |vectors: &[Vec3]| {
-            vectors.iter().map(|&v| Vec3A::from(v)).chain([Vec3A::ZERO]).collect::<Vec<_>>()
+    pub fn new(frame: &Frame, state: &State, threads: usize) -> Self {
+        let (dt, count) = (frame.schedule.substep(), state.positions.len());
+        let zeros = vec![Vec3A::ZERO; (count + 1).next_multiple_of(WIDTH)];
+        let padded = |vector: &dyn Fn(usize) -> Vec3| {
+            (0..count)
+                .map(|particle| vector(particle).into())
+                .chain(zeros[count..].to_vec())
+                .collect()
         };
-        let zeros = vec![Vec3A::ZERO; state.positions.len() + 1];
-        let velocities = padded(&state.velocities);
         Self {
-            positions: padded(&state.positions),
+            share: zeros.len().div_ceil(threads).next_multiple_of(WIDTH),
+            positions: padded(&|particle| state.positions[particle]),
             moves: zeros.clone(),
-            remainders: velocities.iter().map(|&velocity| -velocity * dt).collect(),
+            remainders: padded(&|particle| -state.velocities[particle] * dt),
             last_moves: zeros.clone(),
-            pushes: padded(&vec![frame.settings.gravity * (dt * dt); state.positions.len()]),
+            pushes: padded(&|_| frame.settings.gravity * (dt * dt)),
             decay: zeros,
         }
     }
 
     pub fn read(&self, state: &mut State, dt: f32) {
-        for (particle, (position, velocity)) in
-            state.positions.iter_mut().zip(&mut state.velocities).enumerate()
-        {
-            *position = (self.positions[particle] + self.moves[particle]).into();
-            *velocity = ((self.moves[particle] - self.remainders[particle]) / dt).into();
+        let ours = self.positions.iter().zip(&self.moves).zip(&self.remainders);
+        let theirs = state.positions.iter_mut().zip(&mut state.velocities);
+        for (((start, step), remainder), (position, velocity)) in ours.zip(theirs) {
+            (*position, *velocity) = ((start + step).into(), ((step - remainder) / dt).into());
         }
+    }
+
+    fn spans(&mut self) -> impl ExactSizeIterator<Item = Span<'_>> + Send {
+        let Self { share, positions, moves, remainders, last_moves, pushes, decay } = self;
+        let mut chunks = [positions, moves, remainders, last_moves, pushes, decay]
+            .map(|vectors| vectors.chunks_mut(*share));
+        (0..chunks[0].len()).map(move |_| {
+            let [positions, moves, remainders, last_moves, pushes, decay] =
+                chunks.each_mut().map(|chunks| chunks.next().unwrap_or_default());
+            Span { positions, moves, remainders, last_moves, pushes, decay }
+        })
     }
 
     /// Ends the last substep and proposes the next one's moves.
-    #[inline(always)]
-    pub fn advance(&mut self) {
-        let positions: &mut [f32] = bytemuck::cast_slice_mut(&mut self.positions);
-        let count = positions.len();
-        let [moves, remainders, last_moves, pushes, decay] = [
-            &mut self.moves,
-            &mut self.remainders,
-            &mut self.last_moves,
-            &mut self.pushes,
-            &mut self.decay,
-        ]
-        .map(|vectors| &mut bytemuck::cast_slice_mut::<_, f32>(vectors)[..count]);
-        for k in 0..count {
-            let moved = positions[k] + moves[k];
-            last_moves[k] = moves[k] - remainders[k];
-            remainders[k] = moves[k] - (moved - positions[k]);
-            positions[k] = moved;
-            moves[k] = remainders[k] + (last_moves[k] + (pushes[k] - decay[k] * last_moves[k]));
-        }
+    pub fn advance(&mut self, level: Level) {
+        each(self.spans(), &|span: Span| dispatch!(level, _ => span.advance()));
     }
 
     /// Takes in what the latest forces would add to each move. See [`FORCE_SMOOTHING`].
-    #[inline(always)]
-    pub fn apply_pushes(&mut self, frame: &Frame, latest: &[Vec3A]) {
-        let (dt, interval) = (frame.schedule.substep(), frame.schedule.force_interval as f32);
-        let kick = FORCE_SMOOTHING + (1.0 - FORCE_SMOOTHING) * interval;
-        for ((step, push), &latest) in self.moves.iter_mut().zip(&mut self.pushes).zip(latest) {
-            *step += kick * (latest - *push);
-            *push += FORCE_SMOOTHING * (latest - *push);
-        }
-        for (decay, last_move) in self.decay.iter_mut().zip(&self.last_moves) {
-            let stilling = frame.air.stilling / (STILLING_SPEED + last_move.length() / dt);
-            *decay = Vec3A::splat(((frame.settings.drag + stilling) * dt).min(1.0));
-        }
+    pub fn apply_pushes(&mut self, level: Level, frame: &Frame, latest: &[Vec3A]) {
+        let latest = latest.chunks(self.share);
+        each(self.spans().zip(latest), &|(span, latest): (Span, &[Vec3A])| {
+            dispatch!(level, _ => span.apply_pushes(frame, latest));
+        });
+    }
+
+    pub fn tether(&mut self, level: Level, tethers: &mut Tethers) {
+        tethers.follow_pins(&self.positions, &self.moves);
+        let batches = tethers.batches.chunks(self.share / WIDTH);
+        each(self.spans().zip(batches), &|(span, batches): (Span, &[_])| {
+            let ties = (batches, &tethers.anchors[..]);
+            dispatch!(level, simd => tethers::pull(simd, ties, span.positions, span.moves));
+        });
     }
 
     /// Sends pins, which constraints cannot move, to where they are due `phase` into the frame.
@@ -100,7 +114,7 @@ impl Particles {
         }
     }
 
-    /// Applies leashes, grabs and tethers.
+    /// Applies leashes and grabs.
     pub fn restrain(&mut self, frame: &Frame, phase: f32) {
         let (holds, dt) = (&frame.holds, frame.schedule.substep());
         for (&(particle, kind), hold) in &holds.all {
@@ -119,14 +133,41 @@ impl Particles {
                 *step += (wanted - *step).clamp_length_max(strongest);
             }
         }
-        for (particle, tether) in holds.tethers.iter().enumerate() {
-            let Some(tether) = tether else { continue };
-            let pin = tether.source as usize;
-            let line = (self.positions[particle] - self.positions[pin])
-                + (self.moves[particle] - self.moves[pin]);
-            if line.length_squared() > tether.distance * tether.distance {
-                self.moves[particle] -= line * (1.0 - tether.distance / line.length());
-            }
+    }
+}
+
+impl Span<'_> {
+    #[inline(always)]
+    fn advance(self) {
+        let Self { positions, moves, remainders, last_moves, pushes, decay } = self;
+        let count = 4 * positions.len();
+        let [positions, moves, remainders, last_moves, pushes, decay] =
+            [positions, moves, remainders, last_moves, pushes, decay]
+                .map(|vectors| &mut bytemuck::cast_slice_mut::<_, f32>(vectors)[..count]);
+        for k in 0..count {
+            let moved = positions[k] + moves[k];
+            let (last_move, remainder) =
+                (moves[k] - remainders[k], moves[k] - (moved - positions[k]));
+            let step = remainder + (last_move + (pushes[k] - decay[k] * last_move));
+            (positions[k], last_moves[k], remainders[k], moves[k]) =
+                (moved, last_move, remainder, step);
+        }
+    }
+
+    #[inline(always)]
+    fn apply_pushes(self, frame: &Frame, latest: &[Vec3A]) {
+        let (dt, interval) = (frame.schedule.substep(), frame.schedule.force_interval as f32);
+        let kick = FORCE_SMOOTHING + (1.0 - FORCE_SMOOTHING) * interval;
+        for ((step, push), &latest) in self.moves.iter_mut().zip(self.pushes).zip(latest) {
+            *step += kick * (latest - *push);
+            *push += FORCE_SMOOTHING * (latest - *push);
+        }
+        if frame.air.stilling == 0.0 {
+            return self.decay.fill(Vec3A::splat((frame.settings.drag * dt).min(1.0)));
+        }
+        for (decay, last_move) in self.decay.iter_mut().zip(&*self.last_moves) {
+            let stilling = frame.air.stilling * dt / (STILLING_SPEED * dt + last_move.length());
+            *decay = Vec3A::splat(((frame.settings.drag + stilling) * dt).min(1.0));
         }
     }
 }

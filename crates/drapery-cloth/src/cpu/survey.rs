@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
-use super::lanes::{Packed, Row, Vectors, bits, overlapping};
+use super::gather::Slots;
+use super::lanes::{Vectors, WIDTH, overlapping};
 use super::layers::Layers;
 use super::probes::Probes;
 use super::push::Body;
@@ -36,7 +37,8 @@ pub(super) struct Survey {
     flatness: Vec<f32>,
     /// Per leaf.
     smooth: Vec<Smooth>,
-    corners: Vec<[Row<u32>; 3]>,
+    /// The triangles, eight at a time.
+    corners: Vec<Slots<3>>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -63,8 +65,10 @@ impl Survey {
             normals: vec![Vec3A::ZERO; count],
             flatness: vec![1.0; count],
             smooth: vec![Smooth::default(); leaves.len()],
-            corners: leaves
-                .map(|leaf| [0, 1, 2].map(|k| Row::of(leaf, model.spare(), |t| t[k])))
+            corners: model
+                .triangles
+                .chunks(WIDTH)
+                .map(|some| Slots::of(some, model.spare(), |&t| t))
                 .collect(),
         }
     }
@@ -148,7 +152,7 @@ impl Survey {
             let sum = (normals(simd, &self.paths.starts, corners)
                 + normals(simd, &self.paths.ends, corners))
             .pack();
-            Packed::scatter_add([sum; 3], &mut self.normals, corners);
+            corners.scatter_add([sum; 3], &mut self.normals);
         }
         for (particle, (flatness, sum)) in
             (0..model.spare()).zip(self.flatness.iter_mut().zip(&self.normals))
@@ -158,14 +162,13 @@ impl Survey {
             *flatness =
                 0.5 * sum.length() / model.triangles_at.elements(particle).len() as f32 - penalty;
         }
-        for (smooth, corners) in self.smooth.iter_mut().zip(&self.corners) {
-            let [a, b, c] =
-                corners.each_ref().map(|row| Row(row.0.map(|p| self.flatness[p as usize])));
-            let flatness = a.load(simd).min(b.load(simd)).min(c.load(simd));
-            *smooth = Smooth {
-                triangles: bits(flatness.simd_gt(SMOOTH)),
-                flat: flatness.reduce_min() > FLAT,
-            };
+        for (smooth, leaf) in self.smooth.iter_mut().zip(model.triangles.chunks(LANES)) {
+            *smooth = Smooth { triangles: 0, flat: true };
+            for (lane, triangle) in leaf.iter().enumerate() {
+                let [a, b, c] = triangle.map(|particle| self.flatness[particle as usize]);
+                smooth.triangles |= u16::from((a > SMOOTH) & (b > SMOOTH) & (c > SMOOTH)) << lane;
+                smooth.flat &= (a > FLAT) & (b > FLAT) & (c > FLAT);
+            }
         }
     }
 
@@ -241,10 +244,8 @@ impl Survey {
 }
 
 #[inline(always)]
-fn normals<S: Simd>(simd: S, positions: &[Vec3A], [a, b, c]: &[Row<u32>; 3]) -> Vectors<S> {
-    let a = Packed::gather(simd, positions, a);
-    (Packed::gather(simd, positions, b) - a)
-        .unpack()
-        .cross((Packed::gather(simd, positions, c) - a).unpack())
-        .normalize()
+fn normals<S: Simd>(simd: S, positions: &[Vec3A], corners: &Slots<3>) -> Vectors<S> {
+    let a = corners.gather(simd, positions, 0);
+    let (b, c) = (corners.gather(simd, positions, 1), corners.gather(simd, positions, 2));
+    (b - a).unpack().cross((c - a).unpack()).normalize()
 }

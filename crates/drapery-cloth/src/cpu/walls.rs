@@ -5,7 +5,8 @@ use fearless_simd::prelude::*;
 use glam::Vec3A;
 
 use super::closest::{Features, closest};
-use super::lanes::{Floats, Mask, Row, Vectors, bits, least, overlapping};
+use super::gather::Slots;
+use super::lanes::{Floats, Mask, Row, Vectors, WIDTH, bits, least, load_half, overlapping};
 use crate::collider::Facets;
 use crate::frame::{Frame, HARD_FENCE, MOVING_WALL_LIFE, WALLS};
 use crate::tree::{Bounds, set_bits};
@@ -51,7 +52,7 @@ pub(super) struct Found {
     pub crossing: bool,
 }
 
-/// A leaf of collider triangles near the probe.
+/// Half a leaf of collider triangles near the probe.
 #[derive(Debug, Clone, Copy)]
 struct Nearby {
     /// A lower bound on each triangle's distance, or [`GONE`].
@@ -60,6 +61,7 @@ struct Nearby {
     /// The lanes whose bound is the distance itself.
     exact: u16,
     leaf: usize,
+    half: usize,
 }
 
 #[derive(Debug, Default)]
@@ -98,35 +100,40 @@ impl Search {
             #[inline(always)]
             |node| overlapping(simd, node, bounds),
         ) {
-            let present = Mask::from_bitmask(simd, mask.into());
-            let (corners, motion) = load(simd, &facets[leaf], phase);
-            let speed = motion[0]
-                .length_squared()
-                .max(motion[1].length_squared())
-                .max(motion[2].length_squared());
-            fastest = fastest.max(present.select(speed, Floats::splat(simd, 0.0)).reduce_max());
-            let (bound, suspects) = lower_bound(simd, points, corners);
-            for lane in set_bits(mask & suspects) {
-                let (theirs, motion) = facets[leaf].triangle(lane, phase);
-                if triangles_cross(
-                    std::array::from_fn(|k| points[k % N].into()),
-                    theirs.map(Into::into),
-                ) {
-                    walls[0] =
-                        way_out(points, theirs, motion.iter().sum::<Vec3A>() * (substep / 3.0));
-                    return Found { walls: 1, crossing: true, ..found };
+            for (half, mask) in
+                [mask & 0xff, mask >> WIDTH].into_iter().enumerate().filter(|(_, mask)| *mask != 0)
+            {
+                let present = Mask::from_bitmask(simd, mask.into());
+                let (corners, motion) = load(simd, &facets[leaf], half, phase);
+                let speed = motion[0]
+                    .length_squared()
+                    .max(motion[1].length_squared())
+                    .max(motion[2].length_squared());
+                fastest = fastest.max(present.select(speed, Floats::splat(simd, 0.0)).reduce_max());
+                let (bound, suspects) = lower_bound(simd, points, corners);
+                for lane in set_bits(mask & suspects) {
+                    let (theirs, motion) = facets[leaf].triangle(half * WIDTH + lane, phase);
+                    if triangles_cross(
+                        std::array::from_fn(|k| points[k % N].into()),
+                        theirs.map(Into::into),
+                    ) {
+                        walls[0] =
+                            way_out(points, theirs, motion.iter().sum::<Vec3A>() * (substep / 3.0));
+                        return Found { walls: 1, crossing: true, ..found };
+                    }
                 }
+                let distances = present.select(
+                    bound - load_half(simd, &facets[leaf].radius, half),
+                    Floats::splat(simd, GONE),
+                );
+                self.nearby.push(Nearby {
+                    distances: Row(distances.to_array()),
+                    least: distances.reduce_min(),
+                    exact: 0,
+                    leaf,
+                    half,
+                });
             }
-            let distances = present.select(
-                bound - Floats::load_array_ref(simd, &facets[leaf].radius),
-                Floats::splat(simd, GONE),
-            );
-            self.nearby.push(Nearby {
-                distances: Row(distances.to_array()),
-                least: distances.reduce_min(),
-                exact: 0,
-                leaf,
-            });
         }
         found.moving = fastest > 0.0;
 
@@ -141,7 +148,7 @@ impl Search {
                 break;
             }
             let wall = wall(points, leaf, lane, phase, &meeting, gap, substep);
-            self.nearby[slot].distances.0[lane] = GONE;
+            self.nearby[slot].distances.0[lane % WIDTH] = GONE;
             self.hide(simd, facets, phase, &wall, life);
             walls[found.walls] = wall;
             found.walls += 1;
@@ -167,12 +174,12 @@ impl Search {
                 return best;
             };
             let (lane, _) = least(nearby.distances.load(simd));
-            let leaf = &facets[nearby.leaf];
-            let meeting = meet(simd, points, leaf.triangle(lane, phase).0);
-            let distance = meeting.offset.length() - leaf.radius[lane];
+            let (leaf, triangle) = (&facets[nearby.leaf], nearby.half * WIDTH + lane);
+            let meeting = meet(simd, points, leaf.triangle(triangle, phase).0);
+            let distance = meeting.offset.length() - leaf.radius[triangle];
             let known = nearby.exact & 1 << lane != 0;
             if distance < to_beat || known {
-                (best, to_beat) = (Some((slot, lane, meeting)), distance - tolerance);
+                (best, to_beat) = (Some((slot, triangle, meeting)), distance - tolerance);
             }
             nearby.exact |= 1 << lane;
             nearby.distances.0[lane] = distance;
@@ -194,12 +201,12 @@ impl Search {
         let advance = wall.advance * MOVING_WALL_LIFE as f32;
         for nearby in &mut self.nearby {
             let leaf = &facets[nearby.leaf];
-            let (corners, motion) = load(simd, leaf, phase);
+            let (corners, motion) = load(simd, leaf, nearby.half, phase);
             let mut top = Floats::splat(simd, -GONE);
             for (corner, motion) in corners.into_iter().zip(motion) {
                 top = top.max(normal.dot(corner) + (normal.dot(motion) * life - advance).max(0.0));
             }
-            let hidden = (top + Floats::load_array_ref(simd, &leaf.radius))
+            let hidden = (top + load_half(simd, &leaf.radius, nearby.half))
                 .simd_le(wall.offset + 0.5 * wall.fence);
             let distances = hidden.select(Floats::splat(simd, GONE), nearby.distances.load(simd));
             (nearby.distances, nearby.least) = (Row(distances.to_array()), distances.reduce_min());
@@ -207,15 +214,20 @@ impl Search {
     }
 }
 
-/// A leaf's corners at `phase`, and their motion over the frame.
+/// Half a leaf's corners at `phase`, and their motion over the frame.
 #[inline(always)]
-fn load<S: Simd>(simd: S, facets: &Facets, phase: f32) -> ([Vectors<S>; 3], [Vectors<S>; 3]) {
+fn load<S: Simd>(
+    simd: S,
+    facets: &Facets,
+    half: usize,
+    phase: f32,
+) -> ([Vectors<S>; 3], [Vectors<S>; 3]) {
     let mut corners = [Vectors::splat(simd, Vec3A::ZERO); 3];
     let mut motion = corners;
     for k in 0..3 {
-        motion[k] = Vectors::load(simd, &facets.motion[k]);
-        corners[k] =
-            Vectors::load(simd, &facets.corners[k]).plus(motion[k], Floats::splat(simd, phase));
+        motion[k] = Vectors::load_half(simd, &facets.motion[k], half);
+        corners[k] = Vectors::load_half(simd, &facets.corners[k], half)
+            .plus(motion[k], Floats::splat(simd, phase));
     }
     (corners, motion)
 }
@@ -262,25 +274,23 @@ fn extent<S: Simd>(direction: Vectors<S>, [a, b, c]: [Vectors<S>; 3]) -> (Floats
 /// Tries every pair of features at once, one to a lane.
 #[inline(always)]
 fn meet<S: Simd, const N: usize>(simd: S, ours: [Vec3A; N], theirs: [Vec3A; 3]) -> Meeting<N> {
-    // Points 0 to 2 are ours and 3 to 5 theirs. Spare lanes repeat the first.
-    const VERTEX_FACE: [Row<u32>; 4] = [
-        Row([0, 1, 2, 3, 4, 5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]),
-        Row([3, 3, 3, 0, 0, 0, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3]),
-        Row([4, 4, 4, 1, 1, 1, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4]),
-        Row([5, 5, 5, 2, 2, 2, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5]),
-    ];
-    const EDGE_EDGE: [Row<u32>; 4] = [
-        Row([0, 0, 0, 1, 1, 1, 2, 2, 2, 0, 0, 0, 0, 0, 0, 0]),
-        Row([1, 1, 1, 2, 2, 2, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1]),
-        Row([3, 4, 5, 3, 4, 5, 3, 4, 5, 3, 3, 3, 3, 3, 3, 3]),
-        Row([4, 5, 3, 4, 5, 3, 4, 5, 3, 4, 4, 4, 4, 4, 4, 4]),
+    // Points 0 to 2 are ours and 3 to 5 theirs.
+    const VERTEX_FACE: [[u32; 4]; 6] =
+        [[0, 3, 4, 5], [1, 3, 4, 5], [2, 3, 4, 5], [3, 0, 1, 2], [4, 0, 1, 2], [5, 0, 1, 2]];
+    const EDGE_EDGE: [[[u32; 4]; 5]; 2] = [
+        [[0, 1, 3, 4], [0, 1, 4, 5], [0, 1, 5, 3], [1, 2, 3, 4], [1, 2, 4, 5]],
+        [[1, 2, 4, 5], [1, 2, 5, 3], [2, 0, 3, 4], [2, 0, 4, 5], [2, 0, 5, 3]],
     ];
     let points = [ours[0], ours[1 % N], ours[2 % N], theirs[0], theirs[1], theirs[2]];
     let mut best = best_lane(simd, Features::VertexFace, &VERTEX_FACE, &points);
     if N > 1 {
-        let edges = best_lane(simd, Features::EdgeEdge, &EDGE_EDGE, &points);
-        if edges.offset.length_squared() < best.offset.length_squared() {
-            best = edges;
+        for edges in [
+            best_lane(simd, Features::EdgeEdge, &EDGE_EDGE[0], &points),
+            best_lane(simd, Features::EdgeEdge, &EDGE_EDGE[1], &points),
+        ] {
+            if edges.offset.length_squared() < best.offset.length_squared() {
+                best = edges;
+            }
         }
     }
     best
@@ -290,23 +300,21 @@ fn meet<S: Simd, const N: usize>(simd: S, ours: [Vec3A; N], theirs: [Vec3A; 3]) 
 fn best_lane<S: Simd, const N: usize>(
     simd: S,
     features: Features,
-    pairs: &[Row<u32>; 4],
+    pairs: &[[u32; 4]],
     points: &[Vec3A; 6],
 ) -> Meeting<N> {
-    let [a, b, c, d] = pairs;
-    let lanes = [
-        Vectors::gather(simd, points, a),
-        Vectors::gather(simd, points, b),
-        Vectors::gather(simd, points, c),
-        Vectors::gather(simd, points, d),
-    ];
-    let closest = closest(simd, features, lanes);
+    let mut slots = Slots::FIRST;
+    for lane in 0..WIDTH {
+        slots.set(lane, pairs[lane % pairs.len()]);
+    }
+    let closest = closest(simd, features, slots.corners(simd, points));
     let (lane, _) = least(closest.offset.length_squared());
-    let sign = if a.0[lane] < 3 { 1.0 } else { -1.0 };
+    let pair = pairs[lane % pairs.len()];
+    let sign = if pair[0] < 3 { 1.0 } else { -1.0 };
     let mut meeting =
         Meeting { offset: sign * closest.offset.lane(lane), ours: [0.0; N], theirs: [0.0; 3] };
-    for (points, weights) in pairs.iter().zip(&closest.weights) {
-        match points.0[lane] as usize {
+    for (point, weights) in pair.into_iter().zip(&closest.weights) {
+        match point as usize {
             point @ 0..3 => meeting.ours[point % N] += weights[lane].abs(),
             point => meeting.theirs[point % 3] += weights[lane].abs(),
         }

@@ -242,19 +242,18 @@ impl Model {
     }
 
     /// Each particle's unit normal with the cloth at `positions`.
-    pub fn normals(&self, positions: &[Vec3], normals: &mut Vec<Vec3>) {
-        normals.clear();
-        normals.resize(self.rest.len(), Vec3::ZERO);
+    pub fn normals(&self, positions: &[Vec3]) -> Vec<Vec3> {
+        let mut normals = vec![Vec3::ZERO; self.rest.len()];
         for quad in &self.quads {
             let normal = quad.normal(positions);
             quad.corners().iter().for_each(|&particle| normals[particle as usize] += normal);
         }
         normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Y));
+        normals
     }
 
     fn find_flipped(&mut self, pieces: &[(ClothMesh, Fabric)]) {
-        let mut normals = Vec::new();
-        self.normals(&self.rest, &mut normals);
+        let normals = self.normals(&self.rest);
         let mut vertices = self.vertices.iter_mut();
         for (mesh, _) in pieces {
             let mut facing = vec![Vec3::ZERO; mesh.positions().len()];

@@ -54,12 +54,20 @@ impl Quad {
         &self.particles[..if self.halves[1].area > 0.0 { 4 } else { 3 }]
     }
 
+    /// The particles, with a lone triangle's first again as its fourth.
+    pub fn outline(&self) -> [u32; 4] {
+        let [a, b, c, d] = self.particles;
+        [a, b, c, if self.corners().len() == 4 { d } else { a }]
+    }
+
+    pub fn area(&self) -> f32 {
+        self.halves[0].area + self.halves[1].area
+    }
+
     /// Twice the area, along the normal.
     pub fn normal(&self, positions: &[Vec3]) -> Vec3 {
-        let at = |corner: usize| {
-            positions[*self.corners().get(corner).unwrap_or(&self.particles[0]) as usize]
-        };
-        (at(1) - at(0)).cross(at(2) - at(3))
+        let [a, b, c, d] = self.outline().map(|particle| positions[particle as usize]);
+        (b - a).cross(c - d)
     }
 }
 
