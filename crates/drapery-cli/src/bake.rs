@@ -105,7 +105,7 @@ impl BakeArgs {
             devices.prepare(&mut staged.stage, solver, preview.is_some())?;
 
             let (bake, bar) = (self.bake(&staged), Bar::new(input));
-            let baked = pollster::block_on(bake.run(&mut staged.stage, |at| bar.show(at)))?;
+            let baked = bake.run_blocking(&mut staged.stage, |at| bar.show(at))?;
             baked.writer().save(&output)?;
             if let Some((photographer, path)) = devices.photographer.as_mut().zip(preview.as_ref())
             {

@@ -36,9 +36,9 @@ pub struct LookArgs {
     #[arg(long)]
     no_shadows: bool,
 
-    /// Trade looks for speed
-    #[arg(long, value_name = "LEVEL", default_value = "balanced", ignore_case = true)]
-    picture_quality: Level,
+    /// Trade looks for speed [default: balanced, or in the viewer what suits the GPU]
+    #[arg(long, value_name = "LEVEL", ignore_case = true)]
+    picture_quality: Option<Level>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -71,12 +71,16 @@ impl LookArgs {
             Curve::Aces => ToneMap::Aces,
             Curve::None => ToneMap::None,
         };
-        settings.quality = match self.picture_quality {
+        settings.quality = self.quality().unwrap_or_default();
+        Ok(settings)
+    }
+
+    pub fn quality(&self) -> Option<Quality> {
+        self.picture_quality.map(|level| match level {
             Level::Fast => Quality::Fast,
             Level::Balanced => Quality::Balanced,
             Level::Best => Quality::Best,
-        };
-        Ok(settings)
+        })
     }
 }
 

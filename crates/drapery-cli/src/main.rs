@@ -4,6 +4,7 @@ mod bake;
 mod batch;
 mod camera;
 mod cloth;
+mod completions;
 mod drape;
 mod flags;
 mod inspect;
@@ -20,7 +21,7 @@ mod window;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,6 +53,7 @@ enum Command {
     Render(render::Args),
     Inspect(inspect::Args),
     Pick(pick::Args),
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -63,5 +65,6 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Pick(args) => pick::run(&args),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
     }
 }

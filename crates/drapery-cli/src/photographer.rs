@@ -3,9 +3,7 @@
 use std::path::Path;
 
 use drapery::render::{Error, Gpu, Renderer, Settings};
-use drapery::{Pixels, Scene, View, gltf};
-use image::ImageEncoder;
-use image::codecs::png::PngEncoder;
+use drapery::{Scene, View};
 
 use crate::batch::Failure;
 
@@ -37,19 +35,7 @@ impl Photographer {
             self.renderer.capture(scene, view, settings, size).and_then(|readback| readback.wait());
         let warnings = self.renderer.take_warnings();
         self.gpu.check()?;
-        gltf::write_atomically(path, &png(&pixels?)?)?;
+        drapery::save_png(&pixels?, path)?;
         Ok(warnings)
     }
-}
-
-pub fn png(pixels: &Pixels) -> Result<Vec<u8>, image::ImageError> {
-    let mut file = Vec::new();
-    let color = image::ExtendedColorType::Rgba8;
-    PngEncoder::new(&mut file).write_image(
-        pixels.rgba(),
-        pixels.width(),
-        pixels.height(),
-        color,
-    )?;
-    Ok(file)
 }

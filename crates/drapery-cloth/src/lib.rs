@@ -39,6 +39,8 @@ mod tree;
 
 pub use drapery_geom::Ray;
 pub use glam;
+#[cfg(feature = "gpu")]
+pub use wgpu;
 
 pub use crate::cloth::{Cloth, Grab, Piece, Solver};
 pub use crate::collider::{Collider, ColliderId, Colliders};

@@ -28,6 +28,8 @@ mod write;
 pub use error::{Error, ErrorKind, Result};
 pub use files::{Reach, Resolver};
 pub use limits::Limits;
+#[cfg(not(target_family = "wasm"))]
+pub use picture::save_png;
 pub use reader::{Reader, from_bytes, source_json};
 #[cfg(not(target_family = "wasm"))]
 pub use reader::{load, source_files};

@@ -80,6 +80,15 @@ pub(crate) fn encode(pixels: &Pixels) -> Result<Vec<u8>> {
     Ok(file.into_inner())
 }
 
+/// Writes a picture as a PNG file, [in one step](crate::write_atomically).
+///
+/// # Errors
+/// The path cannot be written.
+#[cfg(not(target_family = "wasm"))]
+pub fn save_png(picture: &Pixels, path: impl AsRef<std::path::Path>) -> Result<()> {
+    crate::write_atomically(path.as_ref(), &encode(picture)?)
+}
+
 fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, ImageError> {
     ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(failure)
 }

@@ -3,7 +3,7 @@
 use drapery::render::{Gpu, Renderer, Settings};
 use drapery::{SheetSpec, Stage, Viewpoint, builtin, cloth::Fabric};
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> drapery::Result<()> {
     let mut stage = Stage::new();
     stage.add_model(&builtin::table()); // or &drapery::gltf::load("chair.glb")?
     stage.add_sheet(SheetSpec::fitted(), Fabric::COTTON)?;
@@ -15,5 +15,5 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut renderer = Renderer::new(gpu.device(), gpu.queue());
     let view = framed.unwrap_or_default().view();
     let picture = renderer.capture(scene, &view, &Settings::default(), [800, 800])?.wait()?;
-    Ok(image::save_buffer("first.png", picture.rgba(), 800, 800, image::ColorType::Rgba8)?)
+    Ok(drapery::save_png(&picture, "first.png")?)
 }

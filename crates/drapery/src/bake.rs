@@ -25,7 +25,7 @@ use crate::error::{Result, ensure};
 /// stage.add_sheet(SheetSpec::fitted().with_resolution(16), Fabric::COTTON)?;
 /// let mut bake = Bake::default();
 /// (bake.seconds, bake.motion) = (Some(1.0), Motion::Once);
-/// let baked = pollster::block_on(bake.run(&mut stage, |_| ()))?;
+/// let baked = bake.run_blocking(&mut stage, |_| ())?;
 /// let glb: Vec<u8> = baked.writer().to_glb()?;
 /// # Ok::<(), drapery::Error>(())
 /// ```
@@ -115,6 +115,15 @@ impl Bake {
         let take = Timeline::new(self, stage)?.play(stage, &mut progress).await?;
         progress(Progress::Finishing);
         Baked::new(self, stage, take)
+    }
+
+    /// [`run`](Self::run), for code that is not async.
+    ///
+    /// # Errors
+    /// The same.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn run_blocking(&self, stage: &mut Stage, progress: impl FnMut(Progress)) -> Result<Baked> {
+        pollster::block_on(self.run(stage, progress))
     }
 
     fn validate(&self, stage: &Stage) -> Result<()> {

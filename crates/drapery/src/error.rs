@@ -23,7 +23,7 @@ pub enum Error {
     /// A model could not be read or written.
     #[error(transparent)]
     Gltf(#[from] gltf::Error),
-    /// The renderer refused the cloth's vertices.
+    /// There is no GPU, or the renderer refused its work.
     #[cfg(feature = "gpu")]
     #[error(transparent)]
     Render(#[from] crate::render::Error),

@@ -34,6 +34,8 @@ pub mod viewer;
 
 pub use drapery_cloth as cloth;
 pub use drapery_gltf as gltf;
+#[cfg(not(target_family = "wasm"))]
+pub use drapery_gltf::save_png;
 #[cfg(feature = "gpu")]
 pub use drapery_render as render;
 pub use drapery_scene::*;

@@ -46,7 +46,7 @@ impl Subject {
         } else {
             let (mut bake, bar) = (Bake::default(), Bar::new(path));
             (bake.seconds, bake.settle, bake.motion) = (time.or(file.seconds), file.settle, motion);
-            let baked = pollster::block_on(bake.run(&mut stage, |at| bar.show(at)))?;
+            let baked = bake.run_blocking(&mut stage, |at| bar.show(at))?;
             warnings.extend(baked.warnings.iter().cloned());
             (baked.writer().to_glb()?, baked.playback.map(|playback| playback.clip))
         };

@@ -37,12 +37,11 @@ pub struct Qualities {
 }
 
 impl Qualities {
-    /// Any quality but the default is what the user asked for, and holds throughout.
-    pub fn new(asked: Quality, device: &wgpu::Device) -> Self {
-        match Quality::interactive(device) {
-            _ if asked != Quality::default() => Self { moving: asked, still: asked },
-            Quality::Fast => Self { moving: Quality::Fast, still: asked },
-            suited => Self { moving: suited, still: suited },
+    /// What the user asked for holds throughout.
+    pub fn new(asked: Option<Quality>, device: &wgpu::Device) -> Self {
+        match (asked, Quality::interactive(device)) {
+            (None, Quality::Fast) => Self { moving: Quality::Fast, still: Quality::default() },
+            (Some(quality), _) | (None, quality) => Self { moving: quality, still: quality },
         }
     }
 }

@@ -9,7 +9,6 @@ use drapery::{SceneFile, gltf};
 use super::dialog::Purpose;
 use super::session::{Departure, Level, Message, Session, file_name, has_extension};
 use crate::batch::{Failure, describe};
-use crate::photographer;
 use crate::staging::is_scene_file;
 
 /// Writes a file from what was taken of the stage.
@@ -86,9 +85,7 @@ impl Session {
         let readback = self.viewer.capture(&mut self.renderer, size);
         self.viewer.settings_mut().quality = usual;
         let readback = readback?;
-        Ok(Box::new(|path| {
-            Ok(gltf::write_atomically(path, &photographer::png(&readback.wait()?)?)?)
-        }))
+        Ok(Box::new(|path| Ok(drapery::save_png(&readback.wait()?, path)?)))
     }
 
     pub(super) fn finish_saving(&mut self, Saved { path, version, outcome }: Saved) {

@@ -105,7 +105,7 @@ impl Session {
         if settings.background == Background::Transparent {
             settings.background = Background::from_srgb(GREY);
         }
-        let qualities = Qualities::new(settings.quality, gpu.device());
+        let qualities = Qualities::new(args.look.quality(), gpu.device());
         let mut session = Self {
             viewer,
             notices: Vec::new(),

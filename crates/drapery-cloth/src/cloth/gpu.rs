@@ -44,6 +44,17 @@ impl Cloth {
         solver.vertex_buffer(piece)
     }
 
+    /// On the GPU, calls `observer` with a kernel's name before each dispatch, and with `None` after
+    /// a frame's last, so that a profiler can write timestamps. The names may change in any release.
+    pub fn observe_dispatches(
+        &mut self,
+        observer: impl Fn(&mut wgpu::ComputePass, Option<&'static str>) + Send + Sync + 'static,
+    ) {
+        if let Backend::Gpu(solver) = &mut self.backend {
+            solver.kernels.observer = Box::new(observer);
+        }
+    }
+
     /// On the GPU, sets the transform from world space to that of a piece's [`Self::vertex_buffer`].
     pub fn set_vertex_transform(&mut self, piece: usize, transform: Affine3A) {
         if let Backend::Gpu(solver) = &mut self.backend {

@@ -47,7 +47,11 @@ const ENTRY_POINTS: [&str; 14] = [
 /// The binding that selects the substep by its offset.
 pub(super) const SUBSTEP_BINDING: usize = 2;
 
+/// See [`Cloth::observe_dispatches`](crate::Cloth::observe_dispatches).
+type Observer = dyn Fn(&mut wgpu::ComputePass, Option<&'static str>) + Send + Sync;
+
 pub(crate) struct Kernels {
+    pub observer: Box<Observer>,
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
     pub(super) solver_layout: wgpu::BindGroupLayout,
@@ -74,6 +78,7 @@ impl Kernels {
             source: wgpu::ShaderSource::Wgsl(source().into()),
         });
         Ok(Self {
+            observer: Box::new(|_, _| ()),
             solver_layout: layout(
                 device,
                 &[uniform, uniform, uniform, read, read, read, write, write, write, write],
@@ -107,6 +112,7 @@ impl Kernels {
                 cache: None,
             })
         });
+        (self.observer)(pass, Some(ENTRY_POINTS[kernel as usize]));
         pass.set_pipeline(pipeline);
         pass.dispatch_workgroups(workgroups, 1, 1);
     }

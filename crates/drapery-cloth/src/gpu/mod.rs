@@ -28,7 +28,7 @@ use crate::tree::LANES;
 const MOST_LAG: usize = 8;
 
 pub(crate) struct GpuSolver {
-    kernels: Kernels,
+    pub kernels: Kernels,
     run: Run,
     outputs: Vec<Output>,
 }
@@ -154,6 +154,7 @@ impl GpuSolver {
             }
         }
         self.record_outputs(&mut pass);
+        (self.kernels.observer)(&mut pass, None);
         drop(pass);
 
         let Run { buffers, mirror, clock, frames, .. } = &mut self.run;

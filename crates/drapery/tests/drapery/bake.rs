@@ -13,7 +13,7 @@ use crate::props::{banner, drawn, farthest, run, spawn, table_and_sheet};
 fn bake(stage: &mut Stage, edit: impl FnOnce(&mut Bake)) -> Baked {
     let mut bake = Bake::default();
     edit(&mut bake);
-    pollster::block_on(bake.run(stage, |_| ())).unwrap()
+    bake.run_blocking(stage, |_| ()).unwrap()
 }
 
 /// A written file, opened again.
