@@ -6,6 +6,7 @@ use crate::holds::Holds;
 use crate::model::Model;
 use crate::schedule::Schedule;
 use crate::settings::Settings;
+use crate::state::State;
 
 /// The cosine of the angle between warp and weft at which yarns jam.
 pub(crate) const SHEAR_LIMIT: f32 = 0.6;
@@ -39,6 +40,8 @@ pub(crate) const HARD_FENCE: f32 = 0.3;
 pub(crate) const FENCE_RECOVERY: f32 = 0.02;
 /// The share of the layer gap at which two layers are stopped.
 pub(crate) const LAYER_FENCE: f32 = 0.2;
+/// Stopping one pair of layers can endanger the next. After this many rounds of that, all are stopped.
+pub(crate) const GUARD_ROUNDS: u32 = 3;
 
 /// The most walls that a probe keeps.
 pub(crate) const WALLS: usize = 4;
@@ -84,10 +87,18 @@ impl Frame {
     }
 
     /// Moves on to the next frame, the first of `frames_left` in this step.
-    pub fn advance(&mut self, frames_left: u32) {
+    pub fn advance(&mut self, state: &State, frames_left: u32) {
         self.air.advance(&self.settings, self.model.extent);
-        self.holds.advance(&self.model, self.settings.tethers, frames_left);
         self.obstacles.advance();
+        self.holds.advance(frames_left);
+        let farthest = self.farthest_lead();
+        self.holds.rein_pins(&self.model, &state.positions, &self.obstacles.planes, farthest);
+        self.holds.weigh(&self.model, self.settings.tethers);
+    }
+
+    /// The farthest that a pin, grab or collider moves in a frame.
+    pub fn farthest_lead(&self) -> f32 {
+        FARTHEST_LEAD * self.model.spacing * self.schedule.substeps as f32
     }
 
     /// Whether there is anything to survey and guard against. Planes need neither.

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
+use crate::collider::Plane;
 use crate::model::Model;
 use crate::model::geodesic::{self, Nearest};
 
@@ -35,6 +36,21 @@ pub(crate) struct Hold {
     pub slack: f32,
     /// Set on a grab that ends once it has reached its goal.
     pub letting_go: bool,
+    /// Set on a pin that has jumped, until its particle arrives. It pulls as a grab does meanwhile,
+    /// since a pin that outran the cloth would tear it.
+    pub towing: bool,
+}
+
+impl Hold {
+    /// Tows a pin that is about to move farther than `farthest`, and fixes one that has arrived.
+    /// Returns whether it did either.
+    fn update_towing(&mut self, position: Vec3, farthest: f32, spacing: f32) -> bool {
+        let travel = self.from.distance(self.to);
+        // The GPU's positions are up to two frames old.
+        let behind = position.distance(self.from) > spacing + 2.0 * travel;
+        let towing = travel > farthest || self.towing && behind;
+        std::mem::replace(&mut self.towing, towing) != towing
+    }
 }
 
 #[derive(Debug, Default)]
@@ -55,7 +71,7 @@ pub(crate) struct Holds {
 impl Holds {
     /// Adds a hold, starting at `start`, or gives one a new goal. Returns whether anything changed.
     pub fn set(&mut self, key: (u32, Kind), start: Vec3, goal: Vec3, slack: f32) -> bool {
-        let fresh = Hold { from: start, to: start, goal, slack, letting_go: false };
+        let fresh = Hold { from: start, to: start, goal, slack, letting_go: false, towing: false };
         let Some(hold) = self.all.get_mut(&key) else {
             self.all.insert(key, fresh);
             self.invalidate();
@@ -87,9 +103,10 @@ impl Holds {
     }
 
     /// Moves on to the next frame, the first of `frames_left` in which to reach the goals.
-    pub fn advance(&mut self, model: &Model, tethers: bool, frames_left: u32) {
+    pub fn advance(&mut self, frames_left: u32) {
         let before = self.all.len();
         self.all.retain(|_, hold| !(hold.letting_go && hold.to == hold.goal));
+        self.up_to_date &= self.all.len() == before;
         for hold in self.all.values_mut() {
             hold.from = hold.to;
             hold.to = if frames_left > 1 {
@@ -98,18 +115,45 @@ impl Holds {
                 hold.goal
             };
         }
-        if !self.up_to_date || self.all.len() != before {
-            self.weigh(model, tethers);
+    }
+
+    /// Keeps pins in front of the planes, and tows those that move more than `farthest` this frame.
+    pub fn rein_pins(
+        &mut self,
+        model: &Model,
+        positions: &[Vec3],
+        planes: &[Plane],
+        farthest: f32,
+    ) {
+        for (&(particle, _), hold) in self.all.iter_mut().filter(|(key, _)| key.1 == Kind::Pin) {
+            for Plane { normal, offset, motion } in planes {
+                let depth = offset + normal.dot(motion - Vec3A::from(hold.to));
+                if depth > 0.0 {
+                    let gap = model.skins[particle as usize].collider_gap;
+                    hold.to += Vec3::from(normal * (depth + gap));
+                }
+            }
+            self.up_to_date &=
+                !hold.update_towing(positions[particle as usize], farthest, model.spacing);
         }
     }
 
-    fn weigh(&mut self, model: &Model, tethers: bool) {
-        let held = |wanted: fn(Kind) -> bool| {
-            self.all.keys().filter(move |key| wanted(key.1)).map(|key| key.0)
-        };
-        let pins = || held(|kind| kind == Kind::Pin);
+    /// The pins that fix their particles.
+    pub fn fixed(&self) -> impl Iterator<Item = (u32, &Hold)> {
+        let pins = self.all.iter().filter(|(key, hold)| key.1 == Kind::Pin && !hold.towing);
+        pins.map(|(key, hold)| (key.0, hold))
+    }
+
+    /// Brings the masses and tethers up to date.
+    pub fn weigh(&mut self, model: &Model, tethers: bool) {
+        if self.up_to_date {
+            return;
+        }
+        let pins: Vec<u32> = self.fixed().map(|(particle, _)| particle).collect();
+        let pulling =
+            self.all.iter().filter(|(key, hold)| matches!(key.1, Kind::Grab(_)) || hold.towing);
         let spread = (GRAB_SPREAD * model.spacing).min(0.25 * model.extent);
-        let grabs = geodesic::nearest(model, held(|kind| matches!(kind, Kind::Grab(_))), spread);
+        let grabs = geodesic::nearest(model, pulling.map(|(key, _)| key.0), spread);
         let weight = |grab: Nearest| (spread / grab.distance.max(0.5 * model.spacing)).max(1.0);
 
         self.inverse_mass.clear();
@@ -121,11 +165,11 @@ impl Holds {
                 .map(|(mass, grab)| 1.0 / (mass * grab.map_or(1.0, weight))),
         );
         self.inverse_mass.push(0.0);
-        pins().for_each(|particle| self.inverse_mass[particle as usize] = 0.0);
+        pins.iter().for_each(|&particle| self.inverse_mass[particle as usize] = 0.0);
 
         self.tethers.clear();
-        if tethers && pins().next().is_some() {
-            self.tethers = geodesic::nearest(model, pins(), f32::MAX);
+        if tethers && !pins.is_empty() {
+            self.tethers = geodesic::nearest(model, pins.into_iter(), f32::MAX);
             let slack = 1.0
                 + model
                     .quads

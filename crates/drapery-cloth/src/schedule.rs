@@ -12,8 +12,8 @@ const SOLVER_STRAIN: f32 = 0.012;
 const LOADED_STRAIN: f32 = 0.025;
 /// A flag's drag coefficient, snaps included.
 const FLAG_DRAG: f32 = 0.15;
-/// Contacts need this many substeps per frame even on a coarse mesh.
-const FEWEST_SUBSTEPS: f32 = 8.0;
+/// Per frame. A coarse mesh rests on so few points that it needs more than its weight suggests.
+const FEWEST_SUBSTEPS: f32 = 16.0;
 const MOST_SUBSTEPS: f32 = 4096.0;
 
 /// Explicit hinges are stable while `mobility * (stiffness * dt² + 2 * viscosity * dt)` stays

@@ -17,7 +17,7 @@ pub use self::solver::Solver;
 use crate::collider::{Colliders, Obstacles};
 use crate::error::{Error, check_count, check_index, check_point};
 use crate::fabric::Fabric;
-use crate::frame::{FARTHEST_LEAD, Frame};
+use crate::frame::Frame;
 use crate::holds::Holds;
 use crate::mesh::{ClothMesh, Pattern};
 use crate::model::{Model, Vertex};
@@ -151,9 +151,7 @@ impl Cloth {
         self.owed = (self.owed - frames as f32 * FRAME).max(0.0);
         if (frames > 0 || self.frame.obstacles.is_new()) && !self.frame.obstacles.matches(colliders)
         {
-            let farthest =
-                FARTHEST_LEAD * self.frame.model.spacing * self.frame.schedule.substeps as f32;
-            self.frame.obstacles.head_for(colliders, frames, farthest);
+            self.frame.obstacles.head_for(colliders, frames, self.frame.farthest_lead());
             self.wake();
         }
 
@@ -161,7 +159,7 @@ impl Cloth {
         self.fetch(None);
         for frames_left in (1..=frames).rev() {
             if !(self.frame.settings.sleep && self.is_at_rest()) {
-                self.frame.advance(frames_left);
+                self.frame.advance(&self.state, frames_left);
                 self.simulate_frame();
             }
         }

@@ -9,8 +9,8 @@ use crate::holds::Kind;
 impl Cloth {
     /// Pins a vertex at `target`, or moves its pin there.
     ///
-    /// The vertex travels there over the next step, or over several if that would be too fast to
-    /// follow, and stops at colliders on the way.
+    /// The vertex travels there over the next step, and stops at colliders on the way. If that
+    /// would be too fast for the cloth to follow, it is pulled as by a grab until it arrives.
     ///
     /// # Errors
     /// There is no such vertex, or the target is not finite.

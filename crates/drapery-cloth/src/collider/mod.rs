@@ -5,7 +5,7 @@ mod shape;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub(crate) use self::obstacles::{Facets, Obstacles};
+pub(crate) use self::obstacles::{Facets, Obstacles, Plane};
 pub use self::shape::Collider;
 use crate::error::Error;
 

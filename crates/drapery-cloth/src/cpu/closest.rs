@@ -14,6 +14,8 @@ pub(super) enum Features {
 }
 
 impl Features {
+    pub const ALL: [Self; 2] = [Self::VertexFace, Self::EdgeEdge];
+
     /// How many of the four points belong to the first feature.
     pub const fn split(self) -> usize {
         match self {

@@ -6,6 +6,7 @@
 use fearless_simd::{Level, dispatch};
 use glam::Vec3A;
 
+use super::guard::LayerGuard;
 use super::layers::Layers;
 use super::particles::rest_on_planes;
 use super::probes::Probes;
@@ -17,6 +18,7 @@ use crate::model::Model;
 pub(super) struct Contact {
     survey: Survey,
     layers: Layers,
+    guard: LayerGuard,
     probes: Probes,
     /// Each particle's move before contacts pushed it.
     proposed: Vec<Vec3A>,
@@ -29,6 +31,7 @@ impl Contact {
         Self {
             survey: Survey::new(model),
             layers: Layers::default(),
+            guard: LayerGuard::default(),
             probes: Probes::new(model),
             proposed: vec![Vec3A::ZERO; model.rest.len()],
             allowed: vec![1.0; model.rest.len()],
@@ -42,7 +45,7 @@ impl Contact {
 
     /// Corrects the moves of a substep that starts `phase` of the way into the frame.
     pub fn resolve(&mut self, level: Level, frame: &Frame, phase: f32, body: &mut Body) {
-        let Self { survey, layers, probes, proposed, allowed } = self;
+        let Self { survey, layers, guard, probes, proposed, allowed } = self;
         // Colliders that have just appeared or moved must push from their first substep.
         if !survey.is_valid() {
             dispatch!(level, simd => survey.run(simd, frame, body, layers, probes));
@@ -62,8 +65,8 @@ impl Contact {
         if strayed || pushed_far {
             dispatch!(level, simd => layers.find_touches(simd, body));
         }
-        dispatch!(level, _ => layers.guard(body, allowed));
         dispatch!(level, simd => probes.guard(simd, frame, phase, body, allowed));
+        dispatch!(level, simd => guard.run(simd, layers.touches(), body, allowed));
         for (step, allowed) in
             body.moves.iter_mut().zip(allowed).filter(|(_, allowed)| **allowed < 1.0)
         {

@@ -8,11 +8,8 @@ use super::gather::Slots;
 use super::lanes::{Floats, Row, Vectors, WIDTH, bits};
 use super::push::{Body, Touch};
 use super::survey::Paths;
-use crate::frame::LAYER_FENCE;
 use crate::model::Model;
 use crate::tree::set_bits;
-
-const KINDS: [Features; 2] = [Features::VertexFace, Features::EdgeEdge];
 
 /// Pairs of one kind, stored eight to a batch.
 #[derive(Debug, Default)]
@@ -95,7 +92,7 @@ impl Layers {
     #[inline(always)]
     pub fn sift<S: Simd>(&mut self, simd: S, model: &Model, paths: &Paths, last: bool) {
         for ((features, proposed), candidates) in
-            KINDS.into_iter().zip(&mut self.proposed).zip(&mut self.candidates)
+            Features::ALL.into_iter().zip(&mut self.proposed).zip(&mut self.candidates)
         {
             if proposed.count < 32 * WIDTH && !last {
                 continue;
@@ -133,7 +130,7 @@ impl Layers {
     #[inline(always)]
     pub fn find_touches<S: Simd>(&mut self, simd: S, body: &Body) {
         self.touches.clear();
-        for (features, candidates) in KINDS.into_iter().zip(&self.candidates) {
+        for (features, candidates) in Features::ALL.into_iter().zip(&self.candidates) {
             for (batch, filled) in candidates.iter() {
                 let points = batch.particles.corners(simd, body.positions);
                 let closest = closest(simd, features, points);
@@ -167,37 +164,9 @@ impl Layers {
         }
     }
 
-    /// Lowers `allowed`, the share of its move that each particle may make, so that no pair crosses.
-    ///
-    /// Each pair gets a plane between its features that neither may pass. That holds for any
-    /// smaller share too, so one pair's limit cannot undo another's.
-    #[inline(always)]
-    pub fn guard(&self, body: &Body, allowed: &mut [f32]) {
-        for (features, Touch { particles, normal, gap, .. }) in &self.touches {
-            // Heights and moves are measured away from the other feature.
-            let side = |k: usize| usize::from(k >= features.split());
-            let away = |k: usize, vectors: &[Vec3A]| {
-                [1.0, -1.0][side(k)] * normal.dot(vectors[particles[k] as usize])
-            };
-            let heights = [0, 1, 2, 3].map(|k| away(k, body.positions));
-            let moves = [0, 1, 2, 3].map(|k| away(k, body.moves));
-            let (mut front, mut advanced) = ([f32::MAX; 2], [f32::MAX; 2]);
-            for k in 0..4 {
-                front[side(k)] = front[side(k)].min(heights[k]);
-                advanced[side(k)] = advanced[side(k)].min(heights[k] + moves[k].min(0.0));
-            }
-            let room = (front[0] + front[1] - LAYER_FENCE * gap).max(0.0);
-            let wanted = [0, 1].map(|side| front[side] - advanced[side]);
-            if wanted[0] + wanted[1] <= room {
-                continue;
-            }
-            for k in (0..4).filter(|&k| moves[k] < 0.0) {
-                let own_room =
-                    heights[k] - front[side(k)] + room * wanted[side(k)] / (wanted[0] + wanted[1]);
-                let allowed = &mut allowed[particles[k] as usize];
-                *allowed = allowed.min(own_room / -moves[k]);
-            }
-        }
+    /// The pairs that can come within their gap in this substep.
+    pub fn touches(&self) -> &[(Features, Touch<4>)] {
+        &self.touches
     }
 }
 

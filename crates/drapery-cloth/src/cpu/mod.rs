@@ -6,6 +6,7 @@ mod contact;
 mod drag;
 mod elastic;
 mod gather;
+mod guard;
 mod lanes;
 mod layers;
 mod particles;

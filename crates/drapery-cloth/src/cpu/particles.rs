@@ -106,7 +106,7 @@ impl Particles {
 
     /// Sends pins, which constraints cannot move, to where they are due `phase` into the frame.
     pub fn move_pins(&mut self, frame: &Frame, phase: f32) {
-        for (&(particle, _), hold) in frame.holds.all.iter().filter(|(key, _)| key.1 == Kind::Pin) {
+        for (particle, hold) in frame.holds.fixed() {
             let way =
                 Vec3A::from(hold.from.lerp(hold.to, phase)) - self.positions[particle as usize];
             self.moves[particle as usize] =
@@ -165,9 +165,10 @@ impl Span<'_> {
         if frame.air.stilling == 0.0 {
             return self.decay.fill(Vec3A::splat((frame.settings.drag * dt).min(1.0)));
         }
-        for (decay, last_move) in self.decay.iter_mut().zip(&*self.last_moves) {
-            let stilling = frame.air.stilling * dt / (STILLING_SPEED * dt + last_move.length());
-            *decay = Vec3A::splat(((frame.settings.drag + stilling) * dt).min(1.0));
+        for ((step, decay), last) in self.moves.iter_mut().zip(self.decay).zip(&*self.last_moves) {
+            let stilling = frame.air.stilling * dt / (STILLING_SPEED * dt + last.length());
+            let latest = Vec3A::splat(((frame.settings.drag + stilling) * dt).min(1.0));
+            *step += (std::mem::replace(decay, latest) - latest) * last;
         }
     }
 }

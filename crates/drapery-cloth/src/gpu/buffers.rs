@@ -6,7 +6,7 @@ use super::kernels::Kernels;
 use super::pack;
 use super::source::{CLOTH_COUNTERS, FrameParams, PARTICLE_COUNTERS, PROBE_SIZE, Sections};
 use crate::error::Error;
-use crate::frame::Frame;
+use crate::frame::{Frame, GUARD_ROUNDS};
 use crate::state::State;
 
 /// Room for pairs of features that may touch. A wad of cloth needs about this many per particle.
@@ -16,7 +16,7 @@ const FEWEST_PAIRS: u64 = 1 << 19;
 pub(super) struct Buffers {
     pub at: Sections,
     pub tiles: u32,
-    /// The dynamic offset from one substep to the next.
+    /// The dynamic offset from one round or substep to the next.
     pub substep_stride: u32,
     pub state: Buffer,
     pub params: FrameParams,
@@ -49,7 +49,7 @@ impl Buffers {
         };
         let sections = kernels.uniform::<Sections>();
         kernels.queue.write_buffer(&sections, 0, bytemuck::bytes_of(&at));
-        let (substeps, substep_stride) = kernels.numbers(frame.schedule.substeps);
+        let (substeps, substep_stride) = kernels.moments(frame.schedule.substeps);
         let pairs = (PAIRS_PER_PARTICLE * u64::from(at.particles)).max(FEWEST_PAIRS)
             * u64::from(frame.settings.self_collision);
         Ok(Self {
@@ -141,7 +141,13 @@ impl Buffers {
     }
 
     /// Binds everything, for this substep of the frame.
-    pub fn bind(&mut self, kernels: &Kernels, pass: &mut wgpu::ComputePass, substep: u32) {
+    pub fn bind(
+        &mut self,
+        kernels: &Kernels,
+        pass: &mut wgpu::ComputePass,
+        substep: u32,
+        round: u32,
+    ) {
         let Self {
             frame,
             sections,
@@ -159,6 +165,10 @@ impl Buffers {
             [&*frame, sections, substeps, model, holds, obstacles, state, counters, pairs, probes];
         let group =
             self.bind_group.get_or_insert_with(|| kernels.bind(&kernels.solver_layout, &buffers));
-        pass.set_bind_group(0, &*group, &[substep * self.substep_stride]);
+        pass.set_bind_group(
+            0,
+            &*group,
+            &[(substep * (GUARD_ROUNDS + 1) + round) * self.substep_stride],
+        );
     }
 }

@@ -7,6 +7,7 @@ use wgpu::{BufferBindingType, BufferUsages};
 
 use super::source::source;
 use crate::error::Error;
+use crate::frame::GUARD_ROUNDS;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Kernel {
@@ -157,11 +158,12 @@ impl Kernels {
         })
     }
 
-    /// The numbers up to `last`, one for each dynamic offset, and the offset from each to the next.
-    pub(super) fn numbers(&self, last: u32) -> (wgpu::Buffer, u32) {
+    /// Each round of each substep up to `last`, one to a dynamic offset, and the offsets' stride.
+    pub(super) fn moments(&self, last: u32) -> (wgpu::Buffer, u32) {
         let stride = self.device.limits().min_uniform_buffer_offset_alignment;
-        let words: Vec<u32> =
-            (0..=last).flat_map(|n| std::iter::repeat_n(n, stride as usize / 4)).collect();
+        let moments = (0..=last).flat_map(|substep| (0..=GUARD_ROUNDS).map(move |n| [substep, n]));
+        let words: Vec<[u32; 2]> =
+            moments.flat_map(|moment| std::iter::repeat_n(moment, stride as usize / 8)).collect();
         let contents = bytemuck::cast_slice(&words);
         let descriptor = wgpu::util::BufferInitDescriptor {
             label: Some("substeps"),

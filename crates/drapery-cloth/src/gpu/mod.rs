@@ -20,7 +20,7 @@ pub(crate) use self::kernels::Kernels;
 use self::mirror::Mirror;
 use self::source::{GROUP, PieceParams};
 use crate::error::Error;
-use crate::frame::Frame;
+use crate::frame::{Frame, GUARD_ROUNDS};
 use crate::state::State;
 use crate::tree::LANES;
 
@@ -148,10 +148,7 @@ impl GpuSolver {
         let mut encoder = self.kernels.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
         for substep in 0..frame.schedule.substeps {
-            self.run.buffers.bind(&self.kernels, &mut pass, substep);
-            for (kernel, workgroups) in self.passes(substep) {
-                self.kernels.dispatch(&mut pass, kernel, workgroups);
-            }
+            self.record_substep(&mut pass, substep);
         }
         self.record_outputs(&mut pass);
         (self.kernels.observer)(&mut pass, None);
@@ -171,8 +168,8 @@ impl GpuSolver {
         Ok(())
     }
 
-    /// A substep's dispatches, in order.
-    fn passes(&self, substep: u32) -> impl Iterator<Item = (Kernel, u32)> + use<> {
+    fn record_substep(&mut self, pass: &mut wgpu::ComputePass, substep: u32) {
+        self.run.buffers.bind(&self.kernels, pass, substep, 0);
         let Buffers { at, params, tiles, .. } = &self.run.buffers;
         let [particles, triangles, hinges] =
             [at.particles, at.triangle_count, at.hinge_count].map(|n| n.div_ceil(GROUP));
@@ -190,15 +187,20 @@ impl GpuSolver {
             (layers, Kernel::Plan, particles),
             (layers, Kernel::Refit, parents),
             (layers, Kernel::FindPairs, triangles),
-            (layers, Kernel::GuardLayers, triangles),
             (colliders, Kernel::GuardTriangles, triangles),
         ];
-        passes.into_iter().filter(|pass| pass.0).map(|(_, kernel, workgroups)| (kernel, workgroups))
+        for (_, kernel, workgroups) in passes.into_iter().filter(|pass| pass.0) {
+            self.kernels.dispatch(pass, kernel, workgroups);
+        }
+        for round in (0..=GUARD_ROUNDS).filter(|_| layers) {
+            self.run.buffers.bind(&self.kernels, pass, substep, round);
+            self.kernels.dispatch(pass, Kernel::GuardLayers, triangles);
+        }
     }
 
     fn record_outputs(&mut self, pass: &mut wgpu::ComputePass) {
         let buffers = &mut self.run.buffers;
-        buffers.bind(&self.kernels, pass, buffers.params.substeps);
+        buffers.bind(&self.kernels, pass, buffers.params.substeps, 0);
         self.kernels.dispatch(pass, Kernel::WriteMirror, buffers.at.particles.div_ceil(GROUP));
         for output in &self.outputs {
             pass.set_bind_group(1, &output.bind_group, &[]);

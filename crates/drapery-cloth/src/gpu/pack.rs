@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use glam::Vec3;
 
-use super::source::{FrameParams, HOLD_IS_GRAB, HOLD_IS_LAST, QUAD_SIZE, Sections, TILE_SLOTS};
+use super::source::{FrameParams, HOLD_GIVES_WAY, HOLD_IS_LAST, QUAD_SIZE, Sections, TILE_SLOTS};
 use crate::collider::Obstacles;
 use crate::error::Error;
 use crate::frame::Frame;
@@ -214,7 +214,7 @@ pub(super) fn ties(holds: &Holds) -> Vec<[u32; 4]> {
 pub(super) fn targets(holds: &Holds) -> impl Iterator<Item = [u32; 4]> {
     let next = holds.all.keys().skip(1).map(|key| key.0).chain([NONE]);
     holds.all.iter().zip(next).flat_map(|((&(particle, kind), hold), next)| {
-        let flags = HOLD_IS_GRAB * u32::from(matches!(kind, Kind::Grab(_)))
+        let flags = HOLD_GIVES_WAY * u32::from(kind != Kind::Leash)
             + HOLD_IS_LAST * u32::from(next != particle);
         let [x, y, z, _] = bits(vector(hold.to));
         [bits(hold.from.extend(hold.slack).to_array()), [x, y, z, flags]]

@@ -17,10 +17,10 @@ pub(super) const TILE_SLOTS: u32 = 680;
 pub(super) const QUAD_SIZE: u32 = 5;
 pub(super) const PROBE_SIZE: u32 = 4 + 3 * WALLS as u32;
 pub(super) const NEIGHBOUR_WORDS: u32 = 1 + tree::LANES as u32 / 2;
-pub(super) const CLOTH_COUNTERS: u32 = 4;
+pub(super) const CLOTH_COUNTERS: u32 = 4 + GUARD_ROUNDS;
 pub(super) const PARTICLE_COUNTERS: u32 = 6;
 
-pub(super) const HOLD_IS_GRAB: u32 = 1;
+pub(super) const HOLD_GIVES_WAY: u32 = 1;
 pub(super) const HOLD_IS_LAST: u32 = 2;
 
 trait Wgsl {
@@ -142,9 +142,9 @@ pub(super) fn source() -> String {
     }
     let constants = constants! {
         GROUP, TILE_GROUP, TILE_SLOTS, LANES, QUAD_SIZE, PROBE_SIZE, NEIGHBOUR_WORDS, CLOTH_COUNTERS,
-        PARTICLE_COUNTERS, HOLD_IS_GRAB, HOLD_IS_LAST, STILLING_SPEED, FORCE_SMOOTHING, SHEAR_LIMIT, LEAST_YARN_LEVERAGE,
+        PARTICLE_COUNTERS, HOLD_GIVES_WAY, HOLD_IS_LAST, STILLING_SPEED, FORCE_SMOOTHING, SHEAR_LIMIT, LEAST_YARN_LEVERAGE,
         FARTHEST_MOVE, FARTHEST_LEAD, RECOVERY_TIME, URGENT_RECOVERY, STUCK, LEAST_LEVERAGE,
-        TRIANGLE_GAP, SOFT_FENCE, HARD_FENCE, FENCE_RECOVERY, LAYER_FENCE, SAFE_LEEWAY, LEEWAY_PENALTY, WALLS, LEAST_REACH,
+        TRIANGLE_GAP, SOFT_FENCE, HARD_FENCE, FENCE_RECOVERY, LAYER_FENCE, GUARD_ROUNDS, SAFE_LEEWAY, LEEWAY_PENALTY, WALLS, LEAST_REACH,
         MOST_REACH, USABLE_REACH, REACH_SUBSTEPS, MOVING_WALL_LIFE, LEAST_LEEWAY, PATH_LEEWAY,
         LONGEST_PATH, SMOOTH
     };
@@ -160,6 +160,7 @@ pub(super) fn source() -> String {
         include_str!("shaders/push.wgsl"),
         include_str!("shaders/survey.wgsl"),
         include_str!("shaders/layers.wgsl"),
+        include_str!("shaders/guard.wgsl"),
         include_str!("shaders/walls.wgsl"),
         include_str!("shaders/probes.wgsl"),
         include_str!("shaders/output.wgsl"),

@@ -3,7 +3,7 @@
 
 @group(0) @binding(0) var<uniform> frame: FrameParams;
 @group(0) @binding(1) var<uniform> at: Sections;
-@group(0) @binding(2) var<uniform> substep: u32;
+@group(0) @binding(2) var<uniform> moment: Moment;
 @group(0) @binding(3) var<storage, read> model: array<vec4u>;
 @group(0) @binding(4) var<storage, read> holds: array<vec4u>;
 @group(0) @binding(5) var<storage, read> obstacles: array<f32>;
@@ -11,6 +11,12 @@
 @group(0) @binding(7) var<storage, read_write> counters: array<atomic<u32>>;
 @group(0) @binding(8) var<storage, read_write> pairs: array<vec4u>;
 @group(0) @binding(9) var<storage, read_write> probes: array<vec4f>;
+
+struct Moment {
+    substep: u32,
+    // Of the guards between layers.
+    round: u32,
+}
 
 const TINY = 1e-30;
 const HUGE = 1e30;
@@ -20,6 +26,7 @@ const NONE = 0xffffffffu;
 const PAIR_COUNT = 0u;
 const SURVEY_DUE = 1u;
 const FASTEST = 2u; // and the next, by turns
+const FENCED = 4u; // by round, the last substep in which it shortened a move
 const NUDGE = 0u; // x, y, z
 const LONGEST_NUDGE = 3u;
 const CUT = 4u;
@@ -31,11 +38,11 @@ fn counter(particle: u32, which: u32) -> u32 {
 
 // Substeps since the start.
 fn now() -> u32 {
-    return frame.clock + substep + 1u;
+    return frame.clock + moment.substep + 1u;
 }
 
 fn phase() -> f32 {
-    return f32(substep) / f32(frame.substeps);
+    return f32(moment.substep) / f32(frame.substeps);
 }
 
 fn floats(index: u32) -> vec4f {
@@ -87,15 +94,21 @@ struct Settled {
 fn settled(particle: u32) -> Settled {
     let index = motion_at(particle, now() - 1u);
     let start = state[index].xyz;
-    let step = state[index + 1u].xyz * (1.0 - bitcast<f32>(atomicLoad(&counters[counter(particle, CUT)])));
+    let step = state[index + 1u].xyz * allowed(particle);
     // A compiler may simplify (a + b) - a to b, unless the sum passes through something unknown.
     let end = bitcast<vec3f>(bitcast<vec3u>(start + step) | vec3(frame.zero));
     return Settled(end, step - (end - start), step - state[index + 2u].xyz);
 }
 
-// Lets a particle make no more than `share` of its move. Non-negative floats sort like their bits.
-fn allow(particle: u32, share: f32) {
-    atomicMax(&counters[counter(particle, CUT)], bitcast<u32>(1.0 - saturate(share)));
+// The share of its move that a particle may make.
+fn allowed(particle: u32) -> f32 {
+    return 1.0 - bitcast<f32>(atomicLoad(&counters[counter(particle, CUT)]));
+}
+
+// Lowers that to `share`, and returns whether it was more. Non-negative floats sort like their bits.
+fn allow(particle: u32, share: f32) -> bool {
+    let cut = bitcast<u32>(1.0 - saturate(share));
+    return atomicMax(&counters[counter(particle, CUT)], cut) < cut;
 }
 
 // A quad's particles. A lone triangle is a quad with two corners in one place.

@@ -102,25 +102,3 @@ fn touch_layers(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroup
         }
     }
 }
-
-@compute @workgroup_size(GROUP)
-fn guard_layers(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    for (var index = id.x; index < pair_count(); index += groups.x * GROUP) {
-        let pair = decoded(pairs[index]);
-        let points = positions_of(pair.particles);
-        let normal = unit(pair_closest(pair, points).offset);
-        let heights = away(pair, normal, points);
-        let moves = away(pair, normal, moves_of(pair.particles));
-        let front = fronts(pair, heights);
-        let wanted = front - fronts(pair, heights + min(moves, vec4(0.0)));
-        let room = max(front.x + front.y - LAYER_FENCE * pair.gap, 0.0);
-        if wanted.x + wanted.y > room {
-            let floors = front - room * wanted / (wanted.x + wanted.y);
-            for (var k = 0u; k < 4u; k++) {
-                if moves[k] < 0.0 {
-                    allow(pair.particles[k], (heights[k] - select(floors.y, floors.x, pair.first[k])) / -moves[k]);
-                }
-            }
-        }
-    }
-}

@@ -34,7 +34,7 @@ fn is_stale(probe: Probe, ends: mat4x3f) -> bool {
     for (var k = 0u; k < probe.corners; k++) {
         strayed = max(strayed, distance(ends[k], probes[probe.first + k].xyz));
     }
-    let colliders_changed = substep == 0u && frame.colliders_changed == 1u;
+    let colliders_changed = moment.substep == 0u && frame.colliders_changed == 1u;
     return colliders_changed || age_of(probe) >= probes[probe.first + 3u].x || strayed > USABLE_REACH * probes[probe.first].w;
 }
 

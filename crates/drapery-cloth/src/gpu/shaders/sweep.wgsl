@@ -26,7 +26,7 @@ struct Hold {
 fn hold_at(index: u32) -> Hold {
     let start = bitcast<vec4f>(holds[index]);
     let end = holds[index + 1u];
-    let progress = f32(substep + 1u) / f32(frame.substeps);
+    let progress = f32(moment.substep + 1u) / f32(frame.substeps);
     return Hold(mix(start.xyz, bitcast<vec3f>(end.xyz), progress), start.w, end.w);
 }
 
@@ -36,7 +36,7 @@ fn proposed_move(particle: u32, last: Settled) -> vec3f {
     }
     let push = state[at.pushes + particle];
     var change = push.xyz - push.w * last.last_move;
-    if substep % frame.force_interval == 0u {
+    if moment.substep % frame.force_interval == 0u {
         change += state[at.kicks + particle].xyz;
     }
     return last.remainder + (last.last_move + change);
@@ -55,7 +55,7 @@ fn restrained(particle: u32, position: vec3f, proposed: vec3f) -> vec3f {
         if distance(step, way) > hold.slack {
             let wanted = shortened(way + shortened(step - way, hold.slack), FARTHEST_LEAD * frame.spacing);
             let strongest = frame.grab_force * inverse_mass(particle) * frame.dt * frame.dt;
-            step += shortened(wanted - step, select(HUGE, strongest, (hold.kind & HOLD_IS_GRAB) != 0u));
+            step += shortened(wanted - step, select(HUGE, strongest, (hold.kind & HOLD_GIVES_WAY) != 0u));
         }
         index = select(index + 2u, NONE, (hold.kind & HOLD_IS_LAST) != 0u);
     }
