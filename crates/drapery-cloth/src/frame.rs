@@ -40,6 +40,9 @@ pub(crate) const HARD_FENCE: f32 = 0.3;
 pub(crate) const FENCE_RECOVERY: f32 = 0.02;
 /// The share of the layer gap at which two layers are stopped.
 pub(crate) const LAYER_FENCE: f32 = 0.2;
+/// A corner within this share of the gap from its feature's front counts as level with it. Rounding
+/// tilts the fence, and an edge that was free to follow each tilt would rock its way through.
+pub(crate) const FENCE_DOUBT: f32 = 0.05;
 /// Stopping one pair of layers can endanger the next. After this many rounds of that, all are stopped.
 pub(crate) const GUARD_ROUNDS: u32 = 3;
 

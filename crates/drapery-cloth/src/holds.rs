@@ -7,12 +7,15 @@ use glam::{Vec3, Vec3A};
 use crate::collider::Plane;
 use crate::model::Model;
 use crate::model::geodesic::{self, Nearest};
+use crate::schedule::FRAME;
 
 /// The hardest that a grab pulls, as an acceleration of the whole cloth in m/s².
 const GRAB_STRENGTH: f32 = 40.0;
 /// Particles within this many cells of a grab are made heavier, the nearer the more. The solver's
 /// stiffness grows with mass, so this cancels the concentration of stress round a single point.
 const GRAB_SPREAD: f32 = 12.0;
+/// A pin whose velocity changes by more than this many m/s in a frame has jumped.
+const HARDEST_JOLT: f32 = 8.0;
 /// Tethers are a safety net. They allow the fabric's strain limit, or this strain if that is less.
 const TETHER_STRAIN: f32 = 0.02;
 
@@ -31,6 +34,8 @@ pub(crate) struct Hold {
     /// The target at the start and end of this frame.
     pub from: Vec3,
     pub to: Vec3,
+    /// Where it was at the start of the frame before.
+    pub earlier: Vec3,
     /// Where the caller wants the target.
     pub goal: Vec3,
     pub slack: f32,
@@ -42,13 +47,14 @@ pub(crate) struct Hold {
 }
 
 impl Hold {
-    /// Tows a pin that is about to move farther than `farthest`, and fixes one that has arrived.
+    /// Tows a pin that jolts or moves farther than `farthest`, and fixes one that has arrived.
     /// Returns whether it did either.
     fn update_towing(&mut self, position: Vec3, farthest: f32, spacing: f32) -> bool {
         let travel = self.from.distance(self.to);
         // The GPU's positions are up to two frames old.
         let behind = position.distance(self.from) > spacing + 2.0 * travel;
-        let towing = travel > farthest || self.towing && behind;
+        let jolt = (self.to - self.from).distance(self.from - self.earlier);
+        let towing = travel > farthest || jolt > HARDEST_JOLT * FRAME || self.towing && behind;
         std::mem::replace(&mut self.towing, towing) != towing
     }
 }
@@ -71,7 +77,15 @@ pub(crate) struct Holds {
 impl Holds {
     /// Adds a hold, starting at `start`, or gives one a new goal. Returns whether anything changed.
     pub fn set(&mut self, key: (u32, Kind), start: Vec3, goal: Vec3, slack: f32) -> bool {
-        let fresh = Hold { from: start, to: start, goal, slack, letting_go: false, towing: false };
+        let fresh = Hold {
+            from: start,
+            to: start,
+            earlier: start,
+            goal,
+            slack,
+            letting_go: false,
+            towing: false,
+        };
         let Some(hold) = self.all.get_mut(&key) else {
             self.all.insert(key, fresh);
             self.invalidate();
@@ -92,8 +106,9 @@ impl Holds {
     /// The same holds on a new model's particles.
     pub fn carried_over(&self, renumbered: &[u32], shift: Vec3) -> Self {
         let moved = self.all.iter().map(|(&(particle, kind), hold)| {
-            let [from, to, goal] = [hold.from, hold.to, hold.goal].map(|point| point + shift);
-            ((renumbered[particle as usize], kind), Hold { from, to, goal, ..*hold })
+            let [from, to, earlier, goal] =
+                [hold.from, hold.to, hold.earlier, hold.goal].map(|point| point + shift);
+            ((renumbered[particle as usize], kind), Hold { from, to, earlier, goal, ..*hold })
         });
         Self { all: moved.collect(), ..Self::default() }
     }
@@ -108,7 +123,7 @@ impl Holds {
         self.all.retain(|_, hold| !(hold.letting_go && hold.to == hold.goal));
         self.up_to_date &= self.all.len() == before;
         for hold in self.all.values_mut() {
-            hold.from = hold.to;
+            (hold.earlier, hold.from) = (hold.from, hold.to);
             hold.to = if frames_left > 1 {
                 hold.to.lerp(hold.goal, 1.0 / frames_left as f32)
             } else {

@@ -59,8 +59,10 @@ impl<const N: usize> Probe<N> {
     #[inline(always)]
     fn is_stale(&self, body: &Body, now: u64) -> bool {
         let (points, moves) = (self.of(body.positions), self.of(body.moves));
+        // A probe that has not been exposed for a while may start outside its reach.
         let strayed = (0..N)
-            .map(|k| (points[k] + moves[k]).distance_squared(self.anchors[k]))
+            .map(|k| (points[k] - self.anchors[k], moves[k]))
+            .map(|(start, step)| start.length_squared().max((start + step).length_squared()))
             .fold(0.0, f32::max);
         now >= self.expires || strayed > (USABLE_REACH * self.reach).powi(2)
     }
