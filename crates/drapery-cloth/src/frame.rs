@@ -68,6 +68,9 @@ pub(crate) const LONGEST_PATH: f32 = 1.0;
 /// a crease of 40°, triangles cannot meet within two rings; above `FLAT`, 23°, within two leaves.
 pub(crate) const SMOOTH: f32 = 0.94;
 pub(crate) const FLAT: f32 = 0.98;
+/// Triangles that are squashed flat can overlap without turning. Below this share of the mean area,
+/// a triangle's normal counts for less.
+pub(crate) const SOUND_AREA: f32 = 0.6;
 /// Enough leeway lets any cloth fold. Beyond `SAFE_LEEWAY` cell widths, each takes this off flatness.
 pub(crate) const LEEWAY_PENALTY: f32 = 0.25;
 pub(crate) const SAFE_LEEWAY: f32 = 0.4;

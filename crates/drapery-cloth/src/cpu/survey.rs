@@ -10,6 +10,7 @@ use super::probes::Probes;
 use super::push::Body;
 use crate::frame::{
     FLAT, Frame, LEAST_LEEWAY, LEEWAY_PENALTY, LONGEST_PATH, PATH_LEEWAY, SAFE_LEEWAY, SMOOTH,
+    SOUND_AREA,
 };
 use crate::model::Model;
 use crate::tree::{Bounds, LANES, Tree, set_bits};
@@ -147,10 +148,11 @@ impl Survey {
     /// Finds where the cloth is too smooth, at both ends of its paths, to meet its own neighbours.
     #[inline(always)]
     fn find_smooth<S: Simd>(&mut self, simd: S, model: &Model) {
+        let sound = SOUND_AREA * model.spacing * model.spacing;
         self.normals.fill(Vec3A::ZERO);
         for corners in &self.corners {
-            let sum = (normals(simd, &self.paths.starts, corners)
-                + normals(simd, &self.paths.ends, corners))
+            let sum = (normals(simd, &self.paths.starts, corners, sound)
+                + normals(simd, &self.paths.ends, corners, sound))
             .pack();
             corners.scatter_add([sum; 3], &mut self.normals);
         }
@@ -244,8 +246,9 @@ impl Survey {
 }
 
 #[inline(always)]
-fn normals<S: Simd>(simd: S, positions: &[Vec3A], corners: &Slots<3>) -> Vectors<S> {
+fn normals<S: Simd>(simd: S, positions: &[Vec3A], corners: &Slots<3>, sound: f32) -> Vectors<S> {
     let a = corners.gather(simd, positions, 0);
     let (b, c) = (corners.gather(simd, positions, 1), corners.gather(simd, positions, 2));
-    (b - a).unpack().cross((c - a).unpack()).normalize()
+    let normal = (b - a).unpack().cross((c - a).unpack());
+    normal * normal.length().max(sound).recip()
 }

@@ -18,7 +18,7 @@ pub(super) const QUAD_SIZE: u32 = 5;
 pub(super) const PROBE_SIZE: u32 = 4 + 3 * WALLS as u32;
 pub(super) const NEIGHBOUR_WORDS: u32 = 1 + tree::LANES as u32 / 2;
 pub(super) const CLOTH_COUNTERS: u32 = 4 + GUARD_ROUNDS;
-pub(super) const PARTICLE_COUNTERS: u32 = 6;
+pub(super) const PARTICLE_COUNTERS: u32 = 6 + GUARD_ROUNDS;
 
 pub(super) const HOLD_GIVES_WAY: u32 = 1;
 pub(super) const HOLD_IS_LAST: u32 = 2;
@@ -146,7 +146,7 @@ pub(super) fn source() -> String {
         FARTHEST_MOVE, FARTHEST_LEAD, RECOVERY_TIME, URGENT_RECOVERY, STUCK, LEAST_LEVERAGE,
         TRIANGLE_GAP, SOFT_FENCE, HARD_FENCE, FENCE_RECOVERY, LAYER_FENCE, FENCE_DOUBT, GUARD_ROUNDS, SAFE_LEEWAY, LEEWAY_PENALTY, WALLS, LEAST_REACH,
         MOST_REACH, USABLE_REACH, REACH_SUBSTEPS, MOVING_WALL_LIFE, LEAST_LEEWAY, PATH_LEEWAY,
-        LONGEST_PATH, SMOOTH
+        LONGEST_PATH, SMOOTH, SOUND_AREA
     };
     [
         &constants,

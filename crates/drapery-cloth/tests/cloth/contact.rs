@@ -15,6 +15,7 @@ on_both_solvers!(
     moving_collider_carries_the_cloth,
     falls_in_a_heap_without_crossing_itself,
     one_piece_lands_on_another,
+    touching_layers_fall_as_fast_as_one,
     works_its_way_out_of_a_collider,
 );
 
@@ -144,6 +145,20 @@ fn one_piece_lands_on_another(solver: Solver) {
     let vertices = cloth.pieces().nth(piece).unwrap().vertices;
     let lowest = bounds(&cloth.positions()[vertices]).0.y;
     assert!(lowest < 0.0 && lowest > bounds(&cloth.positions()[..169]).0.y, "{lowest}");
+}
+
+fn touching_layers_fall_as_fast_as_one(solver: Solver) {
+    let [one, two] = [false, true].map(|doubled| {
+        let mut cloth = on(solver, cotton(4, 0.0));
+        if doubled {
+            let upper = Sheet::square(0.7).resolution(3).at(0.005 * Vec3::Y);
+            cloth.add_piece(&upper, Fabric::COTTON).unwrap();
+        }
+        cloth.configure(|settings| settings.air_density = 0.0).unwrap();
+        run(&mut cloth, &Colliders::new(), 1.5);
+        center(&cloth).y
+    });
+    assert!(one < -10.0 && (two - one).abs() < 0.01, "{one} {two}");
 }
 
 fn works_its_way_out_of_a_collider(solver: Solver) {

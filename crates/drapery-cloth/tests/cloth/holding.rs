@@ -11,6 +11,7 @@ on_both_solvers!(
     released_cloth_keeps_the_hands_velocity,
     grab_gives_way_beyond_reach_and_at_obstacles,
     pins_come_and_go_while_running,
+    pin_that_jumps_neither_tears_nor_sinks,
     pins_may_gather_the_cloth,
     leash_limits_the_distance,
     tethers_bound_the_stretch,
@@ -90,6 +91,19 @@ fn pins_come_and_go_while_running(solver: Solver) {
     assert!(cloth.unpin(0) && !cloth.unpin(0));
     run(&mut cloth, &nothing, 0.3);
     assert!(cloth.positions()[0].y < 0.8);
+}
+
+fn pin_that_jumps_neither_tears_nor_sinks(solver: Solver) {
+    let (mut cloth, colliders) = (on(solver, cotton(8, 0.01)), with_floor([]));
+    cloth.pin(0, Vec3::new(-2.0, -1.0, -2.0)).unwrap();
+    for _ in 0..20 {
+        run(&mut cloth, &colliders, 0.05);
+        assert_no_crossings(&cloth, &colliders);
+        let strain = cloth.report(&colliders).max_strain;
+        // The cloth arrives at 13 m/s, and cracks like a whip.
+        assert!(strain < 0.5, "{strain} at {} s", cloth.simulated_seconds());
+    }
+    assert!(cloth.positions()[0].distance(Vec3::new(-2.0, 0.0, -2.0)) < 0.005);
 }
 
 fn pins_may_gather_the_cloth(solver: Solver) {

@@ -99,21 +99,24 @@ fn irregular_mesh_drapes(solver: Solver) {
     assert!(bounds(cloth.positions()).0.y < 0.3);
 }
 
+/// At quality 1 the solver adds a little stretch, though not to a mesh as coarse as 16 cells.
 #[test]
 fn finer_mesh_hangs_the_same() {
-    let [coarse, fine] = [16, 48].map(|cells| {
-        let mut cloth = cotton(cells, 0.0);
-        cloth.configure(|settings| settings.drag = 4.0).unwrap();
-        pin_in_place(&mut cloth, 0..=cells as usize);
-        run(&mut cloth, &Colliders::new(), 0.5);
-        let swinging = cloth.positions()[cloth.positions().len() - 1];
-        run(&mut cloth, &Colliders::new(), 3.0);
-        [swinging, cloth.positions()[cloth.positions().len() - 1]]
-    });
-    assert!(
-        coarse[0].distance(fine[0]) < 0.03 && (coarse[1].y - fine[1].y).abs() < 2e-3,
-        "{coarse:?} {fine:?}"
-    );
+    for (meshes, quality, tolerance) in [([40, 80], 1.0, 2e-3), ([16, 48], 2.0, 5e-4)] {
+        let [coarse, fine] = meshes.map(|cells| {
+            let mut cloth = cotton(cells, 0.0);
+            cloth.configure(|settings| (settings.drag, settings.quality) = (4.0, quality)).unwrap();
+            pin_in_place(&mut cloth, 0..=cells as usize);
+            run(&mut cloth, &Colliders::new(), 0.5);
+            let swinging = cloth.positions()[cloth.positions().len() - 1];
+            run(&mut cloth, &Colliders::new(), 3.0);
+            [swinging, cloth.positions()[cloth.positions().len() - 1]]
+        });
+        assert!(
+            coarse[0].distance(fine[0]) < 0.03 && (coarse[1].y - fine[1].y).abs() < tolerance,
+            "{coarse:?} {fine:?}"
+        );
+    }
 }
 
 #[test]

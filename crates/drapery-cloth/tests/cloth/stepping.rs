@@ -65,6 +65,17 @@ fn gpu_follows_the_cpu() {
 }
 
 #[test]
+fn gpu_gives_the_same_bits_each_time() {
+    let [first, second] = [(); 2].map(|()| {
+        let mut cloth = on(Solver::Gpu, cotton(8, 0.52));
+        cloth.pin(0, Vec3::new(1.0, 0.1, 1.0)).unwrap();
+        run(&mut cloth, &stool(), 0.7);
+        cloth.positions().to_vec()
+    });
+    assert_eq!(first, second);
+}
+
+#[test]
 fn solvers_hand_over_in_flight() {
     let (mut steady, mut switched) = (banner(Solver::Cpu), banner(Solver::Cpu));
     run(&mut steady, &Colliders::new(), 0.3);

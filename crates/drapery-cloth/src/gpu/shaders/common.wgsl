@@ -29,8 +29,8 @@ const FASTEST = 2u; // and the next, by turns
 const FENCED = 4u; // by round, the last substep in which it shortened a move
 const NUDGE = 0u; // x, y, z
 const LONGEST_NUDGE = 3u;
-const CUT = 4u;
-const ESCAPING = 5u;
+const ESCAPING = 4u;
+const CUT = 5u; // as each round finds it, so that none depends on the order of its threads
 
 fn counter(particle: u32, which: u32) -> u32 {
     return CLOTH_COUNTERS + PARTICLE_COUNTERS * particle + which;
@@ -94,21 +94,22 @@ struct Settled {
 fn settled(particle: u32) -> Settled {
     let index = motion_at(particle, now() - 1u);
     let start = state[index].xyz;
-    let step = state[index + 1u].xyz * allowed(particle);
+    let step = state[index + 1u].xyz * (1.0 - cut(particle, GUARD_ROUNDS));
     // A compiler may simplify (a + b) - a to b, unless the sum passes through something unknown.
     let end = bitcast<vec3f>(bitcast<vec3u>(start + step) | vec3(frame.zero));
     return Settled(end, step - (end - start), step - state[index + 2u].xyz);
 }
 
-// The share of its move that a particle may make.
-fn allowed(particle: u32) -> f32 {
-    return 1.0 - bitcast<f32>(atomicLoad(&counters[counter(particle, CUT)]));
+// The share of its move that a particle may not make, as a round of guards finds it.
+fn cut(particle: u32, round: u32) -> f32 {
+    return bitcast<f32>(atomicLoad(&counters[counter(particle, CUT + round)]));
 }
 
-// Lowers that to `share`, and returns whether it was more. Non-negative floats sort like their bits.
-fn allow(particle: u32, share: f32) -> bool {
-    let cut = bitcast<u32>(1.0 - saturate(share));
-    return atomicMax(&counters[counter(particle, CUT)], cut) < cut;
+// From a round on, lets it make no more than `share`. Non-negative floats sort like their bits.
+fn allow(particle: u32, share: f32, first_round: u32) {
+    for (var round = min(first_round, GUARD_ROUNDS); round <= GUARD_ROUNDS; round++) {
+        atomicMax(&counters[counter(particle, CUT + round)], bitcast<u32>(1.0 - saturate(share)));
+    }
 }
 
 // A quad's particles. A lone triangle is a quad with two corners in one place.

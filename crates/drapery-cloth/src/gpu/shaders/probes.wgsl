@@ -143,7 +143,9 @@ fn touch_planes(@builtin(global_invocation_id) id: vec3u) {
         let step = shortened(proposed, FARTHEST_MOVE * frame.spacing);
         store_move(id.x, step);
         watch_path(id.x, step);
-        atomicStore(&counters[counter(id.x, CUT)], 0u);
+        for (var round = 0u; round <= GUARD_ROUNDS; round++) {
+            atomicStore(&counters[counter(id.x, CUT + round)], 0u);
+        }
     }
 }
 
@@ -159,7 +161,7 @@ fn guard_triangles(@builtin(global_invocation_id) id: vec3u) {
     for (var k = 0u; k < 3u; k++) {
         let strayed = points[k] - probes[probe.first + k].xyz;
         if length(strayed + moves[k]) > reach {
-            allow(probe.particles[k], (reach - length(strayed)) / (length(moves[k]) + TINY));
+            allow(probe.particles[k], (reach - length(strayed)) / (length(moves[k]) + TINY), 0u);
         }
     }
     for (var index = 0u; index < wall_count(probe); index++) {
@@ -170,7 +172,7 @@ fn guard_triangles(@builtin(global_invocation_id) id: vec3u) {
         for (var k = 0u; k < 3u; k++) {
             let rides_along = advance != 0.0 && inverse_mass(probe.particles[k]) == 0.0;
             if approach[k] > max(room[k], 0.0) && !rides_along && !lets_out(probe, wall) {
-                allow(probe.particles[k], room[k] / approach[k]);
+                allow(probe.particles[k], room[k] / approach[k], 0u);
             }
         }
     }

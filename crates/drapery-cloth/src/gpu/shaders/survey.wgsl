@@ -32,6 +32,11 @@ fn survey_is_due() -> bool {
     return atomicLoad(&counters[SURVEY_DUE]) == now();
 }
 
+fn facing(edges: mat2x3f) -> vec3f {
+    let normal = cross(edges[0], edges[1]);
+    return normal / max(length(normal), SOUND_AREA * frame.spacing * frame.spacing);
+}
+
 @compute @workgroup_size(GROUP)
 fn plan(@builtin(global_invocation_id) id: vec3u) {
     let particle = id.x;
@@ -55,7 +60,7 @@ fn plan(@builtin(global_invocation_id) id: vec3u) {
         let edges = mat2x3f(position_of(corners.y) - position_of(corners.x), position_of(corners.z) - position_of(corners.x));
         let drift = mat2x3f(move_of(corners.y) - move_of(corners.x), move_of(corners.z) - move_of(corners.x));
         let later = edges + drift * duration;
-        normals += unit(cross(edges[0], edges[1])) + unit(cross(later[0], later[1]));
+        normals += facing(edges) + facing(later);
     }
 
     let path = move_of(particle) * duration;
