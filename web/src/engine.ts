@@ -20,13 +20,14 @@ export const WITH_CODECS: Build = {
   createBindings: createWithCodecs,
 };
 
-/** The smallest build that can read a `.glb` or `.gltf`. Draco and KTX2 are a third of the engine. */
+/** The smallest build that can read a `.glb` or `.gltf`. The decoders are a third of the engine. */
 export function buildFor(file: Uint8Array): Build {
   const decoder = new TextDecoder();
   const isBinary = file.length >= 20 && decoder.decode(file.subarray(0, 4)) === "glTF";
   const end = isBinary && 20 + new DataView(file.buffer, file.byteOffset).getUint32(12, true);
   const json = decoder.decode(end ? file.subarray(20, end) : file);
-  return /KHR_draco_mesh_compression|KHR_texture_basisu|ktx2"/i.test(json) ? WITH_CODECS : CORE;
+  const needsCodecs = /_(draco_mesh|meshopt)_compression|KHR_texture_basisu|(ktx2|webp)[";]/i;
+  return needsCodecs.test(json) ? WITH_CODECS : CORE;
 }
 
 async function compile(url: URL): Promise<WebAssembly.Module> {

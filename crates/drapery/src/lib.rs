@@ -16,7 +16,7 @@
 //! ```
 //!
 //! The `gpu` feature, on by default, adds all that needs wgpu: the renderer and the compute solver.
-//! `draco` and `ktx2`, also on by default, each add that decoder.
+//! `draco`, `ktx2`, `meshopt` and `webp`, also on by default, each add that decoder.
 
 mod bake;
 pub mod builtin;

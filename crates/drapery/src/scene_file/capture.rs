@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::format::*;
 use super::values::{Distance, Exactly, Extent, FilePath, Level, Number, Point, Points, Spread};
 use super::values::{Triple, Whole, Word, name_of};
@@ -179,9 +181,7 @@ impl Capture<'_> {
         let index = scene.source_node(entity).map(|index| index as u32);
         let mut colliders =
             self.colliders.iter().filter(|&&(copy, entry)| self.collider(copy, entry).is_some());
-        if let Some(name) = scene.name(entity).filter(|name| scene.find_all(name).count() == 1)
-            && index.is_some()
-        {
+        if let Some(name) = self.lasting_name(entity) {
             Ok(NodeRef::Name(name.to_owned()))
         } else if let Some(model) = self.models.iter().position(|copy| Some(copy.root()) == root) {
             Ok(NodeRef::Node { model: model as u32, index })
@@ -190,6 +190,16 @@ impl Capture<'_> {
         } else {
             Err(Error::invalid("a scene file can attach things only to models and colliders"))
         }
+    }
+
+    /// A name that will find only this entity when its model is loaded afresh.
+    fn lasting_name(&self, entity: Entity) -> Option<&str> {
+        let scene = self.stage.scene();
+        let node = &scene.instantiation(entity)?.model().nodes[scene.source_node(entity)?];
+        let name = scene.name(entity).filter(|&name| name == node.name)?;
+        let nodes = scene.instantiations().flat_map(|copy| &copy.model().nodes);
+        let namesakes = nodes.filter(|node| node.name.nfc().eq(name.nfc())).count();
+        (namesakes == 1 && scene.find_all(name).count() == 1).then_some(name)
     }
 
     fn cloth(&self, binding: &Binding) -> Result<ClothEntry> {

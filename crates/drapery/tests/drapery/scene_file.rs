@@ -170,6 +170,18 @@ fn a_saved_stage_reopens_as_it_was_arranged() {
 }
 
 #[test]
+fn a_saved_stage_reopens_after_nodes_were_renamed() {
+    let folder = folder();
+    let mut stage = open(folder.path(), EVERYTHING).unwrap();
+    let ball = stage.scene().find("ball").unwrap();
+    stage.scene_mut().set_name(ball, "globe").unwrap();
+    let path = folder.path().join("renamed.toml");
+    SceneFile::capture(&stage).unwrap().save(&path).unwrap();
+    let again = SceneFile::load(&path).unwrap().stage(&Reader::new()).unwrap();
+    assert_eq!(again.pinned_vertices().len(), stage.pinned_vertices().len());
+}
+
+#[test]
 fn every_example_starts_clear_and_unstrained() {
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
     for name in ["tablecloth", "flag", "curtain", "cape"] {
