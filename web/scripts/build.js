@@ -1,5 +1,5 @@
 // Builds the element, the demo page and the npm package into target/web.
-// Arguments choose some of the steps: core, codecs, site.
+// Arguments choose some of the steps: the name of a build, or site.
 
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -15,8 +15,12 @@ function run(program, args, env = {}) {
   execFileSync(program, args, { cwd: ROOT, stdio: "inherit", env: { ...process.env, ...env } });
 }
 
-/** The engine without and with its large decoders, by the name of each one's file. */
-const BUILDS = { drapery: [], "drapery-codecs": ["--features", "codecs"] };
+/** The engine's builds, each of which can do more than the last, by the name of its file. */
+const BUILDS = {
+  "drapery-webgpu": [],
+  drapery: ["--features", "webgl"],
+  "drapery-codecs": ["--features", "codecs"],
+};
 
 function engine(name) {
   const target = ["-p", "drapery-web", "--target", TRIPLE, "--profile", "browser", ...BUILDS[name]];
@@ -56,7 +60,7 @@ function site() {
   copyFileSync(join(ROOT, "docs/web.md"), join(SITE, "README.md"));
   declarations();
   manifest();
-  for (const name of ["drapery.js", "drapery.wasm", "drapery-codecs.wasm"]) {
+  for (const name of ["drapery.js", ...Object.keys(BUILDS).map((build) => `${build}.wasm`)]) {
     const file = readFileSync(join(SITE, name));
     console.log(`${name}: ${file.length} bytes, ${gzipSync(file).length} gzipped`);
   }
@@ -91,7 +95,8 @@ function manifest() {
   writeFileSync(join(SITE, "package.json"), `${text}\n`);
 }
 
-const STEPS = { core: () => engine("drapery"), codecs: () => engine("drapery-codecs"), site };
+const engines = Object.keys(BUILDS).map((name) => [name, () => engine(name)]);
+const STEPS = { ...Object.fromEntries(engines), site };
 const asked = process.argv.slice(2);
 for (const name of asked.length > 0 ? asked : Object.keys(STEPS)) {
   if (!Object.hasOwn(STEPS, name)) throw new Error(`the steps are ${Object.keys(STEPS)}`);

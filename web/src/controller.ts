@@ -1,5 +1,5 @@
 import { ORBIT, SETTINGS } from "./attributes.js";
-import { type Build, CORE, toError, UnsupportedError } from "./engine.js";
+import { type Build, CORE, toError, UnsupportedError, WEBGPU_ONLY } from "./engine.js";
 import type { ErrorType, EventDetails } from "./events.js";
 import { listen } from "./input.js";
 import { load } from "./load.js";
@@ -31,6 +31,9 @@ export class Controller implements Listener {
   #loading = new AbortController();
   #lighting = new AbortController();
   #build = CORE;
+  /** Whether the runtime has no WebGL2 to fall back on, and whether one such has given up. */
+  #lacksFallback = false;
+  #webGpuGaveUp = false;
   #starting: Promise<Runtime> | undefined;
   /** Keeps the runtime alive, as a world will not. */
   #runtime: Runtime | undefined;
@@ -125,7 +128,12 @@ export class Controller implements Listener {
 
   died(type: ErrorType, error: Error): void {
     this.#stop();
-    this.#fail(type, error);
+    if (type === "contextlost" && this.#lacksFallback) {
+      this.#webGpuGaveUp = true;
+      void this.#load();
+    } else {
+      this.#fail(type, error);
+    }
   }
 
   async #load(): Promise<void> {
@@ -176,10 +184,7 @@ export class Controller implements Listener {
     this.#stopRuntime();
     this.#build = build;
     const { signal } = this.#running;
-    const asked = this.#attribute("backend");
-    const backends = (["webgpu", "webgl2"] as Backend[]).filter((it) => it === asked);
-    if (backends.length === 0) backends.push("webgpu", "webgl2");
-    this.#starting = Runtime.start(build, this.#shadow.surface, backends, this, signal).then(
+    this.#starting = this.#startSmallest(build, signal).then(
       (runtime) => {
         signal.throwIfAborted();
         this.#runtime = runtime;
@@ -193,6 +198,21 @@ export class Controller implements Listener {
       },
     );
     return this.#starting;
+  }
+
+  async #startSmallest(build: Build, signal: AbortSignal): Promise<Runtime> {
+    const start = (build: Build, backends: Backend[]) => {
+      signal.throwIfAborted();
+      this.#lacksFallback = build === WEBGPU_ONLY && asked !== "webgpu";
+      return Runtime.start(build, this.#shadow.surface, backends, this, signal);
+    };
+    const asked = this.#attribute("backend");
+    if (asked === "webgpu") return start(build === CORE ? WEBGPU_ONLY : build, [asked]);
+    if (asked === "webgl2" || this.#webGpuGaveUp) return start(build, ["webgl2"]);
+    if (build !== CORE) return start(build, ["webgpu", "webgl2"]);
+    const adapter = await navigator.gpu?.requestAdapter().catch(() => null);
+    const withBoth = () => start(CORE, ["webgpu", "webgl2"]);
+    return adapter ? start(WEBGPU_ONLY, ["webgpu"]).catch(withBoth) : withBoth();
   }
 
   #stop(): void {

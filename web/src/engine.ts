@@ -1,5 +1,6 @@
 import { createBindings } from "../generated/drapery/bindings.js";
 import { createBindings as createWithCodecs } from "../generated/drapery-codecs/bindings.js";
+import { createBindings as createForWebGpu } from "../generated/drapery-webgpu/bindings.js";
 
 export type { Session } from "../generated/drapery/drapery.js";
 export type Engine = ReturnType<typeof createBindings>;
@@ -15,12 +16,17 @@ export interface Build {
 }
 
 export const CORE: Build = { url: new URL("./drapery.wasm", import.meta.url), createBindings };
+/** Stands in for `CORE` where it can. WebGL2 needs a shader translator, a third of the download. */
+export const WEBGPU_ONLY: Build = {
+  url: new URL("./drapery-webgpu.wasm", import.meta.url),
+  createBindings: createForWebGpu,
+};
 export const WITH_CODECS: Build = {
   url: new URL("./drapery-codecs.wasm", import.meta.url),
   createBindings: createWithCodecs,
 };
 
-/** The smallest build that can read a `.glb` or `.gltf`. The decoders are a third of the engine. */
+/** The smallest build that can read a `.glb` or `.gltf`. */
 export function buildFor(file: Uint8Array): Build {
   const decoder = new TextDecoder();
   const isBinary = file.length >= 20 && decoder.decode(file.subarray(0, 4)) === "glTF";
@@ -47,7 +53,7 @@ export async function instantiate(build: Build): Promise<Engine> {
   build.compiled ??= compile(build.url).catch((error) => {
     build.compiled = undefined;
     if (!(error instanceof WebAssembly.CompileError)) throw error;
-    const message = "This 3D view needs WebAssembly with SIMD, and an intact drapery.wasm.";
+    const message = "This 3D view needs WebAssembly with SIMD, and an intact .wasm file.";
     throw new UnsupportedError(message, { cause: error });
   });
   const engine = build.createBindings();

@@ -225,6 +225,18 @@ for (const backend of BACKENDS) {
   });
 }
 
+test("a WebGPU device that keeps failing gives way to WebGL2", async (t) => {
+  const page = await openCrate(t, "webgpu");
+  await until(page, () => {
+    if (viewer.activeBackend === "webgl2") return viewer.loaded;
+    if (viewer.activeBackend !== "webgpu") return false;
+    const context = viewer.shadowRoot.querySelector("canvas")?.getContext("webgpu");
+    context?.getConfiguration()?.device.destroy();
+  });
+  assert.ok((await look(page, "orange")).share > 0.15);
+  assert.equal(await page.evaluate(() => heard("error").length), 0);
+});
+
 test("with neither back end it shows a message and fires error", async (t) => {
   const page = await newPage(t, "none");
   await page.addInitScript(() =>

@@ -24,8 +24,8 @@ function folderOf(t, files) {
 }
 
 /** The demo page at a phone's width, with a coarser cloth, and all that it fetched. */
-async function openDemo(t) {
-  const page = await newPage(t, "webgl2", { viewport: { width: 360, height: 700 } });
+async function openDemo(t, backend = "webgl2") {
+  const page = await newPage(t, backend, { viewport: { width: 360, height: 700 } });
   const fetched = [];
   page.on("request", (request) => fetched.push(new URL(request.url())));
   await page.goto(`${ORIGIN}/index.html`);
@@ -36,15 +36,25 @@ async function openDemo(t) {
   return { page, fetched };
 }
 
-test("the first frame's download is small, and all from the page's own server", async (t) => {
-  const { fetched } = await openDemo(t);
+async function firstDownload(t, backend) {
+  const { page, fetched } = await openDemo(t, backend);
+  assert.equal(await page.evaluate(() => viewer.activeBackend), backend);
   assert.ok(fetched.every((url) => url.origin === ORIGIN));
   const sizes = fetched.map((url) => gzipSync(readFileSync(join(SITE, url.pathname))).length);
   const bytes = sizes.reduce((sum, size) => sum + size);
   t.diagnostic(`${bytes} bytes gzipped before the first frame`);
-  await t.test("it has not grown", () => assert.ok(bytes <= 1_750_000, `${bytes} bytes`));
-  await t.test("it meets the target", { todo: "WebGL2's shader translator is too large" }, () =>
-    assert.ok(bytes <= 1_500_000, `${bytes} bytes`),
+  return bytes;
+}
+
+test("webgpu: the first frame takes at most 1.5 MB gzipped, from the page's server", async (t) => {
+  assert.ok((await firstDownload(t, "webgpu")) <= 1_500_000);
+});
+
+test("webgl2: the first frame's download, from the page's server", async (t) => {
+  const bytes = await firstDownload(t, "webgl2");
+  await t.test("has not grown", () => assert.ok(bytes <= 1_750_000));
+  await t.test("is at most 1.5 MB", { todo: "the shader translator is too large" }, () =>
+    assert.ok(bytes <= 1_500_000),
   );
 });
 

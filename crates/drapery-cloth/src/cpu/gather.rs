@@ -78,9 +78,9 @@ impl<S: Simd> Sub for Packed<S> {
 /// Transposes each half as a 4×4 matrix.
 #[inline(always)]
 fn transpose<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 4] {
-    let simd = a.simd;
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = simd.level().as_avx2() {
+    if let Some(avx2) = a.simd.level().as_avx2() {
+        let simd = a.simd;
         let [a, b, c, d] = avx2::transpose(avx2, bytemuck::cast([*a, *b, *c, *d]));
         return [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)];
     }
