@@ -236,7 +236,7 @@ export class DraperyViewer extends HTMLElement {
 
   /** The model and the cloth as they are now, as a GLB. */
   async exportScene(): Promise<Blob> {
-    const file = await this.#world.runtime.waitFor((session) => session.to_glb());
+    const file = await this.#world.runtime.waitFor((session) => session.export_glb());
     return new Blob([file as Uint8Array<ArrayBuffer>], { type: "model/gltf-binary" });
   }
 

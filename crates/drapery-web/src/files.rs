@@ -117,7 +117,7 @@ impl Session {
     ///
     /// # Errors
     /// The scene cannot be written as glTF.
-    pub fn to_glb(&mut self) -> Result<Option<Vec<u8>>> {
+    pub fn export_glb(&mut self) -> Result<Option<Vec<u8>>> {
         let stage = self.viewer.stage_mut();
         stage.step(0.0)?;
         Ok(stage.is_current().then(|| gltf::to_glb(stage.scene())).transpose()?)
