@@ -74,7 +74,8 @@ impl Screen {
         self.configured &= size == [self.configuration.width, self.configuration.height];
         [self.configuration.width, self.configuration.height] = size;
         for _ in 0..2 {
-            let current = self.ready_surface()?.get_current_texture();
+            let Some(surface) = self.ready_surface()? else { break };
+            let current = surface.get_current_texture();
             self.configured = matches!(current, Current::Success(_) | Current::Occluded);
             match current {
                 Current::Success(texture) | Current::Suboptimal(texture) => {
@@ -96,17 +97,46 @@ impl Screen {
         Ok(None)
     }
 
-    fn ready_surface(&mut self) -> Result<&wgpu::Surface<'static>, Error> {
+    fn ready_surface(&mut self) -> Result<Option<&wgpu::Surface<'static>>, Error> {
         let surface = match self.surface.take() {
             Some(surface) => surface,
             None => self.instance.create_surface((self.window)()).map_err(failed)?,
         };
+        let surface = &*self.surface.insert(surface);
         if !self.configured {
-            surface.configure(self.gpu.device(), &self.configuration);
+            self.configured = configure(surface, self.gpu.device(), &self.configuration)?;
         }
-        let surface = self.surface.insert(surface);
-        self.gpu.check().map(|()| &*surface)
+        self.gpu.check().map(|()| self.configured.then_some(surface))
     }
+}
+
+/// Returns false if another thread kept the queue busy, as one that loads a model may.
+#[cfg(not(target_arch = "wasm32"))]
+fn configure(
+    surface: &wgpu::Surface,
+    device: &wgpu::Device,
+    configuration: &wgpu::SurfaceConfiguration,
+) -> Result<bool, Error> {
+    use wgpu::wgc::present::ConfigureSurfaceError::GpuWaitTimeout;
+
+    let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
+    surface.configure(device, configuration);
+    let Some(error) = pollster::block_on(scope.pop()) else { return Ok(true) };
+    let mut causes = std::iter::successors(Some(&error as &dyn std::error::Error), |e| e.source());
+    match causes.any(|cause| matches!(cause.downcast_ref(), Some(GpuWaitTimeout))) {
+        true => Ok(false),
+        false => Err(Error::Device { cause: error.to_string() }),
+    }
+}
+
+#[cfg(target_arch = "wasm32")]
+fn configure(
+    surface: &wgpu::Surface,
+    device: &wgpu::Device,
+    configuration: &wgpu::SurfaceConfiguration,
+) -> Result<bool, Error> {
+    surface.configure(device, configuration);
+    Ok(true)
 }
 
 impl ScreenFrame {
