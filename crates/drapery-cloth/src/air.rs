@@ -13,6 +13,9 @@ const SKIN_FRICTION: f32 = 0.04;
 /// for which this stands in: a steady deceleration in m/s², fading out below a speed in m/s.
 const STILLING: f32 = 0.3;
 pub(crate) const STILLING_SPEED: f32 = 0.0003;
+/// It is held between updates as a share of the speed, which would trap a particle that starts from
+/// rest. So it may grow by no more than this factor.
+pub(crate) const STILLING_GROWTH: f32 = 2.0;
 
 /// Each axis of the gust is one wave that runs across that axis, so the air does not compress.
 /// In cycles per cloth extent.

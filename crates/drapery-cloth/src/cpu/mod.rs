@@ -78,7 +78,7 @@ impl Stepper {
         for substep in 0..schedule.substeps {
             let [start, end] =
                 [substep, substep + 1].map(|count| count as f32 / schedule.substeps as f32);
-            particles.advance(level);
+            particles.advance(level, frame);
             if substep % schedule.force_interval == 0 {
                 self.elastic.update_forces(frame, particles);
             }

@@ -7,7 +7,7 @@ use super::lanes::WIDTH;
 use super::push::{Body, Touch};
 use super::tethers::{self, Tethers};
 use super::threads::each;
-use crate::air::STILLING_SPEED;
+use crate::air::{STILLING_GROWTH, STILLING_SPEED};
 use crate::frame::{FARTHEST_LEAD, Frame};
 use crate::holds::Kind;
 use crate::schedule::FORCE_SMOOTHING;
@@ -27,7 +27,7 @@ pub(super) struct Particles {
     pub remainders: Vec<Vec3A>,
     /// The motion of the substep before.
     pub last_moves: Vec<Vec3A>,
-    /// What forces add to each move, and the share of the last one that drag takes away.
+    /// What forces add to each move, and the share of the last one that stilling takes away.
     pushes: Vec<Vec3A>,
     decay: Vec<Vec3A>,
 }
@@ -83,8 +83,8 @@ impl Particles {
     }
 
     /// Ends the last substep and proposes the next one's moves.
-    pub fn advance(&mut self, level: Level) {
-        each(self.spans(), &|span: Span| dispatch!(level, _ => span.advance()));
+    pub fn advance(&mut self, level: Level, frame: &Frame) {
+        each(self.spans(), &|span: Span| dispatch!(level, _ => span.advance(frame)));
     }
 
     /// Takes in what the latest forces would add to each move. See [`FORCE_SMOOTHING`].
@@ -138,7 +138,9 @@ impl Particles {
 
 impl Span<'_> {
     #[inline(always)]
-    fn advance(self) {
+    fn advance(self, frame: &Frame) {
+        let dt = frame.schedule.substep();
+        let (drag, most) = ((frame.settings.drag * dt).min(1.0), most_stilled(frame));
         let Self { positions, moves, remainders, last_moves, pushes, decay } = self;
         let count = 4 * positions.len();
         let [positions, moves, remainders, last_moves, pushes, decay] =
@@ -148,7 +150,11 @@ impl Span<'_> {
             let moved = positions[k] + moves[k];
             let (last_move, remainder) =
                 (moves[k] - remainders[k], moves[k] - (moved - positions[k]));
-            let step = remainder + (last_move + (pushes[k] - decay[k] * last_move));
+            // `clamp` may panic, which would keep this loop from being vectorised.
+            let stilled = decay[k] * last_move;
+            let stilled = if stilled < most { stilled } else { most };
+            let stilled = if stilled > -most { stilled } else { -most };
+            let step = remainder + (last_move + (pushes[k] - (drag * last_move + stilled)));
             (positions[k], last_moves[k], remainders[k], moves[k]) =
                 (moved, last_move, remainder, step);
         }
@@ -163,14 +169,22 @@ impl Span<'_> {
             *push += FORCE_SMOOTHING * (latest - *push);
         }
         if frame.air.stilling == 0.0 {
-            return self.decay.fill(Vec3A::splat((frame.settings.drag * dt).min(1.0)));
+            return;
         }
+        let most = Vec3A::splat(most_stilled(frame));
+        let spare = (1.0 - frame.settings.drag * dt).max(0.0);
         for ((step, decay), last) in self.moves.iter_mut().zip(self.decay).zip(&*self.last_moves) {
             let stilling = frame.air.stilling * dt / (STILLING_SPEED * dt + last.length());
-            let latest = Vec3A::splat(((frame.settings.drag + stilling) * dt).min(1.0));
-            *step += (std::mem::replace(decay, latest) - latest) * last;
+            let latest = Vec3A::splat((stilling * dt).min(spare));
+            *step += (std::mem::replace(decay, latest) * last).clamp(-most, most) - latest * last;
         }
     }
+}
+
+/// The most that stilling takes from a move, along each axis.
+#[inline(always)]
+fn most_stilled(frame: &Frame) -> f32 {
+    STILLING_GROWTH * frame.air.stilling * frame.schedule.substep().powi(2)
 }
 
 /// Keeps every particle in front of the planes, `phase` into the frame.

@@ -1,7 +1,7 @@
 //! Fabric and air. The `validate` example repeats the closed forms in full.
 
 use drapery_cloth::glam::{Quat, Vec3};
-use drapery_cloth::{Cloth, Colliders, Fabric, Sheet, Solver};
+use drapery_cloth::{Cloth, Colliders, FRAME, Fabric, Sheet, Solver};
 
 use crate::experiments::{self, CANTILEVER, CATENARY, Outcome};
 use crate::rig::{on, run};
@@ -9,6 +9,7 @@ use crate::scenes::*;
 
 on_both_solvers!(
     falls_freely_anywhere,
+    starts_to_fall_at_once_in_air,
     strip_stretches_by_its_stiffness,
     hangs_in_a_catenary,
     bends_like_the_elastica,
@@ -27,6 +28,15 @@ fn falls_freely_anywhere(solver: Solver) {
     for start in [Vec3::ZERO, Vec3::splat(1000.0)] {
         assert_within(experiments::free_fall(solver, 20, start), 0.01);
     }
+}
+
+fn starts_to_fall_at_once_in_air(solver: Solver) {
+    let mut cloth =
+        on(solver, Cloth::new(&Sheet::square(1.0).resolution(8), Fabric::DENIM).unwrap());
+    run(&mut cloth, &Colliders::new(), FRAME);
+    let measured = -cloth.velocities().next().unwrap().y;
+    let rubbing = 0.3;
+    assert_within(Outcome { measured, expected: (9.81 - rubbing) * FRAME }, 0.03);
 }
 
 fn strip_stretches_by_its_stiffness(solver: Solver) {

@@ -97,7 +97,8 @@ fn gather_forces(@builtin(global_invocation_id) id: vec3u) {
     let held = state[at.pushes + particle].xyz;
     let change = force * (inverse_mass(particle) * frame.dt * frame.dt) - held;
     let speed = length(settled(particle).last_move) / frame.dt;
-    let drag = frame.drag + frame.stilling / (STILLING_SPEED + speed);
-    state[at.pushes + particle] = vec4(held + FORCE_SMOOTHING * change, min(drag * frame.dt, 1.0));
+    let spare = max(1.0 - frame.drag * frame.dt, 0.0);
+    let decay = min(frame.stilling * frame.dt / (STILLING_SPEED + speed), spare);
+    state[at.pushes + particle] = vec4(held + FORCE_SMOOTHING * change, decay);
     state[at.kicks + particle] = vec4((1.0 - FORCE_SMOOTHING) * f32(frame.force_interval) * change, 0.0);
 }

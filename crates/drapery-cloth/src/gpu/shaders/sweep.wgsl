@@ -35,7 +35,9 @@ fn proposed_move(particle: u32, last: Settled) -> vec3f {
         return shortened(hold_at(holds[particle].w).place - last.position, FARTHEST_LEAD * frame.spacing);
     }
     let push = state[at.pushes + particle];
-    var change = push.xyz - push.w * last.last_move;
+    let most = vec3(STILLING_GROWTH * frame.stilling * frame.dt * frame.dt);
+    let stilled = clamp(push.w * last.last_move, -most, most);
+    var change = push.xyz - (min(frame.drag * frame.dt, 1.0) * last.last_move + stilled);
     if moment.substep % frame.force_interval == 0u {
         change += state[at.kicks + particle].xyz;
     }
