@@ -123,6 +123,10 @@ fn touch_particles(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
+// The share of its push that a triangle gives. With all of it, neighbours on a sharp edge overshoot
+// together and never come to rest.
+const TRIANGLE_SHARE = 0.6;
+
 @compute @workgroup_size(GROUP)
 fn touch_triangles(@builtin(global_invocation_id) id: vec3u) {
     if id.x < at.triangle_count {
@@ -130,7 +134,7 @@ fn touch_triangles(@builtin(global_invocation_id) id: vec3u) {
         let proposed = moves_of(probe.particles);
         let changes = solve_probe(probe, proposed) - proposed;
         for (var k = 0u; k < 3u; k++) {
-            nudge(probe.particles[k], changes[k]);
+            nudge(probe.particles[k], TRIANGLE_SHARE * changes[k]);
         }
     }
 }
