@@ -119,7 +119,8 @@ pub fn cantilever(solver: Solver, cells: usize, (gamma, slope): (f32, f32)) -> O
     let mut cloth = specimen(solver, strip(1.0 + 0.5 * cell, cells + 1), fabric, 1.6 * frequency);
     let clamp = [0, 1].map(|index| column(cells + 1, index));
     clamp.into_iter().for_each(|vertices| pin_column(&mut cloth, vertices, Vec3::ZERO));
-    run(&mut cloth, &Colliders::new(), 7.0 / frequency);
+    // A limp strip swings well past its place, and its reach is short, so it must be very still.
+    run(&mut cloth, &Colliders::new(), 12.0 / frequency);
     let tip = mean(&cloth, column(cells + 1, cells + 1))
         - mean(&cloth, clamp[0]).midpoint(mean(&cloth, clamp[1]));
     Outcome { measured: -tip.y / tip.x, expected: slope }
