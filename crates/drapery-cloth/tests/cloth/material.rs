@@ -50,7 +50,7 @@ fn hangs_in_a_catenary(solver: Solver) {
 }
 
 fn bends_like_the_elastica(solver: Solver) {
-    for case in [CANTILEVER[2], CANTILEVER[6]] {
+    for case in [CANTILEVER[2], CANTILEVER[5], CANTILEVER[6]] {
         assert_within(experiments::cantilever(solver, 20, case), 0.05);
     }
 }
