@@ -18,23 +18,17 @@
 //!
 //! Units are metres, kilograms and seconds, and +Y is up.
 
-mod air;
 mod cloth;
-mod collider;
-mod cpu;
+mod colliders;
 mod error;
 mod fabric;
-mod frame;
-#[cfg(feature = "gpu")]
-mod gpu;
-mod holds;
 mod mesh;
-mod model;
 mod report;
-mod schedule;
 mod settings;
 mod sheet;
-mod state;
+mod solver;
+mod stats;
+mod topology;
 mod tree;
 
 pub use drapery_geom::Ray;
@@ -42,12 +36,13 @@ pub use glam;
 #[cfg(feature = "gpu")]
 pub use wgpu;
 
-pub use crate::cloth::{Cloth, Grab, Piece, Solver};
-pub use crate::collider::{Collider, ColliderId, Colliders};
+pub use crate::cloth::{Cloth, Grab, Piece, Solver, Touch};
+pub use crate::colliders::{Collider, ColliderId, Colliders};
 pub use crate::error::Error;
 pub use crate::fabric::Fabric;
 pub use crate::mesh::{ClothMesh, Pattern};
 pub use crate::report::Report;
-pub use crate::schedule::FRAME;
 pub use crate::settings::Settings;
 pub use crate::sheet::Sheet;
+pub use crate::solver::schedule::FRAME;
+pub use crate::stats::{Stats, Step};

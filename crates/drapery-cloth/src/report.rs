@@ -3,8 +3,8 @@
 use drapery_geom::triangles_cross;
 use glam::{Vec3, Vec3A};
 
-use crate::collider::Obstacles;
-use crate::model::Model;
+use crate::colliders::Obstacles;
+use crate::topology::Model;
 use crate::tree::{Bounds, LANES, Tree};
 
 /// How well a cloth lies. See [`Cloth::report`](crate::Cloth::report).

@@ -59,6 +59,12 @@ impl Bounds {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
+    /// The box that holds this one all along `motion`.
+    #[inline(always)]
+    pub fn swept(self, motion: Vec3A) -> Self {
+        self.merged(Self { min: self.min + motion, max: self.max + motion })
+    }
+
     #[inline(always)]
     pub fn overlaps(self, other: Self) -> bool {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
@@ -94,7 +100,7 @@ impl Node {
         }
     }
 
-    fn bounds(&self) -> Bounds {
+    pub fn bounds(&self) -> Bounds {
         (0..LANES).fold(Bounds::EMPTY, |bounds, lane| bounds.merged(self.child(lane)))
     }
 
@@ -145,10 +151,16 @@ impl Tree {
         for (item, bounds) in boxes.enumerate() {
             self.levels[0][item / LANES].set_child(item % LANES, bounds);
         }
+        self.refit_parents(Node::bounds);
+    }
+
+    /// Brings the levels above the leaves up to date.
+    #[inline(always)]
+    pub fn refit_parents(&mut self, bounds: impl Fn(&Node) -> Bounds) {
         for level in 1..self.levels.len() {
             let (below, above) = self.levels.split_at_mut(level);
             for (index, child) in below[level - 1].iter().enumerate() {
-                above[0][index / LANES].set_child(index % LANES, child.bounds());
+                above[0][index / LANES].set_child(index % LANES, bounds(child));
             }
         }
     }
@@ -163,6 +175,11 @@ impl Tree {
     #[inline(always)]
     pub fn walk_parents<F: FnMut(&Node) -> u16>(&self, select: F) -> Walk<'_, F> {
         Walk::new(&self.levels[1..], select)
+    }
+
+    /// The box round every item.
+    pub fn bounds(&self) -> Bounds {
+        self.levels[self.levels.len() - 1][0].bounds()
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 pub(crate) mod binding;
 mod cloths;
+mod friction;
 mod grab;
 mod pins;
 mod rig;
@@ -65,6 +66,7 @@ pub(crate) struct Set {
     pub settings: cloth::Settings,
     pub bindings: Vec<Binding>,
     pub barriers: Vec<Collider>,
+    pub frictions: BTreeMap<Entity, f32>,
     /// By the root of the model that each animates.
     pub players: BTreeMap<Entity, Player>,
     /// What its scene file said that has no other place here, so that saving keeps it.

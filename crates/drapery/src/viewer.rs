@@ -21,6 +21,7 @@
 //! // if viewer.needs_drawing() { viewer.draw(&mut renderer, &texture)?; }
 //! ```
 
+mod color_map;
 mod command;
 mod gesture;
 mod hand;
@@ -30,12 +31,12 @@ mod keys;
 mod navigation;
 mod pace;
 mod picture;
-mod strain;
 
 use std::collections::VecDeque;
 
 use crate::glam::Vec2;
 
+pub use self::color_map::{STRAIN_RANGE, strain_color, touch_color};
 pub use self::command::Command;
 use self::gesture::Pointers;
 use self::hand::Hands;
@@ -46,7 +47,6 @@ pub use self::navigation::Navigation;
 use self::navigation::Rig;
 use self::pace::Pace;
 use self::picture::Picture;
-pub use self::strain::{STRAIN_RANGE, strain_color};
 use crate::cloth::FRAME;
 use crate::{Entity, Orbit, Ray, Result, Scene, Stage, View, Viewpoint};
 

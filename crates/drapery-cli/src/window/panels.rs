@@ -5,6 +5,7 @@ mod cloth;
 mod help;
 mod hierarchy;
 mod inspector;
+mod legends;
 mod look;
 mod menu;
 mod notices;

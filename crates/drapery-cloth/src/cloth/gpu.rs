@@ -5,7 +5,7 @@ use glam::Affine3A;
 use super::Cloth;
 use super::solver::Backend;
 use crate::error::Error;
-use crate::gpu::{GpuSolver, Kernels};
+use crate::solver::gpu::{GpuSolver, Kernels};
 
 /// Below this many particles, an estimate, dispatches cost more than the CPU's whole frame.
 const FEWEST_PARTICLES: usize = 2500;

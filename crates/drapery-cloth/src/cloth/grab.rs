@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::Cloth;
 use crate::error::{Error, check_index};
-use crate::holds::Kind;
+use crate::solver::holds::Kind;
 
 /// A hand on the cloth. Several can hold it at once.
 ///

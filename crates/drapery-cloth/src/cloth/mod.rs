@@ -1,5 +1,6 @@
 //! The cloth as its user sees it.
 
+mod contacts;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod grab;
@@ -8,23 +9,27 @@ mod solver;
 
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use glam::Vec3;
 
+pub use self::contacts::Touch;
 pub use self::grab::Grab;
 use self::solver::Backend;
 pub use self::solver::Solver;
-use crate::collider::{Colliders, Obstacles};
+use crate::colliders::{Colliders, Obstacles};
 use crate::error::{Error, check_count, check_index, check_point};
 use crate::fabric::Fabric;
-use crate::frame::Frame;
-use crate::holds::Holds;
 use crate::mesh::{ClothMesh, Pattern};
-use crate::model::{Model, Vertex};
 use crate::report::{Report, yarn_strains};
-use crate::schedule::{FRAME, Schedule};
 use crate::settings::Settings;
-use crate::state::{State, Watch};
+use crate::solver::frame::Frame;
+use crate::solver::holds::Holds;
+use crate::solver::schedule::{FRAME, Schedule};
+use crate::solver::state::{State, Watch};
+use crate::stats::Stats;
+use crate::topology::untangle::Untangler;
+use crate::topology::{Model, Vertex};
 
 /// The most frames that one call to [`Cloth::step`] makes up for.
 const MOST_FRAMES: f32 = 4.0;
@@ -39,6 +44,12 @@ pub struct Cloth {
     backend: Backend,
     state: State,
     watch: Watch,
+    untangler: Untangler,
+    /// Per piece. See [`Self::set_layer`].
+    layers: Vec<i32>,
+    /// Of the last frame that the solver has finished.
+    stats: Stats,
+    untangling_time: Option<Duration>,
     /// Frames given to the solver.
     frames: u64,
     /// The frames of `state` that `watch` and the two arrays below last saw.
@@ -66,9 +77,14 @@ impl Cloth {
             state: State {
                 positions: model.rest.clone(),
                 velocities: vec![Vec3::ZERO; model.rest.len()],
+                marks: vec![0; model.rest.len()],
                 frame: 0,
             },
             watch: Watch::default(),
+            untangler: Untangler::default(),
+            layers: vec![0],
+            stats: Stats::default(),
+            untangling_time: None,
             frames: 0,
             observed: 0,
             published: None,
@@ -90,6 +106,7 @@ impl Cloth {
         let mut pieces = self.pieces.clone();
         pieces.push((pattern.cut()?, fabric));
         self.remodel(pieces)?;
+        self.layers.push(0);
         Ok(self.pieces.len() - 1)
     }
 
@@ -151,7 +168,7 @@ impl Cloth {
         self.owed = (self.owed - frames as f32 * FRAME).max(0.0);
         if (frames > 0 || self.frame.obstacles.is_new()) && !self.frame.obstacles.matches(colliders)
         {
-            self.frame.obstacles.head_for(colliders, frames, self.frame.farthest_lead());
+            self.frame.obstacles.head_for(colliders, frames, self.frame.farthest_lead_in_frame());
             self.wake();
         }
 
@@ -159,7 +176,7 @@ impl Cloth {
         self.fetch(None);
         for frames_left in (1..=frames).rev() {
             if !(self.frame.settings.sleep && self.is_at_rest()) {
-                self.frame.advance(&self.state, frames_left);
+                self.frame.advance(&self.state, self.frames, frames_left);
                 self.simulate_frame();
             }
         }
@@ -182,7 +199,7 @@ impl Cloth {
         self.frame.schedule.substeps
     }
 
-    /// What was odd about the meshes.
+    /// What was odd about the meshes, and what went wrong on the GPU.
     pub fn warnings(&self) -> &[String] {
         &self.frame.model.warnings
     }
@@ -261,6 +278,8 @@ impl Cloth {
 
     fn wake(&mut self) {
         self.watch.disturb(self.frames);
+        self.untangler.disturb();
+        self.frame.air.calm = 0.0;
     }
 
     /// Rebuilds the model and carries over the state of the vertices that it had.
@@ -276,6 +295,7 @@ impl Cloth {
             renumbered[old.particle as usize] = new.particle;
         }
         let holds = self.frame.holds.carried_over(&renumbered, shift);
+        self.state.marks = vec![0; model.rest.len()];
         self.frame = Frame::new(model, self.frame.settings, holds);
         (self.pieces, self.state.positions, self.state.velocities) =
             (pieces, positions, velocities);

@@ -4,12 +4,12 @@ use glam::Vec3;
 
 use super::Cloth;
 use crate::error::{Error, check, check_index, check_point};
-use crate::holds::Kind;
+use crate::solver::holds::Kind;
 
 impl Cloth {
     /// Pins a vertex at `target`, or moves its pin there.
     ///
-    /// The vertex travels there over the next step, and stops at colliders on the way. If that
+    /// The vertex travels there over the next step, through anything in the way. If that
     /// would be too fast for the cloth to follow, it is pulled as by a grab until it arrives.
     ///
     /// # Errors
@@ -18,8 +18,8 @@ impl Cloth {
         self.hold(vertex, Kind::Pin, target, 0.0)
     }
 
-    /// Lets a vertex move freely within `slack` metres of `anchor`, and no farther. With the anchor
-    /// on a skinned pose, this keeps a garment on its character.
+    /// Lets a vertex move freely within `slack` metres of `anchor`, or a cell farther if snagged.
+    /// With the anchor on a skinned pose, this keeps a garment on its character.
     ///
     /// # Errors
     /// There is no such vertex, the anchor is not finite, or the slack is negative.

@@ -3,8 +3,11 @@
 use std::task::{Poll, Waker};
 
 use super::Cloth;
-use crate::cpu::CpuSolver;
 use crate::error::Error;
+use crate::solver::cpu::CpuSolver;
+
+#[cfg(feature = "gpu")]
+const NO_ROOM: &str = "the GPU had no room for some contacts, so the cloth may have crossed itself";
 
 /// Where a cloth is simulated.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,7 +23,7 @@ pub(super) enum Backend {
     /// Built on the first step, so that setting a cloth up builds it once.
     Cpu(Option<Box<CpuSolver>>),
     #[cfg(feature = "gpu")]
-    Gpu(Box<crate::gpu::GpuSolver>),
+    Gpu(Box<crate::solver::gpu::GpuSolver>),
 }
 
 impl Cloth {
@@ -60,10 +63,11 @@ impl Cloth {
     }
 
     pub(super) fn simulate_frame(&mut self) {
+        self.untangle();
         let frame = &self.frame;
         let result = match &mut self.backend {
             Backend::Cpu(solver) => {
-                solver
+                self.stats = solver
                     .get_or_insert_with(|| CpuSolver::new(frame, &self.state).into())
                     .step(frame, &mut self.state);
                 Ok(())
@@ -80,8 +84,12 @@ impl Cloth {
     pub(super) fn fetch(&mut self, _waker: Option<&Waker>) {
         #[cfg(feature = "gpu")]
         if let Backend::Gpu(solver) = &mut self.backend {
-            let result = solver.fetch(&mut self.state, _waker);
+            let result = solver.fetch(&mut self.state, &mut self.stats, _waker);
             self.fall_back_on(result);
+            let warnings = &mut self.frame.model.warnings;
+            if self.stats.dropped_pairs > 0 && !warnings.iter().any(|given| given == NO_ROOM) {
+                warnings.push(NO_ROOM.into());
+            }
         }
         if self.observed != self.state.frame {
             self.observed = self.state.frame;
@@ -92,6 +100,8 @@ impl Cloth {
     /// Has the solver start again from `state`.
     pub(super) fn restart(&mut self) {
         self.state.frame = self.frames;
+        self.untangler = Default::default();
+        self.frame.escapes = Default::default();
         let result = match &mut self.backend {
             Backend::Cpu(solver) => {
                 *solver = None;

@@ -8,6 +8,14 @@ pub fn cotton(cells: u32, height: f32) -> Cloth {
     Cloth::new(&Sheet::square(1.0).resolution(cells).at(height * Vec3::Y), Fabric::COTTON).unwrap()
 }
 
+/// Four tiles on the GPU, with pins, tethers, bending and wind.
+pub fn banner() -> Cloth {
+    let mut cloth = cotton(30, 0.0);
+    pin_in_place(&mut cloth, [0, 30]);
+    cloth.configure(|settings| settings.wind = Vec3::new(1.0, 0.0, 2.0)).unwrap();
+    cloth
+}
+
 /// A box standing on `base`.
 pub fn block(size: Vec3, base: Vec3) -> Collider {
     Collider::cuboid(size, Affine3A::from_translation(base + 0.5 * size.y * Vec3::Y)).unwrap()

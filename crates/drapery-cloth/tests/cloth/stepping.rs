@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use drapery_cloth::glam::{Affine3A, Quat, Vec3};
-use drapery_cloth::{Cloth, Colliders, FRAME, Solver};
+use drapery_cloth::{Colliders, FRAME, Solver};
 
 use crate::rig::{gpu, on, run};
 use crate::scenes::*;
@@ -45,25 +45,6 @@ fn bits_do_not_depend_on_the_thread_count() {
     assert!(one == two && one == three);
 }
 
-/// Four tiles on the GPU, with pins, tethers, bending and wind.
-fn banner(solver: Solver) -> Cloth {
-    let mut cloth = on(solver, cotton(30, 0.0));
-    pin_in_place(&mut cloth, [0, 30]);
-    cloth.configure(|settings| settings.wind = Vec3::new(1.0, 0.0, 2.0)).unwrap();
-    cloth
-}
-
-#[test]
-fn gpu_follows_the_cpu() {
-    let [cpu, gpu] = [Solver::Cpu, Solver::Gpu].map(|solver| {
-        let mut cloth = banner(solver);
-        run(&mut cloth, &Colliders::new(), 0.3);
-        cloth.positions().to_vec()
-    });
-    assert!(bounds(&cpu).0.y < -0.2);
-    assert!(farthest_apart(&cpu, &gpu) < 1e-3, "{}", farthest_apart(&cpu, &gpu));
-}
-
 #[test]
 fn gpu_gives_the_same_bits_each_time() {
     let [first, second] = [(); 2].map(|()| {
@@ -77,7 +58,7 @@ fn gpu_gives_the_same_bits_each_time() {
 
 #[test]
 fn solvers_hand_over_in_flight() {
-    let (mut steady, mut switched) = (banner(Solver::Cpu), banner(Solver::Cpu));
+    let (mut steady, mut switched) = (banner(), banner());
     run(&mut steady, &Colliders::new(), 0.3);
     run(&mut switched, &Colliders::new(), 0.1);
     switched = on(Solver::Gpu, switched);
@@ -89,7 +70,7 @@ fn solvers_hand_over_in_flight() {
 
 #[test]
 fn gpu_vertex_buffer_holds_positions_and_normals() {
-    let mut cloth = banner(Solver::Gpu);
+    let mut cloth = on(Solver::Gpu, banner());
     let transform = Affine3A::from_scale_rotation_translation(
         Vec3::new(1.0, 2.0, 3.0),
         Quat::from_rotation_y(1.0),

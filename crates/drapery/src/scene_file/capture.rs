@@ -111,6 +111,7 @@ impl Capture<'_> {
             position,
             rotation,
             scale,
+            friction: self.stage.friction(root).map(Number).map(unplaced),
             ..ModelEntry::default()
         };
         if let Some(player) = self.stage.player(root)
@@ -161,10 +162,12 @@ impl Capture<'_> {
         if !is_animated {
             describe_move(&mut entry, node.map(|node| node.transform), scene, entity);
         }
-        let NodeEntry { parent, position, rotation, scale, matrix, hidden, .. } = &entry;
+        entry.friction = index.and(self.stage.friction(entity)).map(Number).map(unplaced);
+        let NodeEntry { parent, position, rotation, scale, matrix, friction, hidden, .. } = &entry;
         let is_moved =
             position.is_some() || rotation.is_some() || scale.is_some() || matrix.is_some();
-        Ok((is_moved || parent.is_some() || hidden.is_some()).then_some(entry))
+        Ok((is_moved || parent.is_some() || friction.is_some() || hidden.is_some())
+            .then_some(entry))
     }
 
     /// `None` if it was removed or hidden, since it is then not solid either.
@@ -172,7 +175,8 @@ impl Capture<'_> {
         let entity = copy.entity(0).filter(|&entity| self.stage.scene().is_shown(entity))?;
         let (position, rotation, scale) =
             parts(Transform::IDENTITY, self.stage.scene().world_transform(entity)?);
-        Some(ColliderEntry { position, rotation, scale, ..entry.clone() })
+        let friction = self.stage.set.inherited_friction(entity).map(Number).map(unplaced);
+        Some(ColliderEntry { position, rotation, scale, friction, ..entry.clone() })
     }
 
     fn reference(&self, entity: Entity) -> Result<NodeRef> {
@@ -211,6 +215,7 @@ impl Capture<'_> {
             }
         };
         describe_fabric(&mut entry, binding.fabric);
+        entry.layer = unless(0, binding.layer);
         if let Some(look) = &binding.look {
             let own_mesh = entry.node.is_some().then(|| look.color_of(binding.fabric));
             entry.color = look.color.or(own_mesh).map(Word);

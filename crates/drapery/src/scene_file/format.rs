@@ -101,6 +101,7 @@ table! {
         position: Point,
         rotation: Triple,
         scale: Spread<Number, 3>,
+        friction: Spanned<Number>,
     }
     [node]: NodeEntry;
 }
@@ -114,6 +115,7 @@ table! {
         rotation: Triple,
         scale: Spread<Number, 3>,
         matrix: Exactly<Number, 12>,
+        friction: Spanned<Number>,
         hidden: bool,
         removed: bool,
     }
@@ -130,6 +132,7 @@ table! {
         position: Point,
         rotation: Triple,
         scale: Spread<Number, 3>,
+        friction: Spanned<Number>,
         #[serde(alias = "colour")]
         color: Word<Color>,
         hidden: bool,
@@ -151,6 +154,7 @@ table! {
         gather: Number,
         pleats: Whole,
         fabric: Spanned<String>,
+        layer: i32,
         #[serde(alias = "colour")]
         color: Word<Color>,
         texture: Spanned<FilePath>,

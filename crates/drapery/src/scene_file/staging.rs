@@ -5,9 +5,11 @@ mod cloths;
 use toml::Spanned;
 use unicode_normalization::UnicodeNormalization;
 
-use super::format::{Choice, Document, ModelEntry, NodeEntry, NodeRef, transform_of};
+use super::format::{
+    Choice, ColliderEntry, Document, ModelEntry, NodeEntry, NodeRef, transform_of,
+};
 use super::text::unknown;
-use super::values::{Level, look_up};
+use super::values::{Level, Number, look_up};
 use super::{Remainder, SceneFile};
 use crate::cloth::Settings;
 use crate::error::{Error, Result, ensure};
@@ -53,17 +55,8 @@ impl Stager<'_> {
             self.stage.scene_mut().set_transform(root, transform)?;
         }
         for entry in &document.collider {
-            self.on(entry, |stager, entry| {
-                let stage = &mut stager.stage;
-                if entry.is_hidden(unit)? {
-                    stage.set.remainder.hidden_colliders.push(entry.clone());
-                    stager.colliders.push(None);
-                    return stage.add_barrier(entry.barrier(unit)?);
-                }
-                let root = stage.add_model(&entry.model(unit)?);
-                stager.colliders.push(Some(root));
-                Ok(stage.scene_mut().set_transform(root, entry.transform(unit))?)
-            })?;
+            let root = self.on(entry, Self::add_collider)?;
+            self.colliders.push(root);
         }
         self.edit_nodes(document)?;
         self.stage.step(0.0)?;
@@ -120,6 +113,28 @@ impl Stager<'_> {
         self.on_any(value, |stager, value| stager.stage.configure(|s| edit(s, value))).map(drop)
     }
 
+    /// Returns its root, if it is seen.
+    fn add_collider(&mut self, entry: &ColliderEntry) -> Result<Option<Entity>> {
+        let unit = self.stage.unit();
+        if entry.is_hidden(unit)? {
+            let shape = entry.barrier(unit)?;
+            let rough = self.on_any(&entry.friction, |_, friction| {
+                Ok(shape.clone().with_friction(friction.0)?)
+            })?;
+            self.stage.set.remainder.hidden_colliders.push(entry.clone());
+            return self.stage.add_barrier(rough.unwrap_or(shape)).map(|()| None);
+        }
+        let root = self.stage.add_model(&entry.model(unit)?);
+        self.stage.scene_mut().set_transform(root, entry.transform(unit))?;
+        self.set_friction(root, &entry.friction)?;
+        Ok(Some(root))
+    }
+
+    fn set_friction(&mut self, entity: Entity, friction: &Option<Spanned<Number>>) -> Result<()> {
+        let set = |stager: &mut Self, it: &Number| stager.stage.set_friction(entity, Some(it.0));
+        self.on_any(friction, set).map(drop)
+    }
+
     fn add_model(&mut self, entry: &ModelEntry) -> Result<Entity> {
         let model = match (&entry.file, &entry.builtin) {
             (Some(file), None) => {
@@ -146,6 +161,7 @@ impl Stager<'_> {
         if let Some(name) = &entry.name {
             scene.set_name(root, name)?;
         }
+        self.set_friction(root, &entry.friction)?;
         self.animate(entry, &model, root)?;
         Ok(root)
     }
@@ -226,6 +242,7 @@ impl Stager<'_> {
             let start = scene.transform(entity).unwrap_or_default();
             scene.set_transform(entity, transform_of(start, parts, unit))?;
         }
+        self.set_friction(entity, &entry.friction)?;
         self.show(entity, entry.hidden)
     }
 

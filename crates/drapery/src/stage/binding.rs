@@ -31,6 +31,7 @@ pub(crate) struct Binding {
     pub entity: Entity,
     pub source: Source,
     pub fabric: Fabric,
+    pub layer: i32,
     /// `None` leaves a mesh its own materials.
     pub look: Option<Look>,
     /// In the scene's space, as the entity stood when it became cloth.
@@ -88,6 +89,7 @@ impl Binding {
             look: matches!(source, Source::Sheet(_)).then(Look::default),
             source,
             fabric: Fabric::default(),
+            layer: 0,
             rest: rest.into(),
             home: home.into(),
             fastenings: Vec::new(),

@@ -2,7 +2,7 @@
 
 use super::binding::{Binding, Source};
 use super::{Set, Stage};
-use crate::cloth::Fabric;
+use crate::cloth::{Fabric, Touch};
 use crate::error::{Error, Result, ensure};
 use crate::glam::{Vec3, Vec3Swizzles};
 use crate::sheet::Cut;
@@ -155,8 +155,8 @@ impl Stage {
         }
     }
 
-    /// Cuts a sheet afresh and drops it again. It keeps its fabric, its look, and those pins that
-    /// still mean something on the new mesh.
+    /// Cuts a sheet afresh and drops it again. It keeps its fabric, look and layer, and those pins
+    /// that still mean something on the new mesh.
     ///
     /// # Errors
     /// The entity is not a sheet, or a parameter is out of range.
@@ -165,7 +165,7 @@ impl Stage {
         self.rearrange(|set, folds| {
             let old = set.bindings[set.index_of(entity)?].clone();
             let (new, mesh) = Binding::of_sheet(&set.scene, entity, set.cut(entity, spec)?)?;
-            let mut new = Binding { look: old.look, ..new };
+            let mut new = Binding { look: old.look, layer: old.layer, ..new };
             let start = new.start(&set.scene);
             let pins = old.fastenings.into_iter().map(|fastening| fastening.pin);
             let pins = pins.filter(|pin| !matches!(pin.region, Region::Vertices(_)));
@@ -192,6 +192,21 @@ impl Stage {
         }
         self.set.bindings[index].fabric = fabric;
         self.set.bindings[index].dress(&mut self.set.scene)
+    }
+
+    /// See [`set_layer`](Self::set_layer).
+    pub fn layer(&self, entity: Entity) -> Option<i32> {
+        Some(self.binding(entity)?.layer)
+    }
+
+    /// Says which cloth is the outer one where two cross: that of the higher `layer`. All start in 0.
+    pub fn set_layer(&mut self, entity: Entity, layer: i32) -> Result<()> {
+        let index = self.set.index_of(entity)?;
+        if let Some(simulation) = &mut self.simulation {
+            simulation.cloth.set_layer(index, layer)?;
+        }
+        self.set.bindings[index].layer = layer;
+        Ok(())
     }
 
     /// A cloth's colour and print; `None` also for a mesh that has its own materials.
@@ -244,6 +259,12 @@ impl Stage {
     pub fn strains(&self, entity: Entity) -> Option<Vec<f32>> {
         let (_, vertices) = self.set.pieces().find(|piece| piece.0.entity == entity)?;
         Some(self.simulation()?.strains()[vertices].to_vec())
+    }
+
+    /// What each of a cloth's vertices touches, for a colour map.
+    pub fn touches(&self, entity: Entity) -> Option<Vec<Touch>> {
+        let (_, vertices) = self.set.pieces().find(|piece| piece.0.entity == entity)?;
+        Some(self.simulation()?.touches().take(vertices.end).skip(vertices.start).collect())
     }
 
     pub(crate) fn binding(&self, entity: Entity) -> Option<&Binding> {

@@ -50,6 +50,9 @@ impl Simulation {
         }
         let Some(mut cloth) = cloth else { return Ok(None) };
         cloth.configure(|settings| *settings = set.settings)?;
+        for (piece, binding) in set.bindings.iter().enumerate() {
+            cloth.set_layer(piece, binding.layer)?;
+        }
         cloth.set_positions(&positions)?;
         let (solids, grabs) = Default::default();
         let mut simulation = Self { cloth, solids, floor: None, grabs, unpublished: true };

@@ -11,7 +11,8 @@ use crate::{Entity, Revision};
 #[derive(Debug, Default)]
 pub(super) struct Solids {
     pub colliders: Colliders,
-    meshes: BTreeMap<Entity, (ColliderId, Revision)>,
+    /// Each with the revision and the friction that it was made from.
+    meshes: BTreeMap<Entity, (ColliderId, (Revision, Option<f32>))>,
     /// The scene's revision when the colliders were last known to match it.
     pub seen: Option<Revision>,
 }
@@ -38,17 +39,20 @@ impl Solids {
         let metres = set.unit().metres();
         for drawable in set.solids() {
             let known = self.meshes.get(&drawable.entity()).copied();
-            if known.is_some_and(|(_, revision)| revision == drawable.revision()) {
+            let friction = set.inherited_friction(drawable.entity());
+            let source = (drawable.revision(), friction);
+            if known.is_some_and(|known| known.1 == source) {
                 continue;
             }
             let mut world = drawable.world_triangles();
             world.positions.iter_mut().for_each(|position| *position *= metres);
             let collider = Collider::mesh(world.positions, world.triangles)?;
+            let collider = friction.into_iter().try_fold(collider, Collider::with_friction)?;
             let id = match known {
                 Some((id, _)) => self.colliders.update(id, collider).map(|()| id)?,
                 None => self.colliders.add(collider),
             };
-            self.meshes.insert(drawable.entity(), (id, drawable.revision()));
+            self.meshes.insert(drawable.entity(), (id, source));
         }
         self.seen = Some(set.scene.revision());
         Ok(())

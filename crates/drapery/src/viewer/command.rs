@@ -1,5 +1,6 @@
 //! What a key, a menu or a script can ask for.
 
+use super::color_map::ColorMap;
 use super::history::Direction;
 use super::{Event, Navigation, Viewer};
 use crate::cloth::FRAME;
@@ -43,6 +44,8 @@ pub enum Command {
     Undo,
     /// Takes back the last undo.
     Redo,
+    /// Colours cloth by what it touches or crosses, or stops.
+    ToggleContacts,
 }
 
 impl Viewer {
@@ -69,7 +72,8 @@ impl Viewer {
                 self.edit("Remove cloth", |it| it.remove_cloth(cloth))?
             }
             Command::ToggleHidden(entity) => self.toggle_hidden(entity)?,
-            Command::ToggleStrain => self.picture.shows_strain ^= true,
+            Command::ToggleStrain => self.picture.toggle(ColorMap::Strain),
+            Command::ToggleContacts => self.picture.toggle(ColorMap::Contacts),
             Command::ToggleWireframe => self.settings_mut().overlay.wireframe ^= true,
             Command::Undo => self.travel(Direction::Back)?,
             Command::Redo => self.travel(Direction::Forward)?,

@@ -89,6 +89,7 @@ impl Viewer {
             Key::Character('.') => Command::Step,
             Key::Character('r') if self.stage.simulation().is_some() => Command::ResetCloth,
             Key::Character('m') => Command::ToggleStrain,
+            Key::Character('k') => Command::ToggleContacts,
             Key::Character('x') => Command::ToggleWireframe,
             Key::Character('h') => Command::ToggleHidden(selection?),
             Key::Delete => Command::RemoveCloth(selection.filter(|&it| self.stage.is_cloth(it))?),

@@ -4,7 +4,8 @@ use std::cell::Cell;
 
 use crate::glam::{Vec2, Vec3, Vec4};
 
-use super::{Viewer, strain};
+use super::Viewer;
+use super::color_map::{ColorMap, paint};
 use crate::render::{Error, Ground, Readback, Renderer, Settings, Stats, wgpu};
 use crate::{Aabb, Entity, PinnedVertex, Revision, View};
 
@@ -15,10 +16,17 @@ const PIN: Vec4 = Vec4::new(0.03, 0.25, 0.95, 1.0);
 #[derive(Default)]
 pub(super) struct Picture {
     settings: Settings,
-    pub shows_strain: bool,
+    color_map: Option<ColorMap>,
     drawn: Option<Subject>,
     /// The bounds of an entity's subtree, which can be costly.
     bounds: Cell<Option<(Revision, Entity, Option<Aabb>)>>,
+}
+
+impl Picture {
+    /// Shows this map in place of any other, or stops showing it.
+    pub fn toggle(&mut self, map: ColorMap) {
+        self.color_map = (self.color_map != Some(map)).then_some(map);
+    }
 }
 
 /// All that a picture depends on.
@@ -30,7 +38,7 @@ struct Subject {
     view: View,
     size: Vec2,
     settings: Settings,
-    shows_strain: bool,
+    color_map: Option<ColorMap>,
     selection: Option<Entity>,
     pins: Vec<PinnedVertex>,
 }
@@ -48,7 +56,12 @@ impl Viewer {
 
     /// Whether cloth is coloured by [`strain_color`](super::strain_color).
     pub fn shows_strain(&self) -> bool {
-        self.picture.shows_strain
+        self.picture.color_map == Some(ColorMap::Strain)
+    }
+
+    /// Whether cloth is coloured by [`touch_color`](super::touch_color).
+    pub fn shows_contacts(&self) -> bool {
+        self.picture.color_map == Some(ColorMap::Contacts)
     }
 
     /// The world box round the selection and all below it.
@@ -79,7 +92,7 @@ impl Viewer {
         let mut settings = self.plain_settings();
         self.mark(&mut settings, target.texture().height() as f32 / self.size.y);
         self.share_vertices(renderer)?;
-        let painted = self.picture.shows_strain.then(|| strain::paint(&self.stage));
+        let painted = self.picture.color_map.map(|map| paint(&self.stage, map));
         renderer.render(painted.as_ref().unwrap_or(self.scene()), &self.view(), &settings, target)
     }
 
@@ -89,7 +102,7 @@ impl Viewer {
     /// Those of [`Renderer::capture`].
     pub fn capture(&mut self, renderer: &mut Renderer, size: [u32; 2]) -> Result<Readback, Error> {
         self.share_vertices(renderer)?;
-        let painted = self.picture.shows_strain.then(|| strain::paint(&self.stage));
+        let painted = self.picture.color_map.map(|map| paint(&self.stage, map));
         let scene = painted.as_ref().unwrap_or(self.scene());
         renderer.capture(scene, &self.view(), &self.plain_settings(), size)
     }
@@ -113,7 +126,7 @@ impl Viewer {
             view: self.view(),
             size: self.size,
             settings: self.picture.settings.clone(),
-            shows_strain: self.picture.shows_strain,
+            color_map: self.picture.color_map,
             selection: self.selection(),
             pins: self.shown_pins(),
         }

@@ -181,6 +181,53 @@ fn a_saved_stage_reopens_after_nodes_were_renamed() {
     assert_eq!(again.pinned_vertices().len(), stage.pinned_vertices().len());
 }
 
+/// A sheet on each of four slopes of 20°, which cotton's own friction would hold it on.
+fn slopes() -> String {
+    let solids = [
+        "[[collider]]\nshape = 'box'\nsize = [1, 0.02, 1]",
+        "[[collider]]\nshape = 'box'\nsize = [1, 0.02, 1]\nfriction = 0.02",
+        "[[collider]]\nshape = 'box'\nsize = [1, 0.02, 1]\nfriction = 0.02\nhidden = true",
+        "[[model]]\nfile = 'props/banner.glb'\nfriction = 5\n[[model.node]]\nname = 'banner'\nfriction = 0.02",
+    ];
+    let slope = |(solid, z): (&str, i32)| {
+        let (tilt, x, y) =
+            if z < 6 { ("[0, 0, -20]", 0.0, 0.02) } else { ("[-90, 0, -20]", 0.47, -0.16) };
+        let middle = f64::from(z) + if z < 6 { 0.0 } else { 0.5 };
+        format!(
+            "{solid}\nposition = [0, 0, {z}]\nrotation = {tilt}\n[[cloth]]\nsize = 0.2\nresolution = 6\n\
+             position = [{x}, {y}, {middle}]\nrotation = [0, 0, -20]\nlayer = {}\n",
+            z - 2
+        )
+    };
+    let slopes: String = solids.into_iter().zip([0, 2, 4, 6]).map(slope).collect();
+    format!("unit = 'm'\nfloor = 'none'\n{slopes}")
+}
+
+#[test]
+fn friction_and_layers_are_felt_and_saved() {
+    let (folder, text) = (folder(), slopes());
+    let stage = open(folder.path(), &text).unwrap();
+    let path = folder.path().join("again.toml");
+    SceneFile::capture(&stage).unwrap().save(&path).unwrap();
+    for mut stage in [stage, SceneFile::load(&path).unwrap().stage(&Reader::new()).unwrap()] {
+        let cloths: Vec<_> = stage.cloths().collect();
+        assert_eq!(
+            cloths.iter().map(|&it| stage.layer(it).unwrap()).collect::<Vec<_>>(),
+            [-2, 0, 2, 4]
+        );
+        let starts: Vec<_> = cloths.iter().map(|&it| stage.folds(it).unwrap()[0]).collect();
+        run(&mut stage, 30);
+        let slid = cloths
+            .iter()
+            .zip(starts)
+            .map(|(&it, start)| stage.folds(it).unwrap()[0].x - start.x > 0.1);
+        assert_eq!(slid.collect::<Vec<_>>(), [false, true, true, true]);
+    }
+    let error =
+        open(folder.path(), text.replacen("friction = 0.02", "friction = -1", 1)).unwrap_err();
+    assert!(error.to_string().contains("line 17: friction is -1, but must be between"), "{error}");
+}
+
 #[test]
 fn every_example_starts_clear_and_unstrained() {
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");

@@ -18,6 +18,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
             if let Some(sheet) = session.viewer.stage().sheet(cloth) {
                 cut(ui, session, cloth, sheet);
             }
+            layer(ui, session, cloth);
             pins(ui, session, cloth);
         }
     });
@@ -65,6 +66,16 @@ fn choose(ui: &mut Ui, session: &mut Session) -> Option<Entity> {
         }
     }
     Some(current)
+}
+
+/// A layer means nothing until there is another cloth to lie over or under.
+fn layer(ui: &mut Ui, session: &mut Session, cloth: Entity) {
+    let stage = session.viewer.stage();
+    let Some(mut layer) = stage.layer(cloth).filter(|_| stage.cloths().count() > 1) else { return };
+    let field = widgets::row(ui, "Layer", |ui| ui.add(DragValue::new(&mut layer).speed(0.05)));
+    if field.on_hover_text("Where two cloths cross, the higher layer goes outside").changed() {
+        session.adjust("Change layer", |stage| stage.set_layer(cloth, layer));
+    }
 }
 
 fn material(ui: &mut Ui, session: &mut Session, cloth: Entity) {
@@ -172,5 +183,9 @@ fn solver(ui: &mut Ui, session: &mut Session) {
     }
     if ui.checkbox(&mut session.viewer.shows_strain(), "Strain map").on_hover_text("M").changed() {
         session.run(Command::ToggleStrain);
+    }
+    let contacts = ui.checkbox(&mut session.viewer.shows_contacts(), "Contact map");
+    if contacts.on_hover_text("K").changed() {
+        session.run(Command::ToggleContacts);
     }
 }

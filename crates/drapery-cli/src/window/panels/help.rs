@@ -18,6 +18,7 @@ const COLUMNS: [&[Group]; 2] = [
                 ("Click a pin", "Pull it out; drag to move it"),
                 ("Space  .  R", "Pause, step, drop again"),
                 ("M", "Strain map"),
+                ("K", "Contact map"),
                 ("Delete", "Remove the selected cloth"),
             ],
         ),

@@ -1,13 +1,11 @@
-//! What floats over the picture: progress, notices, the strain scale and the drop target.
+//! What floats over the picture: progress, notices, the colour maps' legends and the drop target.
 
 use std::time::Duration;
 
-use drapery::viewer::{STRAIN_RANGE, strain_color};
 use egui::containers::Sides;
-use egui::{Align2, Area, Color32, Context, Frame, Id, Label, Mesh, ProgressBar, Rect, Rgba};
-use egui::{RichText, Sense, Ui, vec2};
+use egui::{Align2, Area, Context, Frame, Id, Label, ProgressBar, Rect, RichText, Ui};
 
-use super::{theme, widgets};
+use super::{legends, theme, widgets};
 use crate::window::session::{Level, Session};
 
 const MARGIN: f32 = 12.0;
@@ -36,7 +34,13 @@ pub fn show(context: &Context, session: &mut Session, picture: Rect) {
         });
     }
     if session.viewer.shows_strain() {
-        float("strain", Align2::LEFT_TOP, &mut |ui| card(ui, 150.0, strain_scale));
+        float("strain", Align2::LEFT_TOP, &mut |ui| card(ui, 150.0, legends::strain));
+    }
+    if let Some(cloth) = session.viewer.stage().simulation()
+        && session.viewer.shows_contacts()
+    {
+        let legend = |ui: &mut Ui| legends::contacts(ui, &cloth.stats());
+        float("contacts", Align2::LEFT_TOP, &mut |ui| card(ui, 190.0, legend));
     }
     if !session.notices.is_empty() {
         let width = (picture.width() - 5.0 * MARGIN).clamp(120.0, 460.0);
@@ -73,22 +77,4 @@ fn list(ui: &mut Ui, session: &mut Session, width: f32) {
         }
         stays
     });
-}
-
-fn strain_scale(ui: &mut Ui) {
-    const STEPS: u32 = 16;
-    let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), 8.0), Sense::hover());
-    let mut mesh = Mesh::default();
-    for step in 0..=STEPS {
-        let share = step as f32 / STEPS as f32;
-        let [red, green, blue] = strain_color(share * STRAIN_RANGE).into();
-        let color = Color32::from(Rgba::from_rgb(red, green, blue));
-        for edge in [0.0, 1.0] {
-            mesh.colored_vertex(bar.lerp_inside(vec2(share, edge)), color);
-        }
-    }
-    (0..2 * STEPS).for_each(|first| mesh.add_triangle(first, first + 1, first + 2));
-    ui.painter().add(mesh);
-    let most = format!("{:.0}%", STRAIN_RANGE * 100.0);
-    Sides::new().height(14.0).show(ui, |ui| ui.small("No strain"), |ui| ui.small(most));
 }

@@ -22,6 +22,7 @@ impl Stager<'_> {
             if let Some(look) = &look {
                 self.stage.set_look(entity, look.clone())?;
             }
+            self.stage.set_layer(entity, entry.layer.unwrap_or_default())?;
             self.on_any(&entry.folds, |stager, folds| {
                 stager.stage.set_folds(entity, folds.0.clone())
             })?;

@@ -87,7 +87,7 @@ fn moving_a_solid_pushes_the_cloth_unless_it_is_hidden() {
 }
 
 #[test]
-fn at_rest_nothing_is_asked_for_and_the_strain_map_is_only_drawn() {
+fn at_rest_nothing_is_asked_for_and_the_colour_maps_are_only_drawn() {
     let mut user = User::at_sheet(Solver::Cpu);
     let mut renderer = Renderer::new(GPU.device(), GPU.queue());
     let target = GPU.device().create_texture(&wgpu::TextureDescriptor {
@@ -119,5 +119,9 @@ fn at_rest_nothing_is_asked_for_and_the_strain_map_is_only_drawn() {
     user.tap('m');
     let [red, _, blue] = middle_pixel(&mut user);
     assert!(blue > red && user.viewer.needs_drawing());
+    user.tap('k');
+    assert!(user.viewer.shows_contacts() && !user.viewer.shows_strain());
+    let [red, green, blue] = middle_pixel(&mut user);
+    assert!(red.abs_diff(green) < 12 && blue.abs_diff(green) < 12, "hanging cloth is grey");
     assert_eq!(user.viewer.scene().revision(), revision);
 }

@@ -1,0 +1,148 @@
+//! From pairs of triangles whose boxes overlap, to the pairs of features that may touch.
+
+use fearless_simd::prelude::*;
+use glam::Vec3A;
+
+use super::cpu::Paths;
+use crate::solver::contact::closest::cpu::{Features, closest};
+use crate::solver::cpu::gather::Slots;
+use crate::solver::cpu::lanes::{Floats, Row, Vectors, WIDTH, bits};
+use crate::topology::Model;
+use crate::tree::set_bits;
+
+/// Pairs of one kind, stored eight to a batch.
+#[derive(Debug, Default)]
+pub(crate) struct Pairs {
+    batches: Vec<PairBatch>,
+    /// For each pair, see [`Particles::push`](crate::solver::contact::response::cpu::Particles::push).
+    pub slips: Vec<Vec3A>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct PairBatch {
+    pub particles: Slots<4>,
+    pub gap: Row,
+    /// From the second feature to the first, when last measured.
+    pub normal: [Row; 3],
+}
+
+impl Pairs {
+    #[inline(always)]
+    fn add(&mut self, particles: [u32; 4], gap: f32) {
+        let count = self.slips.len();
+        if count == self.batches.len() * WIDTH {
+            let (gap, normal) = Default::default();
+            self.batches.push(PairBatch { particles: Slots::FIRST, gap, normal });
+        }
+        let (batch, lane) = (&mut self.batches[count / WIDTH], count % WIDTH);
+        batch.particles.set(lane, particles);
+        batch.gap.0[lane] = gap;
+        batch.normal.iter_mut().for_each(|axis| axis.0[lane] = 0.0);
+        self.slips.push(Vec3A::ZERO);
+    }
+
+    /// Each batch in use, with the mask of its filled lanes.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&mut PairBatch, u16)> {
+        let count = self.slips.len();
+        let filled =
+            (0..count).step_by(WIDTH).map(move |at| 0xff >> (at + WIDTH).saturating_sub(count));
+        self.batches.iter_mut().zip(filled)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Candidates {
+    /// Features of triangles whose boxes overlap, waiting to be sifted.
+    proposed: [Vec<[u32; 4]>; 2],
+    /// Those that can come within their gap before the next broad phase.
+    kept: [Pairs; 2],
+}
+
+impl Candidates {
+    pub fn of(&mut self, features: Features) -> &mut Pairs {
+        &mut self.kept[features as usize]
+    }
+
+    pub fn count(&self) -> usize {
+        self.kept.iter().map(|pairs| pairs.slips.len()).sum()
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.kept.iter_mut().for_each(|pairs| pairs.slips.clear());
+    }
+
+    /// Queues the pairs of features that two triangles answer for.
+    #[inline(always)]
+    pub(super) fn propose(&mut self, model: &Model, first: usize, second: usize) {
+        let [(ours, we_own), (theirs, they_own)] =
+            [first, second].map(|t| (model.triangles[t], u16::from(model.owned_features[t])));
+        let shared = |a: [u32; 3], b: [u32; 3]| {
+            (0..3).fold(0, |mask, k| {
+                mask | u16::from((a[k] == b[0]) | (a[k] == b[1]) | (a[k] == b[2])) << k
+            })
+        };
+        let (we_share, they_share) = (shared(ours, theirs), shared(theirs, ours));
+        let [vertex_face, edge_edge] = &mut self.proposed;
+        for k in set_bits(we_own & !we_share & 7) {
+            vertex_face.push([ours[k], theirs[0], theirs[1], theirs[2]]);
+        }
+        for k in set_bits(they_own & !they_share & 7) {
+            vertex_face.push([theirs[k], ours[0], ours[1], ours[2]]);
+        }
+        for [a, b] in set_bits(we_own >> 3).map(|k| [ours[k], ours[(k + 1) % 3]]) {
+            for [c, d] in set_bits(they_own >> 3).map(|k| [theirs[k], theirs[(k + 1) % 3]]) {
+                if (a != c) & (a != d) & (b != c) & (b != d) {
+                    edge_edge.push([a, b, c, d]);
+                }
+            }
+        }
+    }
+
+    /// Keeps the queued pairs that no plane separates along the whole of their paths. Waits for
+    /// enough of them to fill the lanes, unless this is the `last` call.
+    #[inline(always)]
+    pub(super) fn sift<S: Simd>(&mut self, simd: S, paths: &Paths, last: bool) {
+        for ((features, proposed), kept) in
+            Features::ALL.into_iter().zip(&mut self.proposed).zip(&mut self.kept)
+        {
+            if proposed.len() < 32 * WIDTH && !last {
+                continue;
+            }
+            for pairs in proposed.chunks(WIDTH) {
+                let particles = Slots::of(pairs, 0, |&pair| pair);
+                let (starts, margins) = particles.corners_with_extra(simd, &paths.starts);
+                let (ends, gaps) = particles.corners_with_extra(simd, &paths.ends);
+                let normal = closest(simd, features, starts).offset.normalize();
+                let gap = gaps[0].min(gaps[1]).min(gaps[2]).min(gaps[3]);
+                let nearest = clearance(features, along(normal, starts), margins).min(clearance(
+                    features,
+                    along(normal, ends),
+                    margins,
+                ));
+                for lane in set_bits(bits(nearest.simd_lt(gap)) & 0xff >> (WIDTH - pairs.len())) {
+                    kept.add(pairs[lane], gap[lane]);
+                }
+            }
+            proposed.clear();
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn along<S: Simd>(normal: Vectors<S>, [a, b, c, d]: [Vectors<S>; 4]) -> [Floats<S>; 4] {
+    [normal.dot(a), normal.dot(b), normal.dot(c), normal.dot(d)]
+}
+
+/// How far the first feature is above the second when each point may stray by its margin.
+#[inline(always)]
+pub(crate) fn clearance<S: Simd>(
+    features: Features,
+    [a, b, c, d]: [Floats<S>; 4],
+    margins: [Floats<S>; 4],
+) -> Floats<S> {
+    let (lowest, highest) = (a - margins[0], (c + margins[2]).max(d + margins[3]));
+    match features {
+        Features::VertexFace => lowest - highest.max(b + margins[1]),
+        Features::EdgeEdge => lowest.min(b - margins[1]) - highest,
+    }
+}

@@ -1,0 +1,226 @@
+//! The order of work in a substep's contacts.
+
+use fearless_simd::{Level, dispatch};
+use glam::{Vec3, Vec3A};
+
+use super::broad_phase::cpu::BroadPhase;
+use super::colliders::cpu::ColliderContacts;
+use super::colliders::half_spaces;
+use super::response::cpu::Particles;
+use super::self_collision::cpu::SelfCollision;
+use crate::solver::frame::Frame;
+use crate::stats::{Stats, Step, Stopwatch};
+
+/// The most times that the barrier and the colliders take turns, and the barrier's rounds in each.
+/// Cloth that is still pressed together after them may cross, and is then untangled.
+const TURNS: u32 = 6;
+const BARRIER_ROUNDS: u32 = 3;
+/// The most turns while cloth is slammed together. Unlike a jam, that is over in a few substeps.
+const TURNS_IN_IMPACT: u32 = 24;
+/// A move that changes by this share of the gap may close pairs that the narrow phase passed over.
+const STALE: f32 = 0.4;
+
+pub(crate) struct Contacts {
+    level: Level,
+    /// Per particle, on the endless planes.
+    slips: Vec<Vec3A>,
+    /// None while those planes are all that there is to touch.
+    surfaces: Option<Surfaces>,
+}
+
+/// Contact between triangles: the cloth's own, and the colliders'.
+struct Surfaces {
+    broad_phase: BroadPhase,
+    self_collision: SelfCollision,
+    colliders: ColliderContacts,
+    /// Each particle's move when the narrow phase last saw it.
+    measured: Vec<Vec3A>,
+    /// Whether the caches that are exposed must be found again.
+    colliders_changed: bool,
+    /// The revision of the obstacles that the caches were made for.
+    seen: Option<u64>,
+    /// The particles that passed through colliders in the last frame.
+    passing: Vec<u32>,
+}
+
+impl Contacts {
+    pub fn new(level: Level, frame: &Frame) -> Self {
+        Self { level, slips: vec![Vec3A::ZERO; frame.model.rest.len()], surfaces: None }
+    }
+
+    /// Takes in what has changed since the last frame.
+    pub fn start_frame(&mut self, frame: &Frame) {
+        if frame.has_contact() != self.surfaces.is_some() {
+            self.surfaces = frame.has_contact().then(|| Surfaces::new(frame));
+        }
+        if let Some(surfaces) = &mut self.surfaces {
+            surfaces.start_frame(frame);
+        }
+    }
+
+    /// Corrects the moves of a substep.
+    pub fn resolve(
+        &mut self,
+        frame: &Frame,
+        substep: u32,
+        particles: &mut Particles,
+        watch: &mut Stopwatch,
+    ) {
+        let (level, phase) = (self.level, substep as f32 / frame.schedule.substeps as f32);
+        if let Some(surfaces) = &mut self.surfaces {
+            surfaces.push(level, frame, substep, particles, watch);
+        }
+        dispatch!(level, _ => half_spaces::push(frame, phase, &mut self.slips, particles));
+        watch.lap(Step::Colliders);
+        if let Some(surfaces) = &mut self.surfaces {
+            surfaces.keep_apart(level, frame, phase, particles, watch);
+        }
+    }
+
+    /// Adds the counts of the frame that has just ended.
+    pub fn count(&mut self, stats: &mut Stats) {
+        if let Some(Surfaces { broad_phase, self_collision, colliders, .. }) = &mut self.surfaces {
+            stats.pairs = broad_phase.candidates.count();
+            stats.self_contacts = self_collision.pushes;
+            stats.collider_contacts = colliders.pushes;
+            stats.collider_searches = std::mem::take(&mut colliders.search.runs);
+        }
+    }
+}
+
+impl Surfaces {
+    fn new(frame: &Frame) -> Self {
+        Self {
+            broad_phase: BroadPhase::new(&frame.model),
+            self_collision: SelfCollision::default(),
+            colliders: ColliderContacts::new(&frame.model),
+            measured: vec![Vec3A::ZERO; frame.model.rest.len()],
+            colliders_changed: true,
+            seen: None,
+            passing: Vec::new(),
+        }
+    }
+
+    fn start_frame(&mut self, frame: &Frame) {
+        if self.seen.replace(frame.obstacles.revision) != Some(frame.obstacles.revision) {
+            self.colliders.expire_all();
+            self.colliders_changed = true;
+        }
+        if self.passing != frame.escapes.passing {
+            for &particle in self.passing.iter().chain(&frame.escapes.passing) {
+                self.colliders.expire(&frame.model, particle);
+            }
+            self.passing.clone_from(&frame.escapes.passing);
+            self.colliders_changed = true;
+        }
+    }
+
+    /// One pass that keeps the gaps and gives friction.
+    fn push(
+        &mut self,
+        level: Level,
+        frame: &Frame,
+        substep: u32,
+        particles: &mut Particles,
+        watch: &mut Stopwatch,
+    ) {
+        self.broad_phase.advance();
+        self.colliders.advance(substep);
+        // Colliders that have just appeared or moved must push from their first substep.
+        if std::mem::take(&mut self.colliders_changed)
+            && !self.replan(level, frame, particles, watch)
+        {
+            dispatch!(level, simd => self.colliders.find_exposed(simd, frame, &self.broad_phase));
+            watch.lap(Step::BroadPhase);
+        }
+        frame.escapes.pulls.iter().for_each(|pull| particles.pull(pull));
+        self.narrow_phase(level, frame, particles);
+        let candidates = &mut self.broad_phase.candidates;
+        dispatch!(level, _ => self.self_collision.push(candidates, particles));
+        watch.lap(Step::SelfCollision);
+        dispatch!(level, simd => self.colliders.push(simd, frame, particles));
+    }
+
+    /// Stops whatever the pushes have left about to cross. Colliders have the last word.
+    fn keep_apart(
+        &mut self,
+        level: Level,
+        frame: &Frame,
+        phase: f32,
+        particles: &mut Particles,
+        watch: &mut Stopwatch,
+    ) {
+        dispatch!(level, _ => limit_moves(frame, particles.moves));
+        if self.replan(level, frame, particles, watch) || self.is_stale(level, frame, particles) {
+            self.narrow_phase(level, frame, particles);
+        }
+        for turn in 0..TURNS_IN_IMPACT {
+            dispatch!(level, _ => self.self_collision.find_tight(particles));
+            let mut barrier =
+                |_: &u32| dispatch!(level, _ => self.self_collision.barrier(particles));
+            let rounds = (0..BARRIER_ROUNDS).take_while(&mut barrier).count() as u32;
+            let cushioned = dispatch!(level, _ => self.self_collision.cushion(particles));
+            watch.lap(Step::SelfCollision);
+            if self.self_collision.is_tight() {
+                dispatch!(level, _ => half_spaces::stop(frame, phase, particles));
+            }
+            let acted = cushioned || rounds > 0;
+            let strayed = acted && self.replan(level, frame, particles, watch);
+            let shortened =
+                dispatch!(level, simd => self.colliders.truncate(simd, frame, particles));
+            watch.lap(Step::Colliders);
+
+            let is_settled = !shortened && rounds < BARRIER_ROUNDS || turn > 0 && rounds == 0;
+            if strayed || (acted || shortened) && self.is_stale(level, frame, particles) {
+                self.narrow_phase(level, frame, particles);
+            } else if !cushioned && (is_settled || turn + 1 >= TURNS) {
+                break;
+            }
+        }
+        // Truncation is toward the motion of what is near, which over bare floor is the cloth's own.
+        if frame.drift != Vec3::ZERO {
+            dispatch!(level, _ => half_spaces::stop(frame, phase, particles));
+        }
+        self.colliders.finish();
+    }
+
+    /// Runs the broad phase if any particle leaves its path, and returns whether one did.
+    fn replan(
+        &mut self,
+        level: Level,
+        frame: &Frame,
+        particles: &Particles,
+        watch: &mut Stopwatch,
+    ) -> bool {
+        let strayed = !dispatch!(level, _ => self.broad_phase.holds(particles));
+        if strayed {
+            dispatch!(level, simd => self.broad_phase.run(simd, frame, particles));
+            dispatch!(level, simd => self.colliders.find_exposed(simd, frame, &self.broad_phase));
+            watch.stats.broad_phases += 1;
+        }
+        watch.lap(Step::BroadPhase);
+        strayed
+    }
+
+    fn is_stale(&self, level: Level, frame: &Frame, particles: &Particles) -> bool {
+        let moves = particles.moves.iter().zip(&self.measured).zip(&frame.model.materials);
+        dispatch!(level, _ => moves.fold(false, |is_stale, ((step, &measured), material)| {
+            is_stale | (step.distance_squared(measured) > (STALE * material.self_gap).powi(2))
+        }))
+    }
+
+    fn narrow_phase(&mut self, level: Level, frame: &Frame, particles: &Particles) {
+        let Self { broad_phase, self_collision, measured, .. } = self;
+        measured.copy_from_slice(&particles.moves[..frame.model.rest.len()]);
+        let (candidates, escapes) = (&mut broad_phase.candidates, &frame.escapes);
+        dispatch!(level, simd => self_collision.narrow_phase(simd, candidates, escapes, particles));
+    }
+}
+
+#[inline(always)]
+fn limit_moves(frame: &Frame, moves: &mut [Vec3A]) {
+    let farthest = frame.farthest_move();
+    for step in moves.iter_mut().filter(|step| step.length_squared() > farthest * farthest) {
+        *step = step.normalize_or_zero() * farthest;
+    }
+}

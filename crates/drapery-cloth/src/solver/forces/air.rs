@@ -1,0 +1,66 @@
+//! The air: a mean wind that carries frozen eddies, and the coefficients of its push.
+
+use glam::{Vec3, Vec4};
+
+use crate::settings::Settings;
+use crate::solver::schedule::FRAME;
+
+/// A flat plate's pressure coefficient. The push is along the normal, and so is both lift and drag.
+const PRESSURE: f32 = 1.2;
+/// Skin friction, both faces together.
+const SKIN_FRICTION: f32 = 0.04;
+/// Quadratic drag never stops a sway or a creeping fold. Real cloth is stopped by its yarns rubbing,
+/// for which this stands in: a steady deceleration in m/s², fading out below a speed in m/s.
+const STILLING: f32 = 0.3;
+pub(crate) const STILLING_SPEED: f32 = 0.0003;
+/// It is held between updates as a share of the speed, which would trap a particle that starts from
+/// rest. So it may grow by no more than this factor.
+pub(crate) const STILLING_GROWTH: f32 = 2.0;
+/// Yarns bed in, as any surfaces do that lie still. While the cloth's RMS speed is under `CALM` of its
+/// size a second, stilling doubles every `BEDDING_TIME` seconds, up to `FIRMEST` times. Otherwise a
+/// fold that is only just too heavy for it creeps for many seconds, and then topples the next.
+const CALM: f32 = 0.005;
+const BEDDING_TIME: f32 = 0.5;
+const FIRMEST: f32 = 16.0;
+
+/// Each axis of the gust is one wave that runs across that axis, so the air does not compress.
+/// In cycles per cloth extent.
+const EDDIES: [Vec3; 3] =
+    [Vec3::new(0.0, 0.83, 0.61), Vec3::new(1.13, 0.0, -0.71), Vec3::new(0.67, -0.47, 0.0)];
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Air {
+    pub wind: Vec3,
+    /// The amplitude of each eddy, in m/s.
+    pub gust: f32,
+    /// Cycles per metre, and the phase in cycles.
+    pub eddies: [Vec4; 3],
+    /// Force per area and squared speed, across and along the cloth.
+    pub pressure: f32,
+    pub skin_friction: f32,
+    pub stilling: f32,
+    /// For how many seconds the cloth has been calm and undisturbed.
+    pub calm: f32,
+}
+
+impl Air {
+    /// Moves on to the next frame.
+    pub fn advance(&mut self, settings: &Settings, extent: f32, velocities: &[Vec3]) {
+        self.wind = settings.wind;
+        self.gust = settings.gustiness * settings.wind.length();
+        for (eddy, cycles) in self.eddies.iter_mut().zip(EDDIES) {
+            let frequency = cycles / extent;
+            // Eddies also turn over, so that no wind direction leaves one standing still.
+            let rate = frequency.dot(self.wind) + 0.3 * frequency.length() * self.wind.length();
+            *eddy = frequency.extend((eddy.w - rate * FRAME).fract());
+        }
+        self.pressure = 0.5 * settings.air_density * PRESSURE;
+        self.skin_friction = 0.5 * settings.air_density * SKIN_FRICTION;
+
+        let squares: f32 = velocities.iter().map(|velocity| velocity.length_squared()).sum();
+        let is_calm = squares < velocities.len() as f32 * (CALM * extent).powi(2);
+        self.calm = if is_calm && self.wind == Vec3::ZERO { self.calm + FRAME } else { 0.0 };
+        let firmness = (self.calm / BEDDING_TIME).exp2().min(FIRMEST);
+        self.stilling = STILLING * firmness * settings.air_density.min(1.0);
+    }
+}

@@ -1,0 +1,209 @@
+//! The compute pipelines, and the device that they run on.
+
+use std::sync::OnceLock;
+
+use wgpu::util::DeviceExt;
+use wgpu::{BufferBindingType, BufferUsages};
+
+use super::source::source;
+use crate::error::Error;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Kernel {
+    Bend,
+    GatherForces,
+    Sweep,
+    Plan,
+    Refit,
+    FindPairs,
+    PushSurfaces,
+    PushParticles,
+    Barrier,
+    Truncate,
+    FinishBarrier,
+    WriteMirror,
+    WriteVertices,
+}
+
+/// In the order of [`Kernel`].
+const ENTRY_POINTS: [&str; 13] = [
+    "bend",
+    "gather_forces",
+    "sweep",
+    "plan",
+    "refit",
+    "find_pairs",
+    "push_surfaces",
+    "push_particles",
+    "barrier",
+    "truncate",
+    "finish_barrier",
+    "write_mirror",
+    "write_vertices",
+];
+
+/// The binding that selects the substep by its offset.
+pub(super) const SUBSTEP_BINDING: usize = 2;
+
+/// See [`Cloth::observe_dispatches`](crate::Cloth::observe_dispatches).
+type Observer = dyn Fn(&mut wgpu::ComputePass, Option<&'static str>) + Send + Sync;
+
+pub(crate) struct Kernels {
+    pub observer: Box<Observer>,
+    pub(super) device: wgpu::Device,
+    pub(super) queue: wgpu::Queue,
+    pub(super) solver_layout: wgpu::BindGroupLayout,
+    pub(super) piece_layout: wgpu::BindGroupLayout,
+    module: wgpu::ShaderModule,
+    /// Each is compiled when first used.
+    pipelines: [OnceLock<wgpu::ComputePipeline>; ENTRY_POINTS.len()],
+}
+
+impl Kernels {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
+        let limits = device.limits();
+        if limits.max_storage_buffers_per_shader_stage < 8
+            || limits.max_compute_workgroup_storage_size < 16384
+        {
+            return Err(Error::Gpu(
+                "the device lacks compute shaders with WebGPU's default limits".into(),
+            ));
+        }
+        let uniform = BufferBindingType::Uniform;
+        let [read, write] = [true, false].map(|read_only| BufferBindingType::Storage { read_only });
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some("cloth"),
+            source: wgpu::ShaderSource::Wgsl(source().into()),
+        });
+        Ok(Self {
+            observer: Box::new(|_, _| ()),
+            solver_layout: layout(
+                device,
+                &[uniform, uniform, uniform, read, read, read, write, write, write, write],
+            ),
+            piece_layout: layout(device, &[uniform, write]),
+            module,
+            pipelines: Default::default(),
+            device: device.clone(),
+            queue: queue.clone(),
+        })
+    }
+
+    pub(super) fn dispatch(&self, pass: &mut wgpu::ComputePass, kernel: Kernel, workgroups: u32) {
+        let pipeline = self.pipelines[kernel as usize].get_or_init(|| {
+            let groups = [Some(&self.solver_layout), Some(&self.piece_layout)];
+            let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                bind_group_layouts: &groups
+                    [..if matches!(kernel, Kernel::WriteVertices) { 2 } else { 1 }],
+                ..Default::default()
+            });
+            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(ENTRY_POINTS[kernel as usize]),
+                layout: Some(&layout),
+                module: &self.module,
+                entry_point: Some(ENTRY_POINTS[kernel as usize]),
+                // Clearing a tile that is about to be filled would cost as much as filling it.
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
+                cache: None,
+            })
+        });
+        (self.observer)(pass, Some(ENTRY_POINTS[kernel as usize]));
+        pass.set_pipeline(pipeline);
+        pass.dispatch_workgroups(workgroups, 1, 1);
+    }
+
+    /// The most bytes in one storage buffer.
+    pub(super) fn largest_buffer(&self) -> u64 {
+        let limits = self.device.limits();
+        limits.max_buffer_size.min(limits.max_storage_buffer_binding_size)
+    }
+
+    /// A storage buffer of at least `bytes` zeros.
+    pub(super) fn storage(
+        &self,
+        what: &str,
+        bytes: u64,
+        usage: BufferUsages,
+    ) -> Result<wgpu::Buffer, Error> {
+        if bytes > self.largest_buffer() {
+            let [needed, allowed] = [bytes, self.largest_buffer()].map(|bytes| bytes >> 20);
+            return Err(Error::Gpu(format!(
+                "the {what} need {needed} MiB and the device allows {allowed}"
+            )));
+        }
+        Ok(self.buffer(what, bytes, usage | BufferUsages::STORAGE | BufferUsages::COPY_DST))
+    }
+
+    pub(super) fn uniform<T>(&self) -> wgpu::Buffer {
+        self.buffer(
+            "cloth parameters",
+            size_of::<T>() as u64,
+            BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+        )
+    }
+
+    pub(super) fn buffer(&self, label: &str, bytes: u64, usage: BufferUsages) -> wgpu::Buffer {
+        let size = bytes.max(1).next_multiple_of(16);
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// Each substep up to `last`, one to a dynamic offset, and the offsets' stride.
+    pub(super) fn moments(&self, last: u32) -> (wgpu::Buffer, u32) {
+        let stride = self.device.limits().min_uniform_buffer_offset_alignment;
+        let words: Vec<u32> = (0..=last)
+            .flat_map(|substep| std::iter::repeat_n(substep, stride as usize / 4))
+            .collect();
+        let contents = bytemuck::cast_slice(&words);
+        let descriptor = wgpu::util::BufferInitDescriptor {
+            label: Some("substeps"),
+            contents,
+            usage: BufferUsages::UNIFORM,
+        };
+        (self.device.create_buffer_init(&descriptor), stride)
+    }
+
+    pub(super) fn bind(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        buffers: &[&wgpu::Buffer],
+    ) -> wgpu::BindGroup {
+        let entry = |(binding, &buffer)| {
+            let size = wgpu::BufferSize::new(16).filter(|_| binding == SUBSTEP_BINDING);
+            let resource =
+                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size });
+            wgpu::BindGroupEntry { binding: binding as u32, resource }
+        };
+        let entries: Vec<_> = buffers.iter().enumerate().map(entry).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("cloth"),
+            layout,
+            entries: &entries,
+        })
+    }
+}
+
+fn layout(device: &wgpu::Device, buffers: &[BufferBindingType]) -> wgpu::BindGroupLayout {
+    let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
+        binding: binding as u32,
+        visibility: wgpu::ShaderStages::COMPUTE,
+        ty: wgpu::BindingType::Buffer {
+            ty,
+            has_dynamic_offset: binding == SUBSTEP_BINDING,
+            min_binding_size: None,
+        },
+        count: None,
+    };
+    let entries: Vec<_> = buffers.iter().enumerate().map(entry).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: Some("cloth"),
+        entries: &entries,
+    })
+}

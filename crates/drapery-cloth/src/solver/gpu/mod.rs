@@ -1,0 +1,230 @@
+//! The GPU solver: the CPU solver's steps as compute shaders, within WebGPU's default limits.
+//!
+//! The sweep is the same, constraint for constraint. Contacts are the same too, but are solved all
+//! at once rather than in turn.
+
+mod buffers;
+mod kernels;
+mod mirror;
+mod pack;
+pub(super) mod source;
+
+use std::ops::Range;
+use std::task::Waker;
+
+use glam::{Affine3A, Mat4, Vec3};
+
+use self::buffers::Buffers;
+use self::kernels::Kernel;
+pub(crate) use self::kernels::Kernels;
+use self::mirror::Mirror;
+use self::source::{GROUP, PieceParams};
+use crate::error::Error;
+use crate::solver::contact::BROAD_PHASE_INTERVAL;
+use crate::solver::frame::Frame;
+use crate::solver::state::State;
+use crate::stats::Stats;
+use crate::tree::LANES;
+
+/// A caller that runs this many frames ahead is made to wait, where waiting is possible.
+const MOST_LAG: usize = 8;
+
+pub(crate) struct GpuSolver {
+    pub kernels: Kernels,
+    run: Run,
+    outputs: Vec<Output>,
+}
+
+/// All that starts afresh when the model, the schedule or the state is replaced.
+struct Run {
+    buffers: Buffers,
+    mirror: Mirror,
+    origin: Vec3,
+    /// Substeps and frames submitted.
+    clock: u32,
+    frames: u64,
+}
+
+/// One piece's vertex buffer.
+struct Output {
+    vertices: Range<usize>,
+    transform: Affine3A,
+    params: wgpu::Buffer,
+    buffer: wgpu::Buffer,
+    bind_group: wgpu::BindGroup,
+}
+
+impl Run {
+    fn new(kernels: &Kernels, frame: &Frame, state: &State) -> Result<Self, Error> {
+        let mut buffers = Buffers::new(kernels, frame, state)?;
+        // As if a frame had just ended on an even substep, so that the outputs can be filled.
+        buffers.write_params(kernels, frame, frame.schedule.substeps);
+        let clock = 2 * frame.schedule.substeps;
+        Ok(Self {
+            buffers,
+            mirror: Mirror::default(),
+            origin: frame.model.origin,
+            clock,
+            frames: state.frame,
+        })
+    }
+}
+
+impl GpuSolver {
+    pub fn new(
+        kernels: Kernels,
+        frame: &Frame,
+        state: &State,
+        pieces: impl Iterator<Item = Range<usize>>,
+    ) -> Result<Self, Error> {
+        let mut solver =
+            Self { run: Run::new(&kernels, frame, state)?, kernels, outputs: Vec::new() };
+        solver.add_outputs(pieces)?;
+        Ok(solver)
+    }
+
+    pub fn restart(
+        &mut self,
+        frame: &Frame,
+        state: &State,
+        pieces: impl Iterator<Item = Range<usize>>,
+    ) -> Result<(), Error> {
+        self.run = Run::new(&self.kernels, frame, state)?;
+        self.add_outputs(pieces)
+    }
+
+    /// Makes buffers for the pieces that have none, and fills them all.
+    fn add_outputs(&mut self, pieces: impl Iterator<Item = Range<usize>>) -> Result<(), Error> {
+        for vertices in pieces.skip(self.outputs.len()) {
+            let usage = wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_SRC;
+            let buffer =
+                self.kernels.storage("cloth's vertices", 24 * vertices.len() as u64, usage)?;
+            let params = self.kernels.uniform::<PieceParams>();
+            let bind_group = self.kernels.bind(&self.kernels.piece_layout, &[&params, &buffer]);
+            self.outputs.push(Output {
+                vertices,
+                transform: Affine3A::IDENTITY,
+                params,
+                buffer,
+                bind_group,
+            });
+        }
+        self.refill_outputs();
+        Ok(())
+    }
+
+    pub fn vertex_buffer(&self, piece: usize) -> Option<&wgpu::Buffer> {
+        self.outputs.get(piece).map(|output| &output.buffer)
+    }
+
+    pub fn set_vertex_transform(&mut self, piece: usize, transform: Affine3A) {
+        if let Some(output) =
+            self.outputs.get_mut(piece).filter(|output| output.transform != transform)
+        {
+            output.transform = transform;
+            self.refill_outputs();
+        }
+    }
+
+    fn refill_outputs(&mut self) {
+        for output in &self.outputs {
+            let transform =
+                Mat4::from(output.transform * Affine3A::from_translation(self.run.origin));
+            let params = PieceParams {
+                transform: transform.to_cols_array(),
+                normal_transform: transform.inverse_or_zero().transpose().to_cols_array(),
+                first: output.vertices.start as u32,
+                count: output.vertices.len() as u32,
+            };
+            self.kernels.queue.write_buffer(&output.params, 0, bytemuck::bytes_of(&params));
+        }
+        let mut encoder = self.kernels.device.create_command_encoder(&Default::default());
+        self.record_outputs(&mut encoder.begin_compute_pass(&Default::default()));
+        self.kernels.queue.submit([encoder.finish()]);
+    }
+
+    /// Submits one frame.
+    pub fn step(&mut self, frame: &Frame) -> Result<(), Error> {
+        self.run.buffers.update(&self.kernels, frame)?;
+        self.run.buffers.write_params(&self.kernels, frame, self.run.clock);
+        let mut encoder = self.kernels.device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        for substep in 0..frame.schedule.substeps {
+            self.record_substep(&mut pass, substep);
+        }
+        self.record_outputs(&mut pass);
+        (self.kernels.observer)(&mut pass, None);
+        drop(pass);
+
+        let Run { buffers, mirror, clock, frames, .. } = &mut self.run;
+        (*clock, *frames) = (clock.wrapping_add(frame.schedule.substeps), *frames + 1);
+        let [first, count] = [buffers.at.mirror, 2 * (buffers.at.particles + 1)]
+            .map(|vectors| 16 * u64::from(vectors));
+        mirror.request(
+            &self.kernels,
+            &mut encoder,
+            buffers.state.slice(first..first + count),
+            *frames,
+        );
+        self.kernels.queue.submit([encoder.finish()]);
+        Ok(())
+    }
+
+    fn record_substep(&mut self, pass: &mut wgpu::ComputePass, substep: u32) {
+        self.run.buffers.bind(&self.kernels, pass, substep);
+        let Buffers { at, params, tiles, .. } = &self.run.buffers;
+        let [particles, triangles, hinges] =
+            [at.particles, at.triangle_count, at.hinge_count].map(|n| n.div_ceil(GROUP));
+        let parents = at.triangle_count.div_ceil((LANES * LANES) as u32);
+        let forces = substep.is_multiple_of(params.force_interval);
+        let (contact, self_collision) = (params.has_contact != 0, params.self_collision != 0);
+        let now = self.run.clock.wrapping_add(substep + 1);
+        let broad_phase = self_collision && now.is_multiple_of(BROAD_PHASE_INTERVAL);
+        let passes = [
+            (forces && hinges > 0, Kernel::Bend, hinges),
+            (forces, Kernel::GatherForces, particles),
+            (true, Kernel::Sweep, *tiles),
+            (contact, Kernel::PushSurfaces, triangles),
+            (contact, Kernel::PushParticles, particles),
+            (broad_phase, Kernel::Plan, particles),
+            (broad_phase, Kernel::Refit, parents),
+            (broad_phase, Kernel::FindPairs, triangles),
+            (self_collision, Kernel::Barrier, triangles),
+            (contact, Kernel::Truncate, particles),
+            (self_collision, Kernel::FinishBarrier, 1),
+        ];
+        for (_, kernel, workgroups) in passes.into_iter().filter(|pass| pass.0) {
+            self.kernels.dispatch(pass, kernel, workgroups);
+        }
+    }
+
+    fn record_outputs(&mut self, pass: &mut wgpu::ComputePass) {
+        let buffers = &mut self.run.buffers;
+        buffers.bind(&self.kernels, pass, buffers.params.substeps);
+        self.kernels.dispatch(pass, Kernel::WriteMirror, buffers.at.particles.div_ceil(GROUP));
+        for output in &self.outputs {
+            pass.set_bind_group(1, &output.bind_group, &[]);
+            self.kernels.dispatch(
+                pass,
+                Kernel::WriteVertices,
+                (output.vertices.len() as u32).div_ceil(GROUP),
+            );
+        }
+    }
+
+    /// Takes in the frames that have finished. With a `waker`, also waits for the rest, or in a
+    /// browser has it woken by the next.
+    pub fn fetch(
+        &mut self,
+        state: &mut State,
+        stats: &mut Stats,
+        waker: Option<&Waker>,
+    ) -> Result<(), Error> {
+        let waits = waker.is_some() || self.run.mirror.lag() >= MOST_LAG;
+        let poll = if waits { wgpu::PollType::wait_indefinitely() } else { wgpu::PollType::Poll };
+        self.kernels.device.poll(poll).map_err(|error| Error::Gpu(error.to_string()))?;
+        self.run.mirror.receive(state, stats)?;
+        waker.inspect(|waker| self.run.mirror.notify(waker));
+        Ok(())
+    }
+}

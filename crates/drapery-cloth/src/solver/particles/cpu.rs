@@ -1,0 +1,201 @@
+//! The particles' state, and the constraints that act on one particle at a time.
+
+use fearless_simd::{Level, dispatch};
+use glam::{Vec3, Vec3A};
+
+use crate::solver::cpu::lanes::WIDTH;
+use crate::solver::cpu::threads::each;
+use crate::solver::forces::FORCE_SMOOTHING;
+use crate::solver::forces::air::{STILLING_GROWTH, STILLING_SPEED};
+use crate::solver::frame::Frame;
+use crate::solver::holds::tethers::{self, Tethers};
+use crate::solver::holds::{Kind, LEASH_GIVE};
+use crate::solver::state::State;
+
+/// Per particle, then the spare, then enough to fill the last batch. Constraints work on `moves`,
+/// which are small and so keep the precision that gravity needs over a short substep.
+#[derive(Debug)]
+pub(crate) struct Integrator {
+    /// How many each thread takes: whole batches.
+    pub share: usize,
+    /// Where the substep started.
+    pub positions: Vec<Vec3A>,
+    /// From there to where it ends.
+    pub moves: Vec<Vec3A>,
+    /// The part of `moves` that is rounding left over from earlier substeps, and not motion.
+    pub remainders: Vec<Vec3A>,
+    /// The motion of the substep before.
+    pub last_moves: Vec<Vec3A>,
+    /// What forces add to each move, and the share of the last one that stilling takes away.
+    pushes: Vec<Vec3A>,
+    decay: Vec<Vec3A>,
+}
+
+/// One thread's share of [`Integrator`].
+struct Span<'a> {
+    positions: &'a mut [Vec3A],
+    moves: &'a mut [Vec3A],
+    remainders: &'a mut [Vec3A],
+    last_moves: &'a mut [Vec3A],
+    pushes: &'a mut [Vec3A],
+    decay: &'a mut [Vec3A],
+}
+
+impl Integrator {
+    pub fn new(frame: &Frame, state: &State, threads: usize) -> Self {
+        let (dt, count) = (frame.schedule.substep(), state.positions.len());
+        let zeros = vec![Vec3A::ZERO; (count + 1).next_multiple_of(WIDTH)];
+        let padded = |vector: &dyn Fn(usize) -> Vec3| {
+            (0..count)
+                .map(|particle| vector(particle).into())
+                .chain(zeros[count..].to_vec())
+                .collect()
+        };
+        Self {
+            share: zeros.len().div_ceil(threads).next_multiple_of(WIDTH),
+            positions: padded(&|particle| state.positions[particle]),
+            moves: zeros.clone(),
+            remainders: padded(&|particle| -state.velocities[particle] * dt),
+            last_moves: zeros.clone(),
+            pushes: padded(&|_| frame.settings.gravity * (dt * dt)),
+            decay: zeros,
+        }
+    }
+
+    pub fn read(&self, state: &mut State, dt: f32) {
+        let ours = self.positions.iter().zip(&self.moves).zip(&self.remainders);
+        let theirs = state.positions.iter_mut().zip(&mut state.velocities);
+        for (((start, step), remainder), (position, velocity)) in ours.zip(theirs) {
+            (*position, *velocity) = ((start + step).into(), ((step - remainder) / dt).into());
+        }
+    }
+
+    fn spans(&mut self) -> impl ExactSizeIterator<Item = Span<'_>> + Send {
+        let Self { share, positions, moves, remainders, last_moves, pushes, decay } = self;
+        let mut chunks = [positions, moves, remainders, last_moves, pushes, decay]
+            .map(|vectors| vectors.chunks_mut(*share));
+        (0..chunks[0].len()).map(move |_| {
+            let [positions, moves, remainders, last_moves, pushes, decay] =
+                chunks.each_mut().map(|chunks| chunks.next().unwrap_or_default());
+            Span { positions, moves, remainders, last_moves, pushes, decay }
+        })
+    }
+
+    /// Ends the last substep and proposes the next one's moves.
+    pub fn advance(&mut self, level: Level, frame: &Frame) {
+        each(self.spans(), &|span: Span| dispatch!(level, _ => span.advance(frame)));
+    }
+
+    /// Takes in what the latest forces would add to each move. See [`FORCE_SMOOTHING`].
+    pub fn apply_pushes(&mut self, level: Level, frame: &Frame, latest: &[Vec3A]) {
+        let latest = latest.chunks(self.share);
+        each(self.spans().zip(latest), &|(span, latest): (Span, &[Vec3A])| {
+            dispatch!(level, _ => span.apply_pushes(frame, latest));
+        });
+    }
+
+    pub fn tether(&mut self, level: Level, tethers: &mut Tethers) {
+        tethers.follow_pins(&self.positions, &self.moves);
+        let batches = tethers.batches.chunks(self.share / WIDTH);
+        each(self.spans().zip(batches), &|(span, batches): (Span, &[_])| {
+            let ties = (batches, &tethers.anchors[..]);
+            dispatch!(level, simd => tethers::pull(simd, ties, span.positions, span.moves));
+        });
+    }
+
+    /// Sends pins, which constraints cannot move, to where they are due `phase` into the frame.
+    pub fn move_pins(&mut self, frame: &Frame, phase: f32) {
+        for (particle, hold) in frame.holds.fixed() {
+            let way =
+                Vec3A::from(hold.from.lerp(hold.to, phase)) - self.positions[particle as usize];
+            self.moves[particle as usize] = way.clamp_length_max(frame.farthest_lead());
+        }
+    }
+
+    /// Applies leashes and grabs.
+    pub fn restrain(&mut self, frame: &Frame, phase: f32) {
+        let (holds, dt) = (&frame.holds, frame.schedule.substep());
+        for (&(particle, kind), hold) in &holds.all {
+            let (step, inverse_mass) =
+                (&mut self.moves[particle as usize], holds.inverse_mass[particle as usize]);
+            let way =
+                Vec3A::from(hold.from.lerp(hold.to, phase)) - self.positions[particle as usize];
+            if inverse_mass > 0.0 && step.distance(way) > hold.slack {
+                let wanted = (way + (*step - way).clamp_length_max(hold.slack))
+                    .clamp_length_max(frame.farthest_lead());
+                let strongest = if kind == Kind::Leash {
+                    f32::MAX
+                } else {
+                    holds.grab_force * inverse_mass * dt * dt
+                };
+                *step += (wanted - *step).clamp_length_max(strongest);
+            }
+        }
+    }
+
+    /// Takes back the particles that contacts have held too far beyond their leashes.
+    pub fn enforce_leashes(&mut self, frame: &Frame, phase: f32) {
+        let leashes = frame.holds.all.iter().filter(|(key, _)| key.1 == Kind::Leash);
+        for (&(particle, _), hold) in leashes {
+            let step = &mut self.moves[particle as usize];
+            let way =
+                Vec3A::from(hold.from.lerp(hold.to, phase)) - self.positions[particle as usize];
+            let most = hold.slack + LEASH_GIVE * frame.model.spacing;
+            if step.distance(way) > most && frame.holds.inverse_mass[particle as usize] > 0.0 {
+                *step = (way + (*step - way).clamp_length_max(most))
+                    .clamp_length_max(frame.farthest_lead());
+            }
+        }
+    }
+}
+
+impl Span<'_> {
+    #[inline(always)]
+    fn advance(self, frame: &Frame) {
+        let dt = frame.schedule.substep();
+        let (drag, most) = ((frame.settings.drag * dt).min(1.0), most_stilled(frame));
+        let Self { positions, moves, remainders, last_moves, pushes, decay } = self;
+        let count = 4 * positions.len();
+        let [positions, moves, remainders, last_moves, pushes, decay] =
+            [positions, moves, remainders, last_moves, pushes, decay]
+                .map(|vectors| &mut bytemuck::cast_slice_mut::<_, f32>(vectors)[..count]);
+        for k in 0..count {
+            let moved = positions[k] + moves[k];
+            let (last_move, remainder) =
+                (moves[k] - remainders[k], moves[k] - (moved - positions[k]));
+            // `clamp` may panic, which would keep this loop from being vectorised.
+            let stilled = decay[k] * last_move;
+            let stilled = if stilled < most { stilled } else { most };
+            let stilled = if stilled > -most { stilled } else { -most };
+            let step = remainder + (last_move + (pushes[k] - (drag * last_move + stilled)));
+            (positions[k], last_moves[k], remainders[k], moves[k]) =
+                (moved, last_move, remainder, step);
+        }
+    }
+
+    #[inline(always)]
+    fn apply_pushes(self, frame: &Frame, latest: &[Vec3A]) {
+        let (dt, interval) = (frame.schedule.substep(), frame.schedule.force_interval as f32);
+        let kick = FORCE_SMOOTHING + (1.0 - FORCE_SMOOTHING) * interval;
+        for ((step, push), &latest) in self.moves.iter_mut().zip(self.pushes).zip(latest) {
+            *step += kick * (latest - *push);
+            *push += FORCE_SMOOTHING * (latest - *push);
+        }
+        if frame.air.stilling == 0.0 {
+            return;
+        }
+        let most = Vec3A::splat(most_stilled(frame));
+        let spare = (1.0 - frame.settings.drag * dt).max(0.0);
+        for ((step, decay), last) in self.moves.iter_mut().zip(self.decay).zip(&*self.last_moves) {
+            let stilling = frame.air.stilling * dt / (STILLING_SPEED * dt + last.length());
+            let latest = Vec3A::splat((stilling * dt).min(spare));
+            *step += (std::mem::replace(decay, latest) * last).clamp(-most, most) - latest * last;
+        }
+    }
+}
+
+/// The most that stilling takes from a move, along each axis.
+#[inline(always)]
+fn most_stilled(frame: &Frame) -> f32 {
+    STILLING_GROWTH * frame.air.stilling * frame.schedule.substep().powi(2)
+}
