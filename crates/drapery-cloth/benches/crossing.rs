@@ -14,13 +14,15 @@ fn coat(cells: u32, behind: f32) -> Result<Cloth, Error> {
     let upright = Sheet::rectangle(0.6, 1.0).rotated(Quat::from_rotation_x(FRAC_PI_2));
     let mut cloth = Cloth::new(&upright.resolution(cells), Fabric::WOOL)?;
     let collar = Sheet::rectangle(0.4, 0.1).resolution(2 * cells / 5);
-    cloth.add_piece(&collar.at(Vec3::new(0.003, 0.473, -behind)), Fabric::WOOL)?;
+    cloth.add_piece(&collar.at(Vec3::new(0.003, 0.458, -behind)), Fabric::WOOL)?;
     for (vertex, place) in cloth.positions().to_vec().into_iter().enumerate() {
-        if place.y > 0.499 || place.y > 0.47 && ((place.z + behind).abs() - 0.05).abs() < 1e-4 {
+        let holds_coat = place.y > 0.499 || (0.39..0.43).contains(&place.y);
+        let holds_collar = ((place.z + behind).abs() - 0.05).abs() < 1e-4;
+        if holds_coat || holds_collar {
             cloth.pin(vertex, place)?;
         }
     }
-    cloth.configure(|settings| (settings.wind, settings.threads) = (2.0 * Vec3::Z, 1))?;
+    cloth.configure(|settings| settings.wind = 2.0 * Vec3::Z)?;
     Ok(cloth)
 }
 

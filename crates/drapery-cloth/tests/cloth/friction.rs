@@ -51,7 +51,7 @@ fn between_cloths_it_does_not_depend_on_their_order(solver: Solver) {
     let ground = Sheet::rectangle(2.0, 1.0).resolution(17);
     for (below, above) in [(0.1, 0.9), (0.9, 0.1)] {
         for slider in 0..2 {
-            let mut pieces = [(patch(0.005 * Vec3::Y), above), (ground.clone(), below)];
+            let mut pieces = [(patch(0.005 * Vec3::Y), above), (ground, below)];
             pieces.swap(0, slider);
             let mut cloth = Cloth::new(&pieces[0].0, cotton_with(pieces[0].1)).unwrap();
             cloth.add_piece(&pieces[1].0, cotton_with(pieces[1].1)).unwrap();

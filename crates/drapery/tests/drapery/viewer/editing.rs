@@ -117,11 +117,11 @@ fn at_rest_nothing_is_asked_for_and_the_colour_maps_are_only_drawn() {
     let ([red, _, blue], revision) = (middle_pixel(&mut user), user.viewer.scene().revision());
     assert!(red > blue);
     user.tap('m');
-    let [red, _, blue] = middle_pixel(&mut user);
+    let unstrained @ [red, _, blue] = middle_pixel(&mut user);
     assert!(blue > red && user.viewer.needs_drawing());
     user.tap('k');
     assert!(user.viewer.shows_contacts() && !user.viewer.shows_strain());
-    let [red, green, blue] = middle_pixel(&mut user);
-    assert!(red.abs_diff(green) < 12 && blue.abs_diff(green) < 12, "hanging cloth is grey");
+    let on_the_floor @ [red, _, blue] = middle_pixel(&mut user);
+    assert!(blue > red && on_the_floor != unstrained);
     assert_eq!(user.viewer.scene().revision(), revision);
 }

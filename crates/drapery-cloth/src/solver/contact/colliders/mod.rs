@@ -38,12 +38,16 @@ const DEFORMATION_REACH: f32 = 0.5;
 /// The substeps after which a triangle that crosses a collider looks again.
 const CROSSED_LIFE: u32 = 8;
 
+/// A triangle with a smaller squared sine between its edges, such as a capsule's, has a normal that
+/// is mostly rounding.
+const THIN: f32 = 1e-4;
+
 #[cfg(feature = "gpu")]
 pub(super) fn wgsl() -> String {
     use crate::solver::gpu::source::constants;
     constants!(MOST_PLANES, TRIANGLE_GAP, SOFT_CORE, HARD_CORE, SOFT_CORE_RECOVERY, CROWDED_REACH)
         + &constants!(LEAST_REACH, MOST_REACH, REACH_SUBSTEPS, USABLE_REACH)
-        + &constants!(DEFORMATION_REACH, CROSSED_LIFE, UNBOUNDED)
+        + &constants!(DEFORMATION_REACH, CROSSED_LIFE, UNBOUNDED, THIN)
         + include_str!("search.wgsl")
         + include_str!("colliders.wgsl")
 }

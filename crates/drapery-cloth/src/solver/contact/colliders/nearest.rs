@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
+use super::THIN;
 use crate::solver::contact::closest::cpu::{Features, closest};
 use crate::solver::cpu::gather::Slots;
 use crate::solver::cpu::lanes::{Floats, Vectors, WIDTH, bits, least};
@@ -32,7 +33,9 @@ pub(super) fn lower_bound<S: Simd, const N: usize>(
         );
     };
     // Separations along our normal and across its edges are at right angles, so they add up.
-    let normal = (q - p).cross(r - p).normalize_or_zero();
+    let normal = (q - p).cross(r - p);
+    let is_thin = normal.length_squared() <= THIN * p.distance_squared(q) * p.distance_squared(r);
+    let normal = if is_thin { Vec3A::ZERO } else { normal.normalize_or_zero() };
     let (low, high) = extent(Vectors::splat(simd, normal), [a, b, c]);
     let above = (low - normal.dot(p)).max(-high + normal.dot(p)).max(0.0);
     let mut beside = Floats::splat(simd, 0.0);
@@ -40,7 +43,10 @@ pub(super) fn lower_bound<S: Simd, const N: usize>(
         let outward = (to - from).cross(normal).normalize_or_zero();
         beside = beside.max(extent(Vectors::splat(simd, outward), [a, b, c]).0 - outward.dot(from));
     }
-    let theirs = (b - a).cross(c - a).normalize();
+    let theirs = (b - a).cross(c - a);
+    let least_area = (b - a).length_squared() * (c - a).length_squared() * THIN;
+    let (area, zero) = (theirs.length_squared(), Floats::splat(simd, 0.0));
+    let theirs = theirs * area.simd_gt(least_area).select(area.sqrt().recip(), zero);
     let (low, high) = extent(
         theirs,
         [Vectors::splat(simd, p) - a, Vectors::splat(simd, q) - a, Vectors::splat(simd, r) - a],

@@ -95,7 +95,9 @@ fn is_hidden(index: u32, facet: Facet) -> bool {
 
 // No more than the distance between two triangles: how far `theirs` is from the prism over `ours`.
 fn lower_bound(ours: mat3x3f, theirs: mat3x3f) -> f32 {
-    let normal = unit(cross(ours[1] - ours[0], ours[2] - ours[0]));
+    let face = cross(ours[1] - ours[0], ours[2] - ours[0]);
+    let is_thin = length2(face) <= THIN * length2(ours[1] - ours[0]) * length2(ours[2] - ours[0]);
+    let normal = select(unit(face), vec3f(), is_thin);
     let heights = normal * theirs - dot(normal, ours[0]);
     var beside = 0.0;
     for (var k = 0u; k < 3u; k++) {
