@@ -10,8 +10,10 @@ const SLIP = 4u;
 const TURNED = -1.0;
 
 // The share of its push that a triangle gives. With all of it, neighbours on a sharp edge overshoot
-// together and never come to rest.
+// together and never come to rest. It gives all once it has sunk by this share of the gap, or one that
+// bears much of the cloth would sink to its core and rattle there.
 const TRIANGLE_SHARE = 0.6;
+const FULL_SHARE_DEPTH = 0.25;
 
 struct Cache {
     first: u32,
@@ -163,7 +165,12 @@ fn pushed_off_colliders(cache: Cache, proposed: mat4x3f) -> mat4x3f {
 fn push_triangle(triangle: u32) {
     let cache = triangle_cache(triangle);
     let proposed = moves_of(cache.particles);
-    accumulate_all(cache.particles, TRIANGLE_SHARE * (pushed_off_colliders(cache, proposed) - proposed));
+    let changes = pushed_off_colliders(cache, proposed) - proposed;
+    if plane_count(cache) > 0u {
+        let plane = plane_of(cache, 0u);
+        let sunk = 1.0 - (dot(plane.normal, three(positions_of(cache.particles)) * plane.weights) - plane.offset) / cache.gap;
+        accumulate_all(cache.particles, mix(TRIANGLE_SHARE, 1.0, saturate(sunk / FULL_SHARE_DEPTH)) * changes);
+    }
 }
 
 // Step truncation: shortens a move, as each collider sees it, to end in front of the planes of the
