@@ -153,6 +153,11 @@ fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) t
     let tile = model[at.tiles + 2u * group.x];
     let colors = model[at.tiles + 2u * group.x + 1u];
 
+    // A lone triangle reads the spare with no weight, but what was left there may not be a number.
+    if thread == 0u {
+        tile_positions[SPARE_SLOT] = packed(vec3f());
+        tile_moves[SPARE_SLOT] = packed(vec3f());
+    }
     for (var slot = thread; slot < tile.y + tile.w; slot += TILE_GROUP) {
         var particle = tile.x + slot;
         if slot >= tile.y {
