@@ -8,6 +8,7 @@ from .engines import DRAPERY, DRAPERY_WASM, JOLT, JOLT_WASM, RAPIER, drapery_bin
 from .options import Options
 from .programs import picture, table
 from .races import race, threads
+from .release import release
 from .sheet import Sheet
 from .tools import BENCHMARKS, call
 
@@ -18,6 +19,7 @@ WORKS: dict[str, Callable[[Options], None]] = {
     "scrambled-128": lambda options: race(options, Sheet(128, scrambled=True), DRAPERY, RAPIER),
     "threads": lambda options: threads(options, Sheet(256)),
     "wasm": lambda options: race(options, Sheet(64), DRAPERY_WASM, JOLT_WASM),
+    "release": release,
     "table": table,
     "picture": picture,
     "growth": lambda _: call([drapery_binary("growth")]),
