@@ -44,5 +44,7 @@ pub use crate::mesh::{ClothMesh, Pattern};
 pub use crate::report::Report;
 pub use crate::settings::Settings;
 pub use crate::sheet::Sheet;
+#[cfg(feature = "gpu")]
+pub use crate::solver::gpu::Kernels;
 pub use crate::solver::schedule::FRAME;
 pub use crate::stats::{Stats, Step};

@@ -6,6 +6,7 @@ use super::Cloth;
 use super::solver::Backend;
 use crate::error::Error;
 use crate::solver::gpu::{GpuSolver, Kernels};
+use crate::solver::state::State;
 
 /// Below this many particles, an estimate, dispatches cost more than the CPU's whole frame.
 const FEWEST_PARTICLES: usize = 2500;
@@ -16,16 +17,28 @@ impl Cloth {
     /// # Errors
     /// [`Error::Gpu`] if the device has less than WebGPU's default limits or the cloth does not fit.
     pub fn use_gpu(&mut self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<(), Error> {
-        self.state.frame = self.frames;
+        self.use_kernels(&Kernels::new(device, queue)?)
+    }
+
+    /// [`Self::use_gpu`], with shaders that are compiled already. If they have ever failed, the
+    /// cloth stays on the CPU, with a warning.
+    ///
+    /// # Errors
+    /// [`Error::Gpu`] if the cloth does not fit.
+    pub fn use_kernels(&mut self, kernels: &Kernels) -> Result<(), Error> {
         let pieces = self.pieces().map(|piece| piece.vertices);
-        let solver =
-            GpuSolver::new(Kernels::new(device, queue)?, &self.frame, &self.state, pieces)?;
-        self.backend = Backend::Gpu(solver.into());
+        let state = State { frame: self.frames, ..self.state.clone() };
+        let solver = GpuSolver::new(kernels, &self.frame, &state, pieces);
+        match kernels.check() {
+            Ok(()) => (self.backend, self.state) = (Backend::Gpu(solver?.into()), state),
+            failure => self.fall_back_on(failure),
+        }
         Ok(())
     }
 
     /// Whether this cloth is expected to run faster on `adapter` than on the CPU. It never is on a
-    /// software adapter, or on OpenGL, which may have no compute shaders.
+    /// software adapter; on OpenGL, which may have no compute shaders; or on DirectX 12, whose
+    /// built-in compiler refuses the kernels.
     pub fn gpu_is_faster(&self, adapter: &wgpu::AdapterInfo) -> bool {
         // Browsers do not give the device's type.
         let software = ["swiftshader", "llvmpipe", "basic render"]
@@ -33,7 +46,7 @@ impl Cloth {
             .any(|name| adapter.name.to_lowercase().contains(name));
         !software
             && adapter.device_type != wgpu::DeviceType::Cpu
-            && adapter.backend != wgpu::Backend::Gl
+            && !matches!(adapter.backend, wgpu::Backend::Gl | wgpu::Backend::Dx12)
             && self.frame.model.rest.len() >= FEWEST_PARTICLES
     }
 
@@ -51,7 +64,7 @@ impl Cloth {
         observer: impl Fn(&mut wgpu::ComputePass, Option<&'static str>) + Send + Sync + 'static,
     ) {
         if let Backend::Gpu(solver) = &mut self.backend {
-            solver.kernels.observer = Box::new(observer);
+            solver.kernels.observer = std::sync::Arc::new(observer);
         }
     }
 

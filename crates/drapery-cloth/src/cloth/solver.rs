@@ -84,7 +84,7 @@ impl Cloth {
     pub(super) fn fetch(&mut self, _waker: Option<&Waker>) {
         #[cfg(feature = "gpu")]
         if let Backend::Gpu(solver) = &mut self.backend {
-            let result = solver.fetch(&mut self.state, &mut self.stats, _waker);
+            let result = solver.fetch(&self.frame.model, &mut self.state, &mut self.stats, _waker);
             self.fall_back_on(result);
             let warnings = &mut self.frame.model.warnings;
             if self.stats.dropped_pairs > 0 && !warnings.iter().any(|given| given == NO_ROOM) {
@@ -119,9 +119,10 @@ impl Cloth {
         self.publish();
     }
 
-    fn fall_back_on(&mut self, result: Result<(), Error>) {
+    pub(super) fn fall_back_on(&mut self, result: Result<(), Error>) {
         if let Err(error) = result {
-            self.frame.model.warnings.push(error.to_string());
+            let (warnings, warning) = (&mut self.frame.model.warnings, error.to_string());
+            warnings.extend((!warnings.contains(&warning)).then_some(warning));
             self.use_cpu();
         }
     }

@@ -19,6 +19,11 @@ pub(crate) struct ColliderFriction(pub f32);
 
 impl ColliderFriction {
     pub const OF_FABRIC: Self = Self(-1.0);
+
+    #[inline(always)]
+    pub fn get(self) -> Option<f32> {
+        (self.0 >= 0.0).then_some(self.0)
+    }
 }
 
 impl From<Option<f32>> for ColliderFriction {
@@ -44,7 +49,7 @@ impl Friction {
     }
 
     #[inline(always)]
-    pub fn against(self, ColliderFriction(theirs): ColliderFriction) -> Self {
-        if theirs < 0.0 { self } else { self.mixed(Self { sliding: theirs, sticking: theirs }) }
+    pub fn against(self, theirs: ColliderFriction) -> Self {
+        theirs.get().map_or(self, |theirs| self.mixed(Self { sliding: theirs, sticking: theirs }))
     }
 }

@@ -46,7 +46,7 @@ impl Frame {
     /// Moves on to the frame numbered `now`, the first of `frames_left` in this step.
     pub fn advance(&mut self, state: &State, now: u64, frames_left: u32) {
         self.drift = drift(&state.velocities);
-        self.air.advance(&self.settings, self.model.extent, &state.velocities);
+        self.air.advance(&self.settings, self.model.extent, state);
         self.obstacles.advance(state.frame..now);
         self.holds.advance(frames_left);
         let farthest = self.farthest_lead_in_frame();

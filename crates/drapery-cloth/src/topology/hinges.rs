@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::Vec3;
 
 use super::edges::Edges;
+use super::grids::Site;
 use super::{Incidence, Quad, Surface};
 
 /// Two triangles on the edge from particle 0 to 1, with wings 2 and 3.
@@ -20,6 +21,8 @@ pub(crate) struct Hinge {
     pub mobility: f32,
     /// The wings' summed squared angle gradients at rest. It grows as a triangle collapses.
     pub leverage: f32,
+    /// Whether it is in a [`Stencil`](super::Stencil).
+    pub in_grid: bool,
 }
 
 /// The signed angle between a hinge's triangles, zero when flat.
@@ -39,9 +42,16 @@ fn gradients([a, b, c, d]: [Vec3; 4]) -> [f32; 4] {
     [c.0 + d.0 - at_b, at_b, c.0, d.0]
 }
 
-pub(super) fn hinges(surface: &Surface, edges: &Edges, quads: &[Quad], mass: &[f32]) -> Vec<Hinge> {
+pub(super) fn hinges(
+    surface: &Surface,
+    edges: &Edges,
+    quads: &[Quad],
+    mass: &[f32],
+    sites: &[Option<Site>],
+) -> Vec<Hinge> {
     // Dealt out like cards, so that hinges solved together seldom wait to add to the same particle.
-    let mut dealt: Vec<_> = stencils(surface, edges, quads).into_iter().enumerate().collect();
+    let mut dealt: Vec<_> =
+        stencils(surface, edges, quads, sites).into_iter().enumerate().collect();
     dealt.sort_by_key(|(index, _)| (index / 1024, index % 64 * 13 % 64));
     let stencils: Vec<_> = dealt.into_iter().map(|(_, stencil)| stencil).collect();
     let crowd = Incidence::of(mass.len(), stencils.iter().map(|stencil| stencil.0));
@@ -61,6 +71,7 @@ pub(super) fn hinges(surface: &Surface, edges: &Edges, quads: &[Quad], mass: &[f
             viscosity: stiffness * fabric.damping,
             mobility: mobility.sum(),
             leverage: gradients[2] * gradients[2] + gradients[3] * gradients[3],
+            in_grid: false,
         }
     };
     stencils.iter().map(hinge).filter(|hinge| hinge.stiffness > 0.0).collect()
@@ -71,7 +82,12 @@ pub(super) fn hinges(surface: &Surface, edges: &Edges, quads: &[Quad], mass: &[f
 /// One hinge per edge suits an irregular mesh, but on a grid it makes folds follow the diagonals.
 /// There, each yarn bends at each particle, and a cell's diagonal stands only for its twist. That
 /// is the isotropic plate, however the cells were split.
-fn stencils(surface: &Surface, edges: &Edges, quads: &[Quad]) -> Vec<([u32; 4], f32)> {
+fn stencils(
+    surface: &Surface,
+    edges: &Edges,
+    quads: &[Quad],
+    sites: &[Option<Site>],
+) -> Vec<([u32; 4], f32)> {
     let mut cells = vec![None; surface.triangles.len()];
     for quad in
         quads.iter().filter(|quad| quad.corners().len() == 4 && is_cell(surface.at(quad.particles)))
@@ -99,10 +115,18 @@ fn stencils(surface: &Surface, edges: &Edges, quads: &[Quad]) -> Vec<([u32; 4], 
                         stencils.len() - 1
                     });
                     stencils[index].1 += 0.5;
+                    // Either edge would do. Taking the same throughout a grid makes its hinges alike.
+                    if sites[end as usize].is_some() && sites[other as usize] > sites[end as usize]
+                    {
+                        stencils[index].0 = [from, to, wings[0], wings[1]];
+                    }
                 }
             }
             _ => stencils.push((plain, 1.0)),
         }
+    }
+    for (particles, _) in &mut stencils {
+        particles.chunks_mut(2).for_each(|pair| pair.sort_by_key(|&p| sites[p as usize]));
     }
     stencils
 }

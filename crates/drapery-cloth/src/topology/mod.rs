@@ -3,6 +3,7 @@
 mod edges;
 mod features;
 pub(crate) mod geodesic;
+pub(crate) mod grids;
 pub(crate) mod hinges;
 mod quads;
 mod tiles;
@@ -13,6 +14,7 @@ use glam::Vec3;
 
 pub(crate) use self::edges::{Edges, Incidence};
 pub(crate) use self::features::Neighbours;
+pub(crate) use self::grids::{Grid, Stencil};
 pub(crate) use self::hinges::Hinge;
 pub(crate) use self::quads::Quad;
 pub(crate) use self::tiles::Tile;
@@ -21,6 +23,7 @@ use crate::colliders::Friction;
 use crate::error::Error;
 use crate::fabric::Fabric;
 use crate::mesh::ClothMesh;
+use crate::solver::cpu::lanes::WIDTH;
 use crate::tree::{Bounds, spatial_order};
 
 /// The gap kept to colliders and between layers, in cell widths. Flat cells cannot follow a
@@ -48,6 +51,7 @@ pub(crate) struct Model {
     pub quads: Vec<Quad>,
     pub quads_at: Incidence,
     pub hinges: Vec<Hinge>,
+    pub grids: Vec<Grid>,
     /// The caller's vertices, piece after piece.
     pub vertices: Vec<Vertex>,
     /// The width of a typical cell, in the piece with the finest mesh.
@@ -203,8 +207,12 @@ impl Model {
         let particles = surface.rest.len();
         let edges = Edges::of(&surface.triangles);
         let triangles_at = Incidence::of(particles, surface.triangles.iter().copied());
-        let quads = quads::quads(&surface, &edges);
+        let mut quads = quads::quads(&surface, &edges);
+        let (mut grids, sites) = grids::find(&surface, &mut quads);
+        quads::color(&mut quads, &surface);
         let mass = surface.masses(&quads);
+        let mut hinges = hinges::hinges(&surface, &edges, &quads, &mass, &sites);
+        grids::add_hinges(&mut grids, &sites, &mut hinges);
         let mut model = Self {
             origin,
             materials: (0..particles as u32)
@@ -212,7 +220,6 @@ impl Model {
                 .collect(),
             owned_features: features::ownership(&edges, &triangles_at, surface.triangles.len()),
             neighbours: features::neighbours(&surface.triangles, &triangles_at),
-            hinges: hinges::hinges(&surface, &edges, &quads, &mass),
             quads_at: Incidence::of(particles, quads.iter().map(|quad| quad.particles)),
             spacing: surface.pieces.iter().map(|piece| piece.spacing).fold(f32::MAX, f32::min),
             extent: surface.pieces.iter().map(|piece| piece.extent).fold(0.0, f32::max),
@@ -228,6 +235,8 @@ impl Model {
                 .fold(f32::MAX, f32::min),
             mass,
             quads,
+            hinges,
+            grids,
             triangles_at,
             vertices: surface.vertices,
             piece_of: surface.piece_of,
@@ -242,6 +251,16 @@ impl Model {
     /// The index of the particle that pads batches.
     pub fn spare(&self) -> u32 {
         self.rest.len() as u32
+    }
+
+    /// How many blocks of eight hold the particles and the spare.
+    pub fn blocks(&self) -> usize {
+        (self.rest.len() + 1).div_ceil(WIDTH)
+    }
+
+    /// The triangles, eight at a time.
+    pub fn triangle_batches(&self) -> impl ExactSizeIterator<Item = &[[u32; 3]]> {
+        self.triangles.chunks(WIDTH)
     }
 
     /// The other corners of a particle's triangles. Most come twice.

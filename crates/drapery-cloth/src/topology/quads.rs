@@ -23,6 +23,8 @@ pub(crate) struct Quad {
     pub mass: f32,
     /// Quads of one colour share no particle.
     pub color: u32,
+    /// Whether it is a cell of a [`Grid`](super::Grid). Cells have the first four colours.
+    pub in_grid: bool,
 }
 
 /// One triangle of a quad, in terms of the diagonal and the edge from particle 0 to its wing.
@@ -71,7 +73,7 @@ impl Quad {
     }
 }
 
-/// Covers the surface with quads, sorted by colour and then by place.
+/// Covers the surface with quads, which have no colours yet.
 pub(super) fn quads(surface: &Surface, edges: &Edges) -> Vec<Quad> {
     let length =
         |from: u32, to: u32| surface.rest[from as usize].distance(surface.rest[to as usize]);
@@ -95,8 +97,6 @@ pub(super) fn quads(surface: &Surface, edges: &Edges) -> Vec<Quad> {
     {
         quads.push(quad(surface, [a, b, c, surface.rest.len() as u32], &[triangle]));
     }
-    color(&mut quads, surface);
-    quads.sort_by_key(|quad| (quad.color, quad.corners().iter().copied().min()));
     quads
 }
 
@@ -138,18 +138,22 @@ fn quad(surface: &Surface, particles: [u32; 4], triangles: &[usize]) -> Quad {
         strain_limit: fabric.strain_limit,
         mass,
         color: 0,
+        in_grid: false,
     }
 }
 
-/// Greedy colouring, spreading outwards from a corner, which finds a grid's four colours whatever
-/// order its triangles came in.
-fn color(quads: &mut [Quad], surface: &Surface) {
+/// Colours the quads that are in no grid, and sorts all by colour and then by place.
+///
+/// The colouring is greedy and spreads outwards from a corner, which finds the four colours of a
+/// distorted grid whatever order its triangles came in.
+pub(super) fn color(quads: &mut [Quad], surface: &Surface) {
     let incidence =
         super::Incidence::of(surface.rest.len(), quads.iter().map(|quad| quad.particles));
     let mut seeds: Vec<u32> = (0..surface.rest.len() as u32).collect();
     seeds.sort_by_key(|&particle| incidence.elements(particle).len());
-    let mut colors: Vec<Option<u32>> = vec![None; quads.len()];
-    let mut queued = vec![false; quads.len()];
+    let mut colors: Vec<Option<u32>> =
+        quads.iter().map(|quad| quad.in_grid.then_some(quad.color)).collect();
+    let mut queued: Vec<bool> = quads.iter().map(|quad| quad.in_grid).collect();
     let (mut queue, mut taken) = (std::collections::VecDeque::new(), Vec::new());
     for seed in seeds.into_iter().flat_map(|particle| incidence.elements(particle)) {
         queue.extend((!std::mem::replace(&mut queued[seed], true)).then_some(seed));
@@ -158,6 +162,8 @@ fn color(quads: &mut [Quad], surface: &Surface) {
             taken.clear();
             for other in corners.iter().flat_map(|&particle| incidence.elements(particle)) {
                 taken.extend(colors[other]);
+                // A grid is swept before the quads round it.
+                taken.extend((0..4).filter(|_| quads[other].in_grid));
                 let shared = quads[other].corners().iter().filter(|p| corners.contains(p)).count();
                 if shared > 1 && !std::mem::replace(&mut queued[other], true) {
                     queue.push_back(other);
@@ -170,4 +176,5 @@ fn color(quads: &mut [Quad], surface: &Surface) {
         }
     }
     quads.iter_mut().zip(colors).for_each(|(quad, color)| quad.color = color.unwrap_or(0));
+    quads.sort_by_cached_key(|quad| (quad.color, quad.corners().iter().copied().min()));
 }

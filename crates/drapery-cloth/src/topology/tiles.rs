@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::Model;
+use super::{Model, Quad};
 
 pub(crate) struct Tile {
     pub owned: Range<usize>,
@@ -17,7 +17,8 @@ pub(crate) struct Tile {
 }
 
 impl Tile {
-    pub fn new(model: &Model, owned: Range<usize>) -> Self {
+    /// A tile of the quads that are `wanted`.
+    pub fn new(model: &Model, owned: Range<usize>, wanted: impl Fn(&Quad) -> bool) -> Self {
         // A quad matters if it moves a particle before a quad that matters reads it.
         let mut pending: Vec<_> =
             owned.clone().map(|particle| (particle as u32, u32::MAX)).collect();
@@ -25,7 +26,7 @@ impl Tile {
         while let Some((particle, read_by)) = pending.pop() {
             for index in model.quads_at.elements(particle) {
                 let quad = &model.quads[index];
-                if quad.color < read_by && quads.insert(index) {
+                if quad.color < read_by && wanted(quad) && quads.insert(index) {
                     let outside =
                         quad.corners().iter().filter(|&&p| !owned.contains(&(p as usize)));
                     pending.extend(outside.map(|&particle| (particle, quad.color)));

@@ -32,6 +32,22 @@ fn with_pins_tethers_bending_and_wind() {
     assert!(bounds(cpu.positions()).0.y < -0.2);
 }
 
+/// The CPU takes a shortcut on grids that the GPU does not, whichever way they lie and are cut.
+#[test]
+fn on_grids_with_ragged_edges_in_a_wind() {
+    for sheet in [Sheet::rectangle(0.6, 0.35), Sheet::rectangle(0.35, 0.6), Sheet::disc(0.6)] {
+        let blown = || {
+            let sheet = sheet.resolution(17).rotated(Quat::from_rotation_z(0.3));
+            let mut cloth = Cloth::new(&sheet, Fabric::SILK).unwrap();
+            pin_in_place(&mut cloth, [0, 5]);
+            let wind = Vec3::new(1.0, 3.0, 0.5);
+            cloth.configure(|it| (it.wind, it.self_collision) = (wind, false)).unwrap();
+            cloth
+        };
+        agree(blown, &Colliders::new(), 0.1, 2e-4);
+    }
+}
+
 /// Three corners of each cell are pinned askew, so the fourth has next to no leverage on its shear.
 #[test]
 fn where_pins_leave_shear_no_leverage() {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use drapery_cloth::{Cloth, Colliders, FRAME, Solver};
+use drapery_cloth::{Cloth, Colliders, FRAME, Kernels, Solver};
 
 /// A device with WebGPU's default limits.
 pub fn gpu() -> &'static (wgpu::Device, wgpu::Queue) {
@@ -17,7 +17,11 @@ pub fn gpu() -> &'static (wgpu::Device, wgpu::Queue) {
 
 pub fn on(solver: Solver, mut cloth: Cloth) -> Cloth {
     if solver == Solver::Gpu {
-        cloth.use_gpu(&gpu().0, &gpu().1).unwrap();
+        static KERNELS: OnceLock<Kernels> = OnceLock::new();
+        cloth
+            .use_kernels(KERNELS.get_or_init(|| Kernels::new(&gpu().0, &gpu().1).unwrap()))
+            .unwrap();
+        assert_eq!(cloth.solver(), solver, "{:?}", cloth.warnings());
     }
     cloth
 }

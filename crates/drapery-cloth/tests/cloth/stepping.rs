@@ -128,6 +128,7 @@ fn device_without_compute_is_refused() {
         assert_eq!(cloth.gpu_is_faster(&info), faster);
     }
     assert!(!cotton(8, 0.0).gpu_is_faster(&info));
+    assert!(!cloth.gpu_is_faster(&wgpu::AdapterInfo { backend: wgpu::Backend::Dx12, ..info }));
 }
 
 fn reset_starts_over(solver: Solver) {

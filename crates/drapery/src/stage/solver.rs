@@ -39,6 +39,9 @@ pub(super) struct Solvers {
     choice: SolverChoice,
     #[cfg(feature = "gpu")]
     device: Option<(wgpu::Device, wgpu::Queue)>,
+    /// Compiled when the device is first chosen, and kept for every later cloth.
+    #[cfg(feature = "gpu")]
+    kernels: Option<cloth::Kernels>,
     /// The entities that a renderer was last told to draw from the solver's buffers.
     #[cfg(feature = "gpu")]
     shared: Vec<crate::Entity>,
@@ -46,15 +49,17 @@ pub(super) struct Solvers {
 
 impl Solvers {
     /// Moves `cloth` to the solver that was chosen.
-    pub fn assign(&self, cloth: &mut Cloth) -> Result<()> {
+    pub fn assign(&mut self, cloth: &mut Cloth) -> Result<()> {
         #[cfg(feature = "gpu")]
         if let Some((device, queue)) = &self.device {
             let is_faster = cloth.gpu_is_faster(&device.adapter_info());
+            let mut use_gpu = || match &self.kernels {
+                Some(kernels) => cloth.use_kernels(kernels),
+                None => cloth.use_kernels(self.kernels.insert(cloth::Kernels::new(device, queue)?)),
+            };
             match self.choice {
-                SolverChoice::Gpu => return Ok(cloth.use_gpu(device, queue)?),
-                SolverChoice::Auto if is_faster && cloth.use_gpu(device, queue).is_ok() => {
-                    return Ok(());
-                }
+                SolverChoice::Gpu => return Ok(use_gpu()?),
+                SolverChoice::Auto if is_faster && use_gpu().is_ok() => return Ok(()),
                 _ => {}
             }
         }
@@ -90,6 +95,7 @@ impl Stage {
     pub fn use_device(&mut self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<()> {
         self.switch_to(Solvers {
             device: Some((device.clone(), queue.clone())),
+            kernels: None,
             ..self.solvers.clone()
         })
     }
@@ -143,7 +149,7 @@ impl Stage {
         self.step(0.0).map(drop)
     }
 
-    fn switch_to(&mut self, solvers: Solvers) -> Result<()> {
+    fn switch_to(&mut self, mut solvers: Solvers) -> Result<()> {
         if let Some(simulation) = &mut self.simulation {
             solvers.assign(&mut simulation.cloth)?;
             simulation.unpublished = true;

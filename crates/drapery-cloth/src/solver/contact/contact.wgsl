@@ -24,6 +24,7 @@ fn push_particles(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     var step = move_of(id.x) + take_accumulated(id.x);
+    forget_last_crowds(id.x);
     if frame.facets > 0u {
         step = pushed_off_colliders(particle_cache(id.x), mat4x3f(step, step, step, step))[0];
     }

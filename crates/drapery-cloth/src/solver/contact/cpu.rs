@@ -1,13 +1,15 @@
 //! The order of work in a substep's contacts.
 
+use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::{Vec3, Vec3A};
 
 use super::broad_phase::cpu::BroadPhase;
 use super::colliders::cpu::ColliderContacts;
-use super::colliders::half_spaces;
+use super::colliders::half_spaces::HalfSpaces;
 use super::response::cpu::Particles;
 use super::self_collision::cpu::SelfCollision;
+use crate::solver::cpu::lanes::{Rows, Vectors, bits};
 use crate::solver::frame::Frame;
 use crate::stats::{Stats, Step, Stopwatch};
 
@@ -22,9 +24,8 @@ const STALE: f32 = 0.4;
 
 pub(crate) struct Contacts {
     level: Level,
-    /// Per particle, on the endless planes.
-    slips: Vec<Vec3A>,
-    /// None while those planes are all that there is to touch.
+    half_spaces: HalfSpaces,
+    /// None while half-spaces are all that there is to touch.
     surfaces: Option<Surfaces>,
 }
 
@@ -33,8 +34,8 @@ struct Surfaces {
     broad_phase: BroadPhase,
     self_collision: SelfCollision,
     colliders: ColliderContacts,
-    /// Each particle's move when the narrow phase last saw it.
-    measured: Vec<Vec3A>,
+    /// The blocks that hold candidates, each with its moves when the narrow phase last saw them.
+    measured: Vec<(usize, Rows)>,
     /// Whether the caches that are exposed must be found again.
     colliders_changed: bool,
     /// The revision of the obstacles that the caches were made for.
@@ -45,7 +46,7 @@ struct Surfaces {
 
 impl Contacts {
     pub fn new(level: Level, frame: &Frame) -> Self {
-        Self { level, slips: vec![Vec3A::ZERO; frame.model.rest.len()], surfaces: None }
+        Self { level, half_spaces: HalfSpaces::new(&frame.model), surfaces: None }
     }
 
     /// Takes in what has changed since the last frame.
@@ -66,14 +67,17 @@ impl Contacts {
         particles: &mut Particles,
         watch: &mut Stopwatch,
     ) {
-        let (level, phase) = (self.level, substep as f32 / frame.schedule.substeps as f32);
+        let level = self.level;
         if let Some(surfaces) = &mut self.surfaces {
             surfaces.push(level, frame, substep, particles, watch);
         }
-        dispatch!(level, _ => half_spaces::push(frame, phase, &mut self.slips, particles));
+        dispatch!(level, simd => self.half_spaces.push(simd, frame, substep, particles));
         watch.lap(Step::Colliders);
         if let Some(surfaces) = &mut self.surfaces {
-            surfaces.keep_apart(level, frame, phase, particles, watch);
+            let stop = |particles: &mut Particles| {
+                dispatch!(level, simd => self.half_spaces.stop(simd, frame, substep, particles));
+            };
+            surfaces.keep_apart(level, frame, stop, particles, watch);
         }
     }
 
@@ -94,7 +98,7 @@ impl Surfaces {
             broad_phase: BroadPhase::new(&frame.model),
             self_collision: SelfCollision::default(),
             colliders: ColliderContacts::new(&frame.model),
-            measured: vec![Vec3A::ZERO; frame.model.rest.len()],
+            measured: Vec::with_capacity(frame.model.blocks()),
             colliders_changed: true,
             seen: None,
             passing: Vec::new(),
@@ -124,7 +128,7 @@ impl Surfaces {
         particles: &mut Particles,
         watch: &mut Stopwatch,
     ) {
-        self.broad_phase.advance();
+        self.broad_phase.paths.advance();
         self.colliders.advance(substep);
         // Colliders that have just appeared or moved must push from their first substep.
         if std::mem::take(&mut self.colliders_changed)
@@ -138,7 +142,9 @@ impl Surfaces {
         let candidates = &mut self.broad_phase.candidates;
         dispatch!(level, _ => self.self_collision.push(candidates, particles));
         watch.lap(Step::SelfCollision);
-        dispatch!(level, simd => self.colliders.push(simd, frame, particles));
+        let Self { colliders, broad_phase, .. } = self;
+        dispatch!(level, simd => colliders.push_particles(simd, frame, particles));
+        dispatch!(level, simd => colliders.push_triangles(simd, frame, broad_phase, particles));
     }
 
     /// Stops whatever the pushes have left about to cross. Colliders have the last word.
@@ -146,12 +152,11 @@ impl Surfaces {
         &mut self,
         level: Level,
         frame: &Frame,
-        phase: f32,
+        stop_at_half_spaces: impl Fn(&mut Particles),
         particles: &mut Particles,
         watch: &mut Stopwatch,
     ) {
-        dispatch!(level, _ => limit_moves(frame, particles.moves));
-        if self.replan(level, frame, particles, watch) || self.is_stale(level, frame, particles) {
+        if self.replan(level, frame, particles, watch) || self.is_stale(level, particles) {
             self.narrow_phase(level, frame, particles);
         }
         for turn in 0..TURNS_IN_IMPACT {
@@ -162,16 +167,21 @@ impl Surfaces {
             let cushioned = dispatch!(level, _ => self.self_collision.cushion(particles));
             watch.lap(Step::SelfCollision);
             if self.self_collision.is_tight() {
-                dispatch!(level, _ => half_spaces::stop(frame, phase, particles));
+                stop_at_half_spaces(particles);
             }
             let acted = cushioned || rounds > 0;
             let strayed = acted && self.replan(level, frame, particles, watch);
-            let shortened =
-                dispatch!(level, simd => self.colliders.truncate(simd, frame, particles));
+            let Self { colliders, broad_phase, .. } = self;
+            let mut truncate = |slides| dispatch!(level, simd => colliders.truncate(simd, frame, broad_phase, slides, particles));
+            // Truncation alone would glue cloth on wherever the barrier presses it down.
+            let shortened = truncate(true);
+            if shortened {
+                truncate(false);
+            }
             watch.lap(Step::Colliders);
 
             let is_settled = !shortened && rounds < BARRIER_ROUNDS || turn > 0 && rounds == 0;
-            if strayed || (acted || shortened) && self.is_stale(level, frame, particles) {
+            if strayed || (acted || shortened) && self.is_stale(level, particles) {
                 self.narrow_phase(level, frame, particles);
             } else if !cushioned && (is_settled || turn + 1 >= TURNS) {
                 break;
@@ -179,47 +189,62 @@ impl Surfaces {
         }
         // Truncation is toward the motion of what is near, which over bare floor is the cloth's own.
         if frame.drift != Vec3::ZERO {
-            dispatch!(level, _ => half_spaces::stop(frame, phase, particles));
+            stop_at_half_spaces(particles);
         }
-        self.colliders.finish();
     }
 
-    /// Runs the broad phase if any particle leaves its path, and returns whether one did.
+    /// Limits the moves, runs the broad phase if any leaves its path, and returns whether one did.
     fn replan(
         &mut self,
         level: Level,
         frame: &Frame,
-        particles: &Particles,
+        particles: &mut Particles,
         watch: &mut Stopwatch,
     ) -> bool {
-        let strayed = !dispatch!(level, _ => self.broad_phase.holds(particles));
+        let (paths, farthest) = (&mut self.broad_phase.paths, frame.farthest_move());
+        let mut look =
+            |particles: &Particles| dispatch!(level, simd => paths.watch(simd, particles));
+        let mut seen = look(particles);
+        if seen.longest_move > farthest {
+            limit_moves(farthest, particles.moves);
+            seen = look(particles);
+        }
+        let strayed = !seen.on_course;
         if strayed {
             dispatch!(level, simd => self.broad_phase.run(simd, frame, particles));
             dispatch!(level, simd => self.colliders.find_exposed(simd, frame, &self.broad_phase));
+            self.measured.clear();
+            self.measured
+                .extend(self.broad_phase.candidates.blocks().map(|at| (at, Rows::default())));
             watch.stats.broad_phases += 1;
         }
         watch.lap(Step::BroadPhase);
         strayed
     }
 
-    fn is_stale(&self, level: Level, frame: &Frame, particles: &Particles) -> bool {
-        let moves = particles.moves.iter().zip(&self.measured).zip(&frame.model.materials);
-        dispatch!(level, _ => moves.fold(false, |is_stale, ((step, &measured), material)| {
-            is_stale | (step.distance_squared(measured) > (STALE * material.self_gap).powi(2))
-        }))
+    fn is_stale(&self, level: Level, particles: &Particles) -> bool {
+        dispatch!(level, simd => {
+            let mut stale = 0;
+            for &(block, measured) in &self.measured {
+                let change = Vectors::of_block(simd, particles.moves, block) - measured.load(simd);
+                let most = particles.blocks[block].self_gap.load(simd) * STALE;
+                stale |= bits(change.length_squared().simd_gt(most * most));
+            }
+            stale != 0
+        })
     }
 
     fn narrow_phase(&mut self, level: Level, frame: &Frame, particles: &Particles) {
         let Self { broad_phase, self_collision, measured, .. } = self;
-        measured.copy_from_slice(&particles.moves[..frame.model.rest.len()]);
+        dispatch!(level, simd => for (block, moves) in measured {
+            moves.store(Vectors::of_block(simd, particles.moves, *block));
+        });
         let (candidates, escapes) = (&mut broad_phase.candidates, &frame.escapes);
         dispatch!(level, simd => self_collision.narrow_phase(simd, candidates, escapes, particles));
     }
 }
 
-#[inline(always)]
-fn limit_moves(frame: &Frame, moves: &mut [Vec3A]) {
-    let farthest = frame.farthest_move();
+fn limit_moves(farthest: f32, moves: &mut [Vec3A]) {
     for step in moves.iter_mut().filter(|step| step.length_squared() > farthest * farthest) {
         *step = step.normalize_or_zero() * farthest;
     }

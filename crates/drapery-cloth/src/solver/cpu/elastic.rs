@@ -1,26 +1,44 @@
-//! The cloth's inner forces, tile by tile, on as many threads as there are tiles.
+//! The cloth's inner forces: on its grids band by band, and elsewhere tile by tile.
 
 use fearless_simd::{Level, dispatch};
 use glam::Vec3A;
 
+use crate::solver::cpu::band::{Field, Layout};
 use crate::solver::cpu::lanes::WIDTH;
 use crate::solver::cpu::threads::each;
-use crate::solver::forces::bend::{self, HingeBatch};
-use crate::solver::forces::drag::{self, PanelBatch};
+use crate::solver::forces::bend::{self, GridHinges, HingeBatch};
+use crate::solver::forces::drag::{self, GridPanels, PanelBatch};
 use crate::solver::frame::Frame;
 use crate::solver::particles::cpu::Integrator;
 use crate::solver::stretch::cpu::{self as stretch, QuadBatch};
+use crate::solver::stretch::grid::GridSweep;
 use crate::topology::{Model, Quad, Tile};
 
 /// The particles whose quads are solved in every colour before the sweep moves on. They fit the
 /// first-level cache.
 const BLOCK: u32 = 512;
+/// With fewer quads outside grids, tiles would spend longer copying than solving.
+const FEWEST_SHARED_QUADS: usize = 2000;
 
 pub(super) struct Elastic {
     level: Level,
+    bands: Vec<Band>,
     workers: Vec<Worker>,
+    /// The particles that each worker owns.
+    share: usize,
     /// Per particle: where the tiles put their results.
     scratch: Vec<Vec3A>,
+}
+
+struct Band {
+    grid: usize,
+    layout: Layout,
+    sweep: GridSweep,
+    hinges: Vec<GridHinges>,
+    panels: GridPanels,
+    positions: Field,
+    moves: Field,
+    forces: Field,
 }
 
 struct Worker {
@@ -35,66 +53,127 @@ struct Worker {
 impl Elastic {
     pub fn new(level: Level, frame: &Frame, particles: &Integrator) -> Self {
         let (model, positions) = (&frame.model, &particles.positions);
+        let mut bands = Vec::new();
+        for (index, grid) in model.grids.iter().enumerate() {
+            let (rows, sites) = (grid.size.y / 2, grid.size.element_product() as f32);
+            let count = ((sites / particles.share as f32).round() as u32).clamp(1, rows);
+            for band in 0..count {
+                let owned = band * rows / count..(band + 1) * rows / count;
+                let layout = Layout::new(grid, owned, model.spare());
+                let hinges = |stencil| GridHinges::new(frame, stencil, &layout, positions);
+                bands.push(Band {
+                    grid: index,
+                    sweep: GridSweep::default(),
+                    hinges: grid.stencils.iter().map(hinges).collect(),
+                    panels: GridPanels::new(grid, &layout),
+                    positions: layout.field(),
+                    moves: layout.field(),
+                    forces: layout.field(),
+                    layout,
+                });
+            }
+        }
+
+        let is_loose = |quad: &Quad| !quad.in_grid;
+        let loose = model.quads.iter().filter(|quad| is_loose(quad)).count();
+        let share = if loose < FEWEST_SHARED_QUADS { positions.len() } else { particles.share };
         let worker = |first: usize| {
-            let tile = Tile::new(model, first..model.rest.len().min(first + particles.share));
+            let tile = Tile::new(model, first..model.rest.len().min(first + share), is_loose);
             Worker {
                 rounds: Vec::new(),
-                hinges: HingeBatch::all(model, &tile, positions, frame.schedule),
+                hinges: HingeBatch::all(frame, &tile, positions),
                 panels: PanelBatch::all(model, &tile),
                 scratch: vec![Vec3A::ZERO; positions.len()],
                 tile,
             }
         };
-        Self {
-            level,
-            workers: (0..model.rest.len()).step_by(particles.share).map(worker).collect(),
-            scratch: vec![Vec3A::ZERO; positions.len()],
-        }
+        let workers = (0..model.rest.len()).step_by(share).map(worker).collect();
+        Self { level, bands, workers, share, scratch: vec![Vec3A::ZERO; positions.len()] }
     }
 
     /// Takes in the masses that the holds now give the particles.
     pub fn weigh(&mut self, frame: &Frame) {
         let (inverse_mass, dt) = (&frame.holds.inverse_mass, frame.schedule.substep());
+        each(&mut self.bands, &|band: &mut Band| {
+            let grid = &frame.model.grids[band.grid];
+            band.sweep = GridSweep::new(grid, &band.layout, inverse_mass, dt);
+        });
         let batches = |round: &Vec<&Quad>| {
             round.chunks(WIDTH).map(|quads| QuadBatch::new(quads, inverse_mass, dt)).collect()
         };
-        each(self.workers.iter_mut(), &|worker: &mut Worker| {
+        each(&mut self.workers, &|worker: &mut Worker| {
             worker.rounds = rounds(&frame.model, &worker.tile).iter().map(batches).collect();
         });
     }
 
     /// Works out the push of gravity, air and bending, for this substep and those up to the next update.
     pub fn update_forces(&mut self, frame: &Frame, particles: &mut Integrator) {
-        let (level, dt) = (self.level, frame.schedule.substep());
+        let (level, has_air) = (self.level, frame.air.pressure > 0.0);
         let state = (&particles.positions[..], &particles.last_moves[..]);
-        let gravity = Vec3A::from(frame.settings.gravity);
-        let tiles = self.workers.iter_mut().zip(self.scratch.chunks_mut(particles.share));
-        each(tiles, &|(worker, pushes): (&mut Worker, &mut [Vec3A])| {
-            let Worker { tile, hinges, panels, scratch: forces, .. } = worker;
-            for particle in tile.owned.clone() {
-                forces[particle] = frame.model.mass[particle] * gravity;
+        each(&mut self.bands, &|band: &mut Band| {
+            let Band { layout, hinges, panels, positions, moves, forces, .. } = band;
+            forces.clear();
+            dispatch!(level, simd => layout.gather(simd, state.0, positions));
+            dispatch!(level, simd => layout.gather(simd, state.1, moves));
+            let state = [&*positions, &*moves];
+            for hinges in hinges {
+                dispatch!(level, simd => hinges.add_forces(simd, state, forces));
             }
-            dispatch!(level, simd => bend::add_forces(simd, hinges, state, forces));
-            if frame.air.pressure > 0.0 {
-                dispatch!(level, simd => drag::add_forces(simd, panels, frame, state, forces));
-            }
-            for (push, particle) in pushes.iter_mut().zip(tile.owned.clone()) {
-                *push = forces[particle] * (frame.holds.inverse_mass[particle] * dt * dt);
+            if has_air {
+                dispatch!(level, simd => panels.add_forces(simd, frame, layout, state, forces));
             }
         });
-        particles.apply_pushes(level, frame, &self.scratch);
+
+        let add = |worker: &mut [HingeBatch], panels: &[PanelBatch], forces: &mut [Vec3A]| {
+            dispatch!(level, simd => bend::add_forces(simd, worker, state, forces));
+            if has_air {
+                dispatch!(level, simd => drag::add_forces(simd, panels, frame, state, forces));
+            }
+        };
+        if let [only] = &mut self.workers[..] {
+            self.scratch.fill(Vec3A::ZERO);
+            add(&mut only.hinges, &only.panels, &mut self.scratch);
+        } else {
+            let tiles = self.workers.iter_mut().zip(self.scratch.chunks_mut(self.share));
+            each(tiles, &|(worker, sums): (&mut Worker, &mut [Vec3A])| {
+                let Worker { tile, hinges, panels, scratch, .. } = worker;
+                scratch[tile.owned.clone()].fill(Vec3A::ZERO);
+                add(hinges, panels, scratch);
+                sums[..tile.owned.len()].copy_from_slice(&scratch[tile.owned.clone()]);
+            });
+        }
+        dispatch!(level, simd => for band in &self.bands {
+            for (particles, forces) in band.layout.owned(simd, &band.forces) {
+                particles.scatter_add([forces.pack()], &mut self.scratch);
+            }
+        });
+        self.scratch[frame.model.spare() as usize] = Vec3A::ZERO;
+        particles.apply_forces(level, frame, &self.scratch);
     }
 
     /// Corrects the particles' moves for stretch and shear.
-    pub fn sweep(&mut self, particles: &mut Integrator) {
+    pub fn sweep(&mut self, frame: &Frame, particles: &mut Integrator) {
         let (level, positions, moves) = (self.level, &particles.positions, &mut particles.moves);
+        each(&mut self.bands, &|band: &mut Band| {
+            dispatch!(level, simd => band.layout.gather(simd, positions, &mut band.positions));
+            dispatch!(level, simd => band.layout.gather(simd, moves, &mut band.moves));
+            let Band { sweep, layout, positions, moves, .. } = band;
+            dispatch!(level, simd => sweep.run(simd, layout, positions, moves));
+        });
+        dispatch!(level, simd => for band in &self.bands {
+            for (particles, swept) in band.layout.owned(simd, &band.moves) {
+                particles.scatter(swept.pack(), moves);
+            }
+        });
+        moves[frame.model.spare() as usize] = Vec3A::ZERO;
+
         let sweep = |worker: &[Vec<QuadBatch>], moves: &mut [Vec3A]| {
             dispatch!(level, simd => stretch::sweep(simd, worker, positions, moves));
         };
         if let [only] = &self.workers[..] {
             return sweep(&only.rounds, moves);
         }
-        let tiles = self.workers.iter_mut().zip(self.scratch.chunks_mut(particles.share));
+        let tiles = self.workers.iter_mut().zip(self.scratch.chunks_mut(self.share));
         each(tiles, &|(worker, swept): (&mut Worker, &mut [Vec3A])| {
             let Worker { tile, rounds, scratch, .. } = worker;
             scratch[tile.owned.clone()].copy_from_slice(&moves[tile.owned.clone()]);

@@ -41,29 +41,55 @@ impl<S: Simd> Packed<S> {
         vectors
     }
 
+    /// With their fourth components.
+    #[inline(always)]
+    pub fn to_extended(self) -> [Vec4; WIDTH] {
+        bytemuck::cast(self.to_array())
+    }
+
+    /// The least of the eight along each axis.
+    #[inline(always)]
+    pub fn least(self) -> Vec3A {
+        let [a, b, c, d] = self.0;
+        let (low, high) = a.min(b).min(c.min(d)).split();
+        bytemuck::cast(low.min(high).to_array())
+    }
+
+    #[inline(always)]
+    pub fn most(self) -> Vec3A {
+        let [a, b, c, d] = self.0;
+        let (low, high) = a.max(b).max(c.max(d)).split();
+        bytemuck::cast(low.max(high).to_array())
+    }
+
     #[inline(always)]
     pub fn unpack(self) -> Vectors<S> {
         let [x, y, z, _] = transpose(self.0);
         Vectors { x, y, z }
-    }
-
-    #[inline(always)]
-    pub fn min(self, Self([e, f, g, h]): Self) -> Self {
-        let [a, b, c, d] = self.0;
-        Self([a.min(e), b.min(f), c.min(g), d.min(h)])
-    }
-
-    #[inline(always)]
-    pub fn max(self, Self([e, f, g, h]): Self) -> Self {
-        let [a, b, c, d] = self.0;
-        Self([a.max(e), b.max(f), c.max(g), d.max(h)])
     }
 }
 
 impl<S: Simd> Vectors<S> {
     #[inline(always)]
     pub fn pack(self) -> Packed<S> {
-        Packed(transpose([self.x, self.y, self.z, Floats::splat(self.x.simd, 0.0)]))
+        self.pack_with(Floats::splat(self.x.simd, 0.0))
+    }
+
+    /// With a fourth component.
+    #[inline(always)]
+    pub fn pack_with(self, extra: Floats<S>) -> Packed<S> {
+        Packed(transpose([self.x, self.y, self.z, extra]))
+    }
+
+    /// The vectors of a block: eight particles in a row.
+    #[inline(always)]
+    pub fn of_block(simd: S, vectors: &[Vec3A], block: usize) -> Self {
+        Packed::load(simd, &vectors.as_chunks().0[block]).unpack()
+    }
+
+    #[inline(always)]
+    pub fn store_block(self, vectors: &mut [Vec3A], block: usize) {
+        vectors.as_chunks_mut().0[block] = self.pack().to_array();
     }
 }
 
@@ -204,15 +230,27 @@ impl<const N: usize> Slots<N> {
     }
 }
 
-impl Slots<4> {
+impl Slots<1> {
+    /// Stores each lane's vector at its index.
     #[inline(always)]
-    pub fn corners<S: Simd>(&self, simd: S, vectors: &[Vec3A]) -> [Vectors<S>; 4] {
-        [
-            self.gather(simd, vectors, 0).unpack(),
-            self.gather(simd, vectors, 1).unpack(),
-            self.gather(simd, vectors, 2).unpack(),
-            self.gather(simd, vectors, 3).unpack(),
-        ]
+    #[expect(unsafe_code, reason = "see the type")]
+    pub fn scatter<S: Simd>(&self, values: Packed<S>, vectors: &mut [Vec3A]) {
+        assert!((self.highest as usize) < vectors.len());
+        for ([offset], value) in self.offsets.iter().zip(values.to_array()) {
+            // SAFETY: as in `gather`.
+            unsafe { *vectors.as_mut_ptr().byte_add(*offset as usize) = value };
+        }
+    }
+}
+
+impl<const N: usize> Slots<N> {
+    #[inline(always)]
+    pub fn corners<S: Simd>(&self, simd: S, vectors: &[Vec3A]) -> [Vectors<S>; N] {
+        let mut corners = [Vectors::splat(simd, Vec3A::ZERO); N];
+        for (k, corner) in corners.iter_mut().enumerate() {
+            *corner = self.gather(simd, vectors, k).unpack();
+        }
+        corners
     }
 
     /// The same for vectors with a fourth component, which comes apart.
@@ -221,16 +259,18 @@ impl Slots<4> {
         &self,
         simd: S,
         vectors: &[Vec4],
-    ) -> ([Vectors<S>; 4], [Floats<S>; 4]) {
-        let mut corners = [Vectors::splat(simd, Vec3A::ZERO); 4];
-        let mut extra = [Floats::splat(simd, 0.0); 4];
-        for k in 0..4 {
+    ) -> ([Vectors<S>; N], [Floats<S>; N]) {
+        let mut corners = [Vectors::splat(simd, Vec3A::ZERO); N];
+        let mut extra = [Floats::splat(simd, 0.0); N];
+        for k in 0..N {
             let [x, y, z, w] = transpose(self.gather(simd, bytemuck::cast_slice(vectors), k).0);
             (corners[k], extra[k]) = (Vectors { x, y, z }, w);
         }
         (corners, extra)
     }
+}
 
+impl Slots<4> {
     /// Each lane's other three vectors less its first.
     #[inline(always)]
     pub fn spokes<S: Simd>(&self, simd: S, vectors: &[Vec3A]) -> [Packed<S>; 3] {

@@ -1,4 +1,4 @@
-//! Eight vectors at a time. `fearless_simd` maps them onto whatever registers the CPU has.
+//! Several vectors at a time. `fearless_simd` maps them onto whatever registers the CPU has.
 //!
 //! Everything here must be inlined into a function that enables those registers, closures included.
 
@@ -15,6 +15,11 @@ pub(crate) const WIDTH: usize = 8;
 
 pub(crate) type Floats<S> = f32x8<S>;
 pub(crate) type Mask<S> = mask32x8<S>;
+pub(crate) type Vectors<S> = Vector3<Floats<S>>;
+
+/// Floats of any width: a batch's eight, or as many as fill a register.
+pub(crate) trait Lanes<S: Simd>: SimdFloat<S, Element = f32> {}
+impl<S: Simd, F: SimdFloat<S, Element = f32>> Lanes<S> for F {}
 
 /// One value per lane, as stored.
 #[derive(Debug, Clone, Copy, Default)]
@@ -22,6 +27,10 @@ pub(crate) type Mask<S> = mask32x8<S>;
 pub(crate) struct Row(pub [f32; WIDTH]);
 
 impl Row {
+    pub const fn splat(value: f32) -> Self {
+        Self([value; WIDTH])
+    }
+
     /// One value from each of up to eight items, and `padding` after them.
     pub fn of<I>(items: &[I], padding: f32, value: impl Fn(&I) -> f32) -> Self {
         Self(std::array::from_fn(|lane| items.get(lane).map_or(padding, &value)))
@@ -30,6 +39,35 @@ impl Row {
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Floats<S> {
         Floats::load_array_ref(simd, &self.0)
+    }
+}
+
+/// One vector per lane, as stored.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Rows([Row; 3]);
+
+impl Rows {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Vectors<S> {
+        let [x, y, z] = &self.0;
+        Vector3 { x: x.load(simd), y: y.load(simd), z: z.load(simd) }
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, Vector3 { x, y, z }: Vectors<S>) {
+        self.0 = [Row(x.to_array()), Row(y.to_array()), Row(z.to_array())];
+    }
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Vec3A {
+        let [x, y, z] = &self.0;
+        Vec3A::new(x.0[lane], y.0[lane], z.0[lane])
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, vector: Vec3A) {
+        let [x, y, z] = &mut self.0;
+        [x.0[lane], y.0[lane], z.0[lane]] = vector.to_array();
     }
 }
 
@@ -42,16 +80,17 @@ pub(crate) fn load_half<S: Simd>(simd: S, values: &[f32; LANES], half: usize) ->
 /// Keeps a divisor away from zero.
 pub(crate) const TINY: f32 = 1e-30;
 
+/// A vector in each lane.
 #[derive(Clone, Copy)]
-pub(crate) struct Vectors<S: Simd> {
-    pub x: Floats<S>,
-    pub y: Floats<S>,
-    pub z: Floats<S>,
+pub(crate) struct Vector3<F> {
+    pub x: F,
+    pub y: F,
+    pub z: F,
 }
 
 macro_rules! componentwise {
     ($trait:ident, $method:ident) => {
-        impl<S: Simd> $trait for Vectors<S> {
+        impl<F: $trait<Output = F>> $trait for Vector3<F> {
             type Output = Self;
 
             #[inline(always)]
@@ -68,10 +107,7 @@ macro_rules! componentwise {
 componentwise!(Add, add);
 componentwise!(Sub, sub);
 
-impl<S: Simd, T: Copy> Mul<T> for Vectors<S>
-where
-    Floats<S>: Mul<T, Output = Floats<S>>,
-{
+impl<F: Mul<T, Output = F>, T: Copy> Mul<T> for Vector3<F> {
     type Output = Self;
 
     #[inline(always)]
@@ -80,13 +116,67 @@ where
     }
 }
 
-impl<S: Simd> Vectors<S> {
+impl<F> Vector3<F> {
     #[inline(always)]
-    pub fn splat(simd: S, vector: impl Into<Vec3>) -> Self {
+    pub fn splat<S: Simd>(simd: S, vector: impl Into<Vec3>) -> Self
+    where
+        F: Lanes<S>,
+    {
         let Vec3 { x, y, z } = vector.into();
-        Self { x: Floats::splat(simd, x), y: Floats::splat(simd, y), z: Floats::splat(simd, z) }
+        Self { x: F::splat(simd, x), y: F::splat(simd, y), z: F::splat(simd, z) }
     }
 
+    #[inline(always)]
+    pub fn dot<S: Simd>(self, other: Self) -> F
+    where
+        F: Lanes<S>,
+    {
+        self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
+    }
+
+    #[inline(always)]
+    pub fn length_squared<S: Simd>(self) -> F
+    where
+        F: Lanes<S>,
+    {
+        self.dot(self)
+    }
+
+    #[inline(always)]
+    pub fn length<S: Simd>(self) -> F
+    where
+        F: Lanes<S>,
+    {
+        self.length_squared().sqrt()
+    }
+
+    #[inline(always)]
+    pub fn cross<S: Simd>(self, other: Self) -> Self
+    where
+        F: Lanes<S>,
+    {
+        Self {
+            x: self.y.mul_sub(other.z, self.z * other.y),
+            y: self.z.mul_sub(other.x, self.x * other.z),
+            z: self.x.mul_sub(other.y, self.y * other.x),
+        }
+    }
+
+    /// `self + direction * amount`.
+    #[inline(always)]
+    pub fn plus<S: Simd>(self, direction: Self, amount: F) -> Self
+    where
+        F: Lanes<S>,
+    {
+        Self {
+            x: direction.x.mul_add(amount, self.x),
+            y: direction.y.mul_add(amount, self.y),
+            z: direction.z.mul_add(amount, self.z),
+        }
+    }
+}
+
+impl<S: Simd> Vectors<S> {
     #[inline(always)]
     pub fn load_half(simd: S, [x, y, z]: &[[f32; LANES]; 3], half: usize) -> Self {
         Self {
@@ -104,39 +194,25 @@ impl<S: Simd> Vectors<S> {
     }
 
     #[inline(always)]
-    pub fn load(simd: S, [x, y, z]: &[Row; 3]) -> Self {
-        Self { x: x.load(simd), y: y.load(simd), z: z.load(simd) }
+    pub fn min(self, Self { x, y, z }: Self) -> Self {
+        Self { x: self.x.min(x), y: self.y.min(y), z: self.z.min(z) }
     }
 
     #[inline(always)]
-    pub fn store(self, rows: &mut [Row; 3]) {
-        *rows = [Row(self.x.to_array()), Row(self.y.to_array()), Row(self.z.to_array())];
+    pub fn max(self, Self { x, y, z }: Self) -> Self {
+        Self { x: self.x.max(x), y: self.y.max(y), z: self.z.max(z) }
     }
 
+    /// This where the mask is set, and `other` elsewhere.
     #[inline(always)]
-    pub fn negated_where(self, mask: Mask<S>) -> Self {
+    pub fn where_or(self, mask: Mask<S>, other: Self) -> Self {
         let Self { x, y, z } = self;
-        Self { x: mask.select(-x, x), y: mask.select(-y, y), z: mask.select(-z, z) }
+        Self { x: mask.select(x, other.x), y: mask.select(y, other.y), z: mask.select(z, other.z) }
     }
 
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> Vec3A {
         Vec3A::new(self.x[lane], self.y[lane], self.z[lane])
-    }
-
-    #[inline(always)]
-    pub fn dot(self, other: Self) -> Floats<S> {
-        self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
-    }
-
-    #[inline(always)]
-    pub fn length_squared(self) -> Floats<S> {
-        self.dot(self)
-    }
-
-    #[inline(always)]
-    pub fn length(self) -> Floats<S> {
-        self.length_squared().sqrt()
     }
 
     /// Zero stays zero.
@@ -145,23 +221,10 @@ impl<S: Simd> Vectors<S> {
         self * (self.length() + TINY).recip()
     }
 
+    /// The part that is across a unit `normal`.
     #[inline(always)]
-    pub fn cross(self, other: Self) -> Self {
-        Self {
-            x: self.y.mul_sub(other.z, self.z * other.y),
-            y: self.z.mul_sub(other.x, self.x * other.z),
-            z: self.x.mul_sub(other.y, self.y * other.x),
-        }
-    }
-
-    /// `self + direction * amount`.
-    #[inline(always)]
-    pub fn plus(self, direction: Self, amount: Floats<S>) -> Self {
-        Self {
-            x: direction.x.mul_add(amount, self.x),
-            y: direction.y.mul_add(amount, self.y),
-            z: direction.z.mul_add(amount, self.z),
-        }
+    pub fn tangential(self, normal: Self) -> Self {
+        self.plus(normal, -self.dot(normal))
     }
 }
 

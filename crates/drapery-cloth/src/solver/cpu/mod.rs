@@ -1,5 +1,6 @@
 //! The CPU solver: SIMD chosen at run time, and the same bits on any number of threads.
 
+pub(crate) mod band;
 mod elastic;
 pub(crate) mod gather;
 pub(crate) mod lanes;
@@ -10,6 +11,7 @@ use fearless_simd::Level;
 use self::elastic::Elastic;
 use super::contact::cpu::Contacts;
 use super::contact::marks::MAY_CROSS;
+use super::contact::response::block::Block;
 use super::contact::response::cpu::Particles;
 use super::frame::Frame;
 use super::holds::tethers::Tethers;
@@ -29,8 +31,11 @@ struct Stepper {
     elastic: Elastic,
     tethers: Tethers,
     contacts: Contacts,
+    blocks: Vec<Block>,
     /// The revision of the holds that the above were made for.
     seen: Option<u64>,
+    /// Per particle, widened to fill a lane.
+    marks: Vec<u32>,
 }
 
 impl CpuSolver {
@@ -44,30 +49,40 @@ impl CpuSolver {
             integrator,
             tethers: Tethers::default(),
             contacts: Contacts::new(level, frame),
+            blocks: Vec::new(),
             seen: None,
+            marks: vec![0; frame.model.blocks() * lanes::WIDTH],
         };
         Self { pool, stepper }
     }
 
     /// Simulates one frame, and leaves the result in `state`.
     pub fn step(&mut self, frame: &Frame, state: &mut State) -> Stats {
-        state.marks.iter_mut().for_each(|marks| *marks &= MAY_CROSS);
+        for (ours, &marks) in self.stepper.marks.iter_mut().zip(&state.marks) {
+            *ours = (marks & MAY_CROSS).into();
+        }
         let stats = match &self.pool {
-            Some(pool) => pool.install(|| self.stepper.step(frame, &mut state.marks)),
-            None => self.stepper.step(frame, &mut state.marks),
+            Some(pool) => pool.install(|| self.stepper.step(frame)),
+            None => self.stepper.step(frame),
         };
         self.stepper.integrator.read(state, frame.schedule.substep());
+        state
+            .marks
+            .iter_mut()
+            .zip(&self.stepper.marks)
+            .for_each(|(marks, &ours)| *marks = ours as u8);
         state.frame += 1;
         stats
     }
 }
 
 impl Stepper {
-    fn step(&mut self, frame: &Frame, marks: &mut [u8]) -> Stats {
-        let Self { level, integrator, elastic, tethers, contacts, seen } = self;
+    fn step(&mut self, frame: &Frame) -> Stats {
+        let Self { level, integrator, elastic, tethers, contacts, blocks, seen, marks } = self;
         let (level, schedule, mut watch) = (*level, frame.schedule, Stopwatch::start());
         if seen.replace(frame.holds.revision) != Some(frame.holds.revision) {
             elastic.weigh(frame);
+            *blocks = Block::all(frame).collect();
             *tethers = Tethers::new(&frame.holds.tethers);
         }
         contacts.start_frame(frame);
@@ -79,7 +94,7 @@ impl Stepper {
             }
             watch.lap(Step::Forces);
             integrator.move_pins(frame, phase);
-            elastic.sweep(integrator);
+            elastic.sweep(frame, integrator);
             integrator.restrain(frame, phase);
             integrator.tether(level, tethers);
             watch.lap(Step::Stretch);
@@ -90,6 +105,7 @@ impl Stepper {
                 last_moves: &integrator.last_moves,
                 inverse_mass: &frame.holds.inverse_mass,
                 materials: &frame.model.materials,
+                blocks,
                 marks,
                 dt: schedule.substep(),
                 spacing: frame.model.spacing,

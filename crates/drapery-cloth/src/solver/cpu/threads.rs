@@ -15,12 +15,16 @@ pub(crate) fn pool(frame: &Frame) -> Option<rayon::ThreadPool> {
     (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok())?
 }
 
-/// Runs `work` on each item, in parallel if there are several. The first stays on this thread, and
-/// so in its cache.
+/// Runs `work` on each item, in parallel within a pool. The first stays on this thread, and so in
+/// its cache.
 pub(crate) fn each<T: Send>(
-    mut items: impl ExactSizeIterator<Item = T> + Send,
+    items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator + Send>,
     work: &(impl Fn(T) + Sync),
 ) {
+    let mut items = items.into_iter();
+    if rayon::current_thread_index().is_none() {
+        return items.for_each(work);
+    }
     match items.next() {
         Some(last) if items.len() == 0 => work(last),
         Some(first) => _ = rayon::join(|| work(first), || each(items, work)),

@@ -4,6 +4,7 @@ use glam::{Vec3, Vec4};
 
 use crate::settings::Settings;
 use crate::solver::schedule::FRAME;
+use crate::solver::state::State;
 
 /// A flat plate's pressure coefficient. The push is along the normal, and so is both lift and drag.
 const PRESSURE: f32 = 1.2;
@@ -22,13 +23,16 @@ pub(crate) const STILLING_GROWTH: f32 = 2.0;
 const CALM: f32 = 0.005;
 const BEDDING_TIME: f32 = 0.5;
 const FIRMEST: f32 = 16.0;
+/// A tremor gets nowhere, and must not keep stilling from rising to stop it. So cloth is also calm if
+/// its mean velocity over this many frames is that low.
+const TREMOR_FRAMES: u64 = 12;
 
 /// Each axis of the gust is one wave that runs across that axis, so the air does not compress.
 /// In cycles per cloth extent.
 const EDDIES: [Vec3; 3] =
     [Vec3::new(0.0, 0.83, 0.61), Vec3::new(1.13, 0.0, -0.71), Vec3::new(0.67, -0.47, 0.0)];
 
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Air {
     pub wind: Vec3,
     /// The amplitude of each eddy, in m/s.
@@ -41,11 +45,14 @@ pub(crate) struct Air {
     pub stilling: f32,
     /// For how many seconds the cloth has been calm and undisturbed.
     pub calm: f32,
+    /// The particles as they lately were, with that frame's number, and whether they had got nowhere.
+    lately: (Vec<Vec3>, u64),
+    gets_nowhere: bool,
 }
 
 impl Air {
     /// Moves on to the next frame.
-    pub fn advance(&mut self, settings: &Settings, extent: f32, velocities: &[Vec3]) {
+    pub fn advance(&mut self, settings: &Settings, extent: f32, state: &State) {
         self.wind = settings.wind;
         self.gust = settings.gustiness * settings.wind.length();
         for (eddy, cycles) in self.eddies.iter_mut().zip(EDDIES) {
@@ -57,10 +64,22 @@ impl Air {
         self.pressure = 0.5 * settings.air_density * PRESSURE;
         self.skin_friction = 0.5 * settings.air_density * SKIN_FRICTION;
 
-        let squares: f32 = velocities.iter().map(|velocity| velocity.length_squared()).sum();
-        let is_calm = squares < velocities.len() as f32 * (CALM * extent).powi(2);
+        let is_calm = self.is_calm(state, CALM * extent);
         self.calm = if is_calm && self.wind == Vec3::ZERO { self.calm + FRAME } else { 0.0 };
         let firmness = (self.calm / BEDDING_TIME).exp2().min(FIRMEST);
         self.stilling = STILLING * firmness * settings.air_density.min(1.0);
+    }
+
+    fn is_calm(&mut self, state: &State, speed: f32) -> bool {
+        let (most, (then, frame)) =
+            (state.positions.len() as f32 * speed * speed, &mut self.lately);
+        if then.is_empty() || state.frame >= *frame + TREMOR_FRAMES {
+            let ways = then.iter().zip(&state.positions).map(|(a, b)| a.distance_squared(*b));
+            let seconds = (state.frame - *frame) as f32 * FRAME;
+            self.gets_nowhere = !then.is_empty() && ways.sum::<f32>() < most * seconds * seconds;
+            then.clone_from(&state.positions);
+            *frame = state.frame;
+        }
+        self.gets_nowhere || state.velocities.iter().map(|v| v.length_squared()).sum::<f32>() < most
     }
 }

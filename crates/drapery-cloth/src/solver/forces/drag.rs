@@ -3,11 +3,12 @@
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
+use crate::solver::cpu::band::{Field, Layout, Line, parts};
 use crate::solver::cpu::gather::Slots;
-use crate::solver::cpu::lanes::{Floats, Row, TINY, Vectors, WIDTH};
+use crate::solver::cpu::lanes::{Lanes, Row, TINY, Vector3, WIDTH};
 use crate::solver::forces::air::Air;
 use crate::solver::frame::Frame;
-use crate::topology::{Model, Tile};
+use crate::topology::{Grid, Model, Tile};
 
 /// Eight quads. A lone triangle is a quad with two corners in one place.
 #[derive(Debug, Clone)]
@@ -31,39 +32,95 @@ impl PanelBatch {
 pub(crate) fn add_forces<S: Simd>(
     simd: S,
     batches: &[PanelBatch],
-    Frame { air, schedule, .. }: &Frame,
+    frame: &Frame,
     (positions, moves): (&[Vec3A], &[Vec3A]),
     forces: &mut [Vec3A],
 ) {
     for PanelBatch { corners, mass } in batches {
-        let place = corners.gather(simd, positions, 0);
+        let (a, b) = (corners.gather(simd, positions, 0), corners.gather(simd, positions, 1));
         let across = corners.gather(simd, positions, 2) - corners.gather(simd, positions, 3);
-        let normal = (corners.gather(simd, positions, 1) - place).unpack().cross(across.unpack());
+        let (place, normal) = ((a + b).unpack() * 0.5, (b - a).unpack().cross(across.unpack()));
         let moved = corners.gather(simd, moves, 0) + corners.gather(simd, moves, 1);
         let moved = moved + corners.gather(simd, moves, 2) + corners.gather(simd, moves, 3);
 
-        let flow =
-            velocity(simd, air, place.unpack()) - moved.unpack() * (0.25 / schedule.substep());
-        let swept = normal.length() * flow.length() * 0.5;
-        // No push may do more than bring the cloth to the air's speed.
-        let most = mass.load(simd) * (1.0 / schedule.force_step());
-        let pressure =
-            (swept * air.pressure).min(most) * flow.dot(normal) / (normal.length_squared() + TINY);
-        let share = ((normal * pressure).plus(flow, (swept * air.skin_friction).min(most * 0.5))
-            * 0.25)
-            .pack();
-        corners.scatter_add([share; 4], forces);
+        let share = push(simd, frame, place, normal, moved.unpack(), mass.load(simd));
+        corners.scatter_add([share.pack(); 4], forces);
     }
 }
 
+/// The mass of a band's cells, colour by colour.
+#[derive(Debug)]
+pub(crate) struct GridPanels([Vec<Line>; 4]);
+
+impl GridPanels {
+    pub fn new(grid: &Grid, layout: &Layout) -> Self {
+        Self(grid.colors.map(|first| {
+            let mass = |block| grid.has_cell(block + first).then_some(grid.cell_mass);
+            layout.lines(mass, |cells| Line::of(cells, |mass| mass.unwrap_or(0.0)))
+        }))
+    }
+
+    /// See [`add_forces`].
+    #[inline(always)]
+    pub fn add_forces<S: Simd>(
+        &self,
+        simd: S,
+        frame: &Frame,
+        layout: &Layout,
+        state: [&Field; 2],
+        forces: &mut Field,
+    ) {
+        let (positions, moves, mut forces) = (state[0].axes(), state[1].axes(), forces.axes_mut());
+        for (color, lines) in self.0.iter().enumerate() {
+            let runs = layout.corners(color);
+            for (line, mass) in lines.iter().enumerate() {
+                for part in parts::<S>(line) {
+                    let [a, b, c, d] = positions.corners(simd, runs, part);
+                    let (place, normal) = ((a + d) * 0.5, (d - a).cross(c - b));
+                    let [a, b, c, d] = moves.corners(simd, runs, part);
+                    let share =
+                        push(simd, frame, place, normal, a + b + c + d, mass.load(simd, part));
+                    for run in runs {
+                        forces.add(simd, run + part.block, share);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Each corner's share of the push on a quad. `normal` is twice its area, and `moved` the sum of its
+/// corners' moves.
 #[inline(always)]
-fn velocity<S: Simd>(simd: S, air: &Air, place: Vectors<S>) -> Vectors<S> {
-    let mut gust = [Floats::splat(simd, 0.0); 3];
+fn push<S: Simd, F: Lanes<S>>(
+    simd: S,
+    Frame { air, schedule, .. }: &Frame,
+    place: Vector3<F>,
+    normal: Vector3<F>,
+    moved: Vector3<F>,
+    mass: F,
+) -> Vector3<F> {
+    let flow = velocity(simd, air, place) - moved * (0.25 / schedule.substep());
+    let swept = (normal.length_squared() * flow.length_squared()).sqrt() * 0.5;
+    // No push may do more than bring the cloth to the air's speed.
+    let most = mass * (1.0 / schedule.force_step());
+    let pressure =
+        (swept * air.pressure).min(most) * flow.dot(normal) / (normal.length_squared() + TINY);
+    (normal * pressure).plus(flow, (swept * air.skin_friction).min(most * 0.5)) * 0.25
+}
+
+#[inline(always)]
+fn velocity<S: Simd, F: Lanes<S>>(simd: S, air: &Air, place: Vector3<F>) -> Vector3<F> {
+    let wind = Vector3::splat(simd, air.wind);
+    if air.gust == 0.0 {
+        return wind;
+    }
+    let mut gust = [F::splat(simd, 0.0); 3];
     for (gust, eddy) in gust.iter_mut().zip(air.eddies) {
-        let cycles = place.dot(Vectors::splat(simd, eddy.truncate())) + eddy.w;
+        let cycles = place.dot(Vector3::splat(simd, eddy.truncate())) + eddy.w;
         // Two parabolas make a good enough sine.
         let phase = cycles - cycles.round_ties_even();
         *gust = phase * (-phase.abs() + 0.5) * (16.0 * air.gust);
     }
-    Vectors::splat(simd, air.wind) + Vectors { x: gust[0], y: gust[1], z: gust[2] }
+    wind + Vector3 { x: gust[0], y: gust[1], z: gust[2] }
 }

@@ -61,7 +61,7 @@ fn air_share(quad: u32) -> vec3f {
     let d = settled(corners.w);
     let normal = cross(b.position - a.position, c.position - d.position);
     let moved = a.last_move + b.last_move + c.last_move + d.last_move;
-    let flow = air_velocity(a.position) - moved * (0.25 / frame.dt);
+    let flow = air_velocity(0.5 * (a.position + b.position)) - moved * (0.25 / frame.dt);
     let swept = 0.5 * length(normal) * length(flow);
     let strongest = floats(at.quads + QUAD_SIZE * quad + 4u).w / (frame.dt * f32(frame.force_interval));
     let pressure = min(swept * frame.pressure, strongest) * dot(flow, normal) / (length2(normal) + TINY);

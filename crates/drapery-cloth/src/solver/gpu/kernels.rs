@@ -1,10 +1,11 @@
 //! The compute pipelines, and the device that they run on.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use wgpu::util::DeviceExt;
 use wgpu::{BufferBindingType, BufferUsages};
 
+use super::faults::Scopes;
 use super::source::source;
 use crate::error::Error;
 
@@ -48,18 +49,31 @@ pub(super) const SUBSTEP_BINDING: usize = 2;
 /// See [`Cloth::observe_dispatches`](crate::Cloth::observe_dispatches).
 type Observer = dyn Fn(&mut wgpu::ComputePass, Option<&'static str>) + Send + Sync;
 
-pub(crate) struct Kernels {
-    pub observer: Box<Observer>,
+/// The GPU solver's shaders, compiled for one device. Clones share them, so any number of cloths
+/// can [use them](crate::Cloth::use_kernels) with no further compiling.
+#[derive(Clone)]
+pub struct Kernels {
+    pub(crate) observer: Arc<Observer>,
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
     pub(super) solver_layout: wgpu::BindGroupLayout,
     pub(super) piece_layout: wgpu::BindGroupLayout,
-    module: wgpu::ShaderModule,
-    /// Each is compiled when first used.
-    pipelines: [OnceLock<wgpu::ComputePipeline>; ENTRY_POINTS.len()],
+    pipelines: Arc<[wgpu::ComputePipeline]>,
+    /// The first thing that went wrong. The kernels are not trusted after it.
+    failure: Arc<OnceLock<String>>,
+}
+
+impl std::fmt::Debug for Kernels {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Kernels").field("failure", &self.failure.get()).finish_non_exhaustive()
+    }
 }
 
 impl Kernels {
+    /// Compiles every kernel. If one fails, now or later, cloths fall back to the CPU with a warning.
+    ///
+    /// # Errors
+    /// [`Error::Gpu`] if the device has less than WebGPU's default limits.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
         let limits = device.limits();
         if limits.max_storage_buffers_per_shader_stage < 8
@@ -69,39 +83,34 @@ impl Kernels {
                 "the device lacks compute shaders with WebGPU's default limits".into(),
             ));
         }
-        let uniform = BufferBindingType::Uniform;
-        let [read, write] = [true, false].map(|read_only| BufferBindingType::Storage { read_only });
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some("cloth"),
-            source: wgpu::ShaderSource::Wgsl(source().into()),
-        });
-        Ok(Self {
-            observer: Box::new(|_, _| ()),
-            solver_layout: layout(
-                device,
-                &[uniform, uniform, uniform, read, read, read, write, write, write, write],
-            ),
-            piece_layout: layout(device, &[uniform, write]),
-            module,
-            pipelines: Default::default(),
-            device: device.clone(),
-            queue: queue.clone(),
-        })
+        Ok(Self::compile(device, queue, &source()))
     }
 
-    pub(super) fn dispatch(&self, pass: &mut wgpu::ComputePass, kernel: Kernel, workgroups: u32) {
-        let pipeline = self.pipelines[kernel as usize].get_or_init(|| {
-            let groups = [Some(&self.solver_layout), Some(&self.piece_layout)];
-            let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                bind_group_layouts: &groups
-                    [..if matches!(kernel, Kernel::WriteVertices) { 2 } else { 1 }],
+    pub(super) fn compile(device: &wgpu::Device, queue: &wgpu::Queue, source: &str) -> Self {
+        let scopes = Scopes::open(device);
+        let uniform = BufferBindingType::Uniform;
+        let [read, write] = [true, false].map(|read_only| BufferBindingType::Storage { read_only });
+        let solver_layout = layout(
+            device,
+            &[uniform, uniform, uniform, read, read, read, write, write, write, write],
+        );
+        let piece_layout = layout(device, &[uniform, write]);
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some("cloth"),
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        });
+        let pipeline = |(index, entry_point): (usize, &'static str)| {
+            let groups = [Some(&solver_layout), Some(&piece_layout)];
+            let count = if index == Kernel::WriteVertices as usize { 2 } else { 1 };
+            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                bind_group_layouts: &groups[..count],
                 ..Default::default()
             });
-            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(ENTRY_POINTS[kernel as usize]),
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(entry_point),
                 layout: Some(&layout),
-                module: &self.module,
-                entry_point: Some(ENTRY_POINTS[kernel as usize]),
+                module: &module,
+                entry_point: Some(entry_point),
                 // Clearing a tile that is about to be filled would cost as much as filling it.
                 compilation_options: wgpu::PipelineCompilationOptions {
                     zero_initialize_workgroup_memory: false,
@@ -109,9 +118,40 @@ impl Kernels {
                 },
                 cache: None,
             })
-        });
+        };
+        Self {
+            observer: Arc::new(|_, _| ()),
+            pipelines: ENTRY_POINTS.into_iter().enumerate().map(pipeline).collect(),
+            solver_layout,
+            piece_layout,
+            device: device.clone(),
+            queue: queue.clone(),
+            failure: Arc::new(scopes.close().map(OnceLock::from).unwrap_or_default()),
+        }
+    }
+
+    /// Whether all has gone well so far.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        self.failure.get().map_or(Ok(()), |cause| Err(Error::Gpu(cause.clone())))
+    }
+
+    /// Records a failure, unless there has been one.
+    pub(super) fn fail(&self, cause: impl ToString) -> Error {
+        Error::Gpu(self.failure.get_or_init(|| cause.to_string()).clone())
+    }
+
+    /// Runs `work` on the device. Errors that it raises there become the kernels' failure, and do
+    /// not reach the device's own handler, which by default panics.
+    pub(super) fn guarded<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        self.check()?;
+        let scopes = Scopes::open(&self.device);
+        let result = work();
+        scopes.close().map_or(result, |cause| Err(self.fail(cause)))
+    }
+
+    pub(super) fn dispatch(&self, pass: &mut wgpu::ComputePass, kernel: Kernel, workgroups: u32) {
         (self.observer)(pass, Some(ENTRY_POINTS[kernel as usize]));
-        pass.set_pipeline(pipeline);
+        pass.set_pipeline(&self.pipelines[kernel as usize]);
         pass.dispatch_workgroups(workgroups, 1, 1);
     }
 

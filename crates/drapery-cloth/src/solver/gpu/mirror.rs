@@ -6,11 +6,12 @@ use std::task::Waker;
 
 use glam::Vec3;
 
+use super::faults::is_plausible;
 use super::kernels::Kernels;
-use crate::error::Error;
 use crate::solver::contact::marks::MAY_CROSS;
 use crate::solver::state::State;
 use crate::stats::Stats;
+use crate::topology::Model;
 
 #[derive(Default)]
 pub(super) struct Mirror {
@@ -22,6 +23,8 @@ pub(super) struct Mirror {
 struct Copy {
     buffer: wgpu::Buffer,
     frame: u64,
+    /// What the frame should have written after the counts.
+    stamp: u16,
     arrival: Arc<Mutex<Arrival>>,
 }
 
@@ -47,7 +50,7 @@ impl Mirror {
         kernels: &Kernels,
         encoder: &mut wgpu::CommandEncoder,
         source: wgpu::BufferSlice,
-        frame: u64,
+        (frame, stamp): (u64, u16),
     ) {
         let (usage, bytes) =
             (wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST, source.size());
@@ -55,7 +58,8 @@ impl Mirror {
             self.idle.pop().unwrap_or_else(|| kernels.buffer("cloth mirror", bytes, usage));
         encoder.copy_buffer_to_buffer(source.buffer(), source.offset(), &buffer, 0, bytes);
         let arrival = Arc::new(Mutex::new(Arrival::default()));
-        self.travelling.push_back(Copy { buffer: buffer.clone(), frame, arrival: arrival.clone() });
+        let copy = Copy { buffer: buffer.clone(), frame, stamp, arrival: arrival.clone() };
+        self.travelling.push_back(copy);
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| {
             let waker = std::mem::replace(
                 &mut *lock(&arrival),
@@ -77,18 +81,31 @@ impl Mirror {
         }
     }
 
-    /// Brings `state` and `stats` up to the newest copy that has arrived.
-    pub fn receive(&mut self, state: &mut State, stats: &mut Stats) -> Result<(), Error> {
-        let lost =
-            |cause: &dyn std::fmt::Display| Error::Gpu(format!("the device was lost ({cause})"));
+    /// Brings `state` and `stats` up to the newest copy that has arrived, or to the last good one.
+    pub fn receive(
+        &mut self,
+        model: &Model,
+        state: &mut State,
+        stats: &mut Stats,
+    ) -> Result<(), String> {
+        let lost = |cause: &dyn std::fmt::Display| format!("the device was lost ({cause})");
         while let Some(result) =
             self.travelling.front().and_then(|copy| lock(&copy.arrival).result.take())
-            && let Some(Copy { buffer, frame, .. }) = self.travelling.pop_front()
+            && let Some(Copy { buffer, frame, stamp, .. }) = self.travelling.pop_front()
         {
             result.map_err(|error| lost(&error))?;
             let bytes = buffer.get_mapped_range(..).map_err(|error| lost(&error))?;
             let (particles, counts) =
                 bytemuck::cast_slice::<_, [f32; 8]>(&bytes).split_at(state.positions.len());
+            if counts[0][3] != f32::from(stamp) {
+                return Err("the device skipped a frame".into());
+            }
+            let is_finite =
+                particles.as_flattened().iter().fold(true, |all, x| all & x.is_finite());
+            let position = |particle: usize| Vec3::from_slice(&particles[particle]);
+            if !is_finite || !is_plausible(model, &state.positions, position) {
+                return Err("its results make no sense".into());
+            }
             for (particle, record) in particles.iter().enumerate() {
                 state.positions[particle] = Vec3::from_slice(record);
                 state.velocities[particle] = Vec3::from_slice(&record[4..]);

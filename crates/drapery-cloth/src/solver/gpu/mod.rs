@@ -4,6 +4,7 @@
 //! at once rather than in turn.
 
 mod buffers;
+mod faults;
 mod kernels;
 mod mirror;
 mod pack;
@@ -16,7 +17,7 @@ use glam::{Affine3A, Mat4, Vec3};
 
 use self::buffers::Buffers;
 use self::kernels::Kernel;
-pub(crate) use self::kernels::Kernels;
+pub use self::kernels::Kernels;
 use self::mirror::Mirror;
 use self::source::{GROUP, PieceParams};
 use crate::error::Error;
@@ -24,10 +25,14 @@ use crate::solver::contact::BROAD_PHASE_INTERVAL;
 use crate::solver::frame::Frame;
 use crate::solver::state::State;
 use crate::stats::Stats;
+use crate::topology::Model;
 use crate::tree::LANES;
 
 /// A caller that runs this many frames ahead is made to wait, where waiting is possible.
 const MOST_LAG: usize = 8;
+/// The most particles, summed over its substeps, in one submission. Systems reset a GPU that is busy
+/// with one for two seconds.
+const LARGEST_SUBMISSION: u32 = 1 << 20;
 
 pub(crate) struct GpuSolver {
     pub kernels: Kernels,
@@ -56,6 +61,12 @@ struct Output {
 
 impl Run {
     fn new(kernels: &Kernels, frame: &Frame, state: &State) -> Result<Self, Error> {
+        let model = &frame.model;
+        let most =
+            GROUP as usize * kernels.device.limits().max_compute_workgroups_per_dimension as usize;
+        if model.hinges.len().max(model.triangles.len()).max(model.vertices.len()) > most {
+            return Err(Error::Gpu(format!("it has over {most} vertices, triangles or hinges")));
+        }
         let mut buffers = Buffers::new(kernels, frame, state)?;
         // As if a frame had just ended on an even substep, so that the outputs can be filled.
         buffers.write_params(kernels, frame, frame.schedule.substeps);
@@ -72,15 +83,17 @@ impl Run {
 
 impl GpuSolver {
     pub fn new(
-        kernels: Kernels,
+        kernels: &Kernels,
         frame: &Frame,
         state: &State,
         pieces: impl Iterator<Item = Range<usize>>,
     ) -> Result<Self, Error> {
-        let mut solver =
-            Self { run: Run::new(&kernels, frame, state)?, kernels, outputs: Vec::new() };
-        solver.add_outputs(pieces)?;
-        Ok(solver)
+        kernels.guarded(|| {
+            let run = Run::new(kernels, frame, state)?;
+            let mut solver = Self { run, kernels: kernels.clone(), outputs: Vec::new() };
+            solver.add_outputs(pieces)?;
+            Ok(solver)
+        })
     }
 
     pub fn restart(
@@ -89,8 +102,10 @@ impl GpuSolver {
         state: &State,
         pieces: impl Iterator<Item = Range<usize>>,
     ) -> Result<(), Error> {
-        self.run = Run::new(&self.kernels, frame, state)?;
-        self.add_outputs(pieces)
+        self.kernels.clone().guarded(|| {
+            self.run = Run::new(&self.kernels, frame, state)?;
+            self.add_outputs(pieces)
+        })
     }
 
     /// Makes buffers for the pieces that have none, and fills them all.
@@ -122,7 +137,11 @@ impl GpuSolver {
             self.outputs.get_mut(piece).filter(|output| output.transform != transform)
         {
             output.transform = transform;
-            self.refill_outputs();
+            // The next step reports a failure.
+            _ = self.kernels.clone().guarded(|| {
+                self.refill_outputs();
+                Ok(())
+            });
         }
     }
 
@@ -145,11 +164,22 @@ impl GpuSolver {
 
     /// Submits one frame.
     pub fn step(&mut self, frame: &Frame) -> Result<(), Error> {
+        self.kernels.clone().guarded(|| self.submit(frame))
+    }
+
+    fn submit(&mut self, frame: &Frame) -> Result<(), Error> {
         self.run.buffers.update(&self.kernels, frame)?;
         self.run.buffers.write_params(&self.kernels, frame, self.run.clock);
+        let at_once = (LARGEST_SUBMISSION / frame.model.spare()).max(1);
         let mut encoder = self.kernels.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
         for substep in 0..frame.schedule.substeps {
+            if substep > 0 && substep % at_once == 0 {
+                drop(pass);
+                self.kernels.queue.submit([encoder.finish()]);
+                encoder = self.kernels.device.create_command_encoder(&Default::default());
+                pass = encoder.begin_compute_pass(&Default::default());
+            }
             self.record_substep(&mut pass, substep);
         }
         self.record_outputs(&mut pass);
@@ -157,6 +187,7 @@ impl GpuSolver {
         drop(pass);
 
         let Run { buffers, mirror, clock, frames, .. } = &mut self.run;
+        let stamp = *clock as u16;
         (*clock, *frames) = (clock.wrapping_add(frame.schedule.substeps), *frames + 1);
         let [first, count] = [buffers.at.mirror, 2 * (buffers.at.particles + 1)]
             .map(|vectors| 16 * u64::from(vectors));
@@ -164,7 +195,7 @@ impl GpuSolver {
             &self.kernels,
             &mut encoder,
             buffers.state.slice(first..first + count),
-            *frames,
+            (*frames, stamp),
         );
         self.kernels.queue.submit([encoder.finish()]);
         Ok(())
@@ -216,14 +247,18 @@ impl GpuSolver {
     /// browser has it woken by the next.
     pub fn fetch(
         &mut self,
+        model: &Model,
         state: &mut State,
         stats: &mut Stats,
         waker: Option<&Waker>,
     ) -> Result<(), Error> {
         let waits = waker.is_some() || self.run.mirror.lag() >= MOST_LAG;
         let poll = if waits { wgpu::PollType::wait_indefinitely() } else { wgpu::PollType::Poll };
-        self.kernels.device.poll(poll).map_err(|error| Error::Gpu(error.to_string()))?;
-        self.run.mirror.receive(state, stats)?;
+        let Self { kernels, run: Run { mirror, .. }, .. } = self;
+        kernels.guarded(|| {
+            kernels.device.poll(poll).map_err(|error| kernels.fail(error))?;
+            mirror.receive(model, state, stats).map_err(|cause| kernels.fail(cause))
+        })?;
         waker.inspect(|waker| self.run.mirror.notify(waker));
         Ok(())
     }

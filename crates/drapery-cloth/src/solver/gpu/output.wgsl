@@ -10,10 +10,11 @@ fn write_mirror(@builtin(global_invocation_id) id: vec3u) {
         state[at.mirror + 2u * id.x] = vec4(particle.position, f32(take(counter(id.x, MARKS))));
         state[at.mirror + 2u * id.x + 1u] = vec4(particle.last_move / frame.dt, 0.0);
     }
-    // The counts follow the particles, in the order in which mirror.rs reads them.
+    // The counts follow the particles, in the order in which mirror.rs reads them. The clock
+    // shows that this frame has run.
     if id.x == 0u {
         let dropped = atomicLoad(&counters[PAIR_COUNT]) - pair_count();
-        state[at.mirror + 2u * at.particles] = vec4f(vec4(take(BROAD_PHASES), pair_count(), dropped, 0u));
+        state[at.mirror + 2u * at.particles] = vec4f(vec4(take(BROAD_PHASES), pair_count(), dropped, frame.clock & 0xffffu));
         state[at.mirror + 2u * at.particles + 1u] = vec4f(vec4(take(SELF_CONTACTS), take(COLLIDER_CONTACTS), take(SEARCHES), 0u));
     }
 }

@@ -119,7 +119,7 @@ fn tiles(model: &Model) -> Result<Vec<Tile>, Error> {
     let mut pending: Vec<_> = runs.map(|first| first..count.min(first + TILE_PARTICLES)).collect();
     let mut tiles = Vec::new();
     while let Some(run) = pending.pop() {
-        let tile = Tile::new(model, run.clone());
+        let tile = Tile::new(model, run.clone(), |_| true);
         if run.len() + tile.halo.len() < TILE_SLOTS as usize {
             tiles.push(tile);
         } else if run.len() > 1 {

@@ -49,7 +49,8 @@ const OF_CLOTH: [(&str, u32); 9] = [
     ("COLLIDER_CONTACTS", 1),
     ("SEARCHES", 1),
 ];
-const OF_PARTICLE: [(&str, u32); 3] = [("SUM", 3), ("LONGEST_TERM", 1), ("MARKS", 1)];
+const OF_PARTICLE: [(&str, u32); 4] =
+    [("SUM", 3), ("LONGEST_TERM", 1), ("CROWDS", 4), ("MARKS", 1)];
 
 /// The counters that a cloth of this many particles needs, and the list of tight pairs after them.
 pub(super) fn counters(particles: u32) -> u32 {

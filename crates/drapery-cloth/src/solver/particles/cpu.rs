@@ -33,6 +33,8 @@ pub(crate) struct Integrator {
 
 /// One thread's share of [`Integrator`].
 struct Span<'a> {
+    /// Its first particle.
+    first: usize,
     positions: &'a mut [Vec3A],
     moves: &'a mut [Vec3A],
     remainders: &'a mut [Vec3A],
@@ -72,12 +74,13 @@ impl Integrator {
 
     fn spans(&mut self) -> impl ExactSizeIterator<Item = Span<'_>> + Send {
         let Self { share, positions, moves, remainders, last_moves, pushes, decay } = self;
+        let share = *share;
         let mut chunks = [positions, moves, remainders, last_moves, pushes, decay]
-            .map(|vectors| vectors.chunks_mut(*share));
-        (0..chunks[0].len()).map(move |_| {
+            .map(|vectors| vectors.chunks_mut(share));
+        (0..chunks[0].len()).map(move |span| {
             let [positions, moves, remainders, last_moves, pushes, decay] =
                 chunks.each_mut().map(|chunks| chunks.next().unwrap_or_default());
-            Span { positions, moves, remainders, last_moves, pushes, decay }
+            Span { first: span * share, positions, moves, remainders, last_moves, pushes, decay }
         })
     }
 
@@ -86,11 +89,11 @@ impl Integrator {
         each(self.spans(), &|span: Span| dispatch!(level, _ => span.advance(frame)));
     }
 
-    /// Takes in what the latest forces would add to each move. See [`FORCE_SMOOTHING`].
-    pub fn apply_pushes(&mut self, level: Level, frame: &Frame, latest: &[Vec3A]) {
-        let latest = latest.chunks(self.share);
-        each(self.spans().zip(latest), &|(span, latest): (Span, &[Vec3A])| {
-            dispatch!(level, _ => span.apply_pushes(frame, latest));
+    /// Takes in the latest forces, and gravity. See [`FORCE_SMOOTHING`].
+    pub fn apply_forces(&mut self, level: Level, frame: &Frame, forces: &[Vec3A]) {
+        let forces = forces.chunks(self.share);
+        each(self.spans().zip(forces), &|(span, forces): (Span, &[Vec3A])| {
+            dispatch!(level, _ => span.apply_forces(frame, forces));
         });
     }
 
@@ -154,7 +157,7 @@ impl Span<'_> {
     fn advance(self, frame: &Frame) {
         let dt = frame.schedule.substep();
         let (drag, most) = ((frame.settings.drag * dt).min(1.0), most_stilled(frame));
-        let Self { positions, moves, remainders, last_moves, pushes, decay } = self;
+        let Self { positions, moves, remainders, last_moves, pushes, decay, .. } = self;
         let count = 4 * positions.len();
         let [positions, moves, remainders, last_moves, pushes, decay] =
             [positions, moves, remainders, last_moves, pushes, decay]
@@ -174,10 +177,14 @@ impl Span<'_> {
     }
 
     #[inline(always)]
-    fn apply_pushes(self, frame: &Frame, latest: &[Vec3A]) {
+    fn apply_forces(self, frame: &Frame, forces: &[Vec3A]) {
         let (dt, interval) = (frame.schedule.substep(), frame.schedule.force_interval as f32);
         let kick = FORCE_SMOOTHING + (1.0 - FORCE_SMOOTHING) * interval;
-        for ((step, push), &latest) in self.moves.iter_mut().zip(self.pushes).zip(latest) {
+        let gravity = Vec3A::from(frame.settings.gravity);
+        let masses = frame.model.mass.iter().zip(&frame.holds.inverse_mass).skip(self.first);
+        let particles = self.moves.iter_mut().zip(self.pushes).zip(forces);
+        for (((step, push), force), (mass, inverse_mass)) in particles.zip(masses) {
+            let latest = (force + mass * gravity) * (inverse_mass * dt * dt);
             *step += kick * (latest - *push);
             *push += FORCE_SMOOTHING * (latest - *push);
         }

@@ -110,7 +110,7 @@ impl QuadBatch {
 /// Plain XPBD keeps `α / (α + w)`, and a single sweep then comes out too soft by the strain that
 /// neighbours put back. Taking the force from the mean of the strain before and after cancels that,
 /// so stiffness is right as soon as the substep is short enough to show it at all.
-fn share_kept(compliance: f32, mobility: f32) -> f32 {
+pub(super) fn share_kept(compliance: f32, mobility: f32) -> f32 {
     (1.0 - mobility / (compliance + 0.5 * mobility)).max(0.0)
 }
 

@@ -1,6 +1,7 @@
 //! Stretch and shear, in one sweep of XPBD.
 
 pub(crate) mod cpu;
+pub(crate) mod grid;
 
 /// The cosine of the angle between warp and weft at which yarns jam.
 const SHEAR_LIMIT: f32 = 0.6;

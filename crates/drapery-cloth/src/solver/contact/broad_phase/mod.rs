@@ -4,6 +4,8 @@
 
 pub(super) mod cpu;
 pub(super) mod pairs;
+pub(super) mod paths;
+mod smooth;
 
 /// A path's margin: this many cell widths, and this share of its length. Wider ones list more
 /// pairs, and narrower ones are left sooner.
@@ -13,11 +15,11 @@ const PATH_MARGIN: f32 = 0.3;
 const LONGEST_PATH: f32 = 1.0;
 
 /// A particle's flatness is the length of the mean of its triangles' unit normals. Above `SMOOTH`,
-/// a crease of 40°, triangles cannot meet within two rings; above `FLAT`, 23°, within two leaves.
-const SMOOTH: f32 = 0.94;
-const FLAT: f32 = 0.98;
-/// Triangles that are squashed flat can overlap without turning. Below this share of the mean area,
-/// a triangle's normal counts for less.
+/// a crease of 74°, triangles cannot meet within two rings. The CPU has a finer test.
+#[cfg(feature = "gpu")]
+const SMOOTH: f32 = 0.8;
+/// Triangles that are squashed flat can overlap without turning. Below this share of its area at
+/// rest, a triangle's normal counts for less.
 const SOUND_AREA: f32 = 0.6;
 /// A wide enough margin lets any cloth fold. Beyond `SAFE_MARGIN` cell widths, each further one
 /// takes this off the flatness.

@@ -3,10 +3,10 @@
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
-use super::cpu::Paths;
+use super::paths::Paths;
 use crate::solver::contact::closest::cpu::{Features, closest};
 use crate::solver::cpu::gather::Slots;
-use crate::solver::cpu::lanes::{Floats, Row, Vectors, WIDTH, bits};
+use crate::solver::cpu::lanes::{Floats, Row, Rows, TINY, Vectors, WIDTH, bits};
 use crate::topology::Model;
 use crate::tree::set_bits;
 
@@ -23,7 +23,7 @@ pub(crate) struct PairBatch {
     pub particles: Slots<4>,
     pub gap: Row,
     /// From the second feature to the first, when last measured.
-    pub normal: [Row; 3],
+    pub normal: Rows,
 }
 
 impl Pairs {
@@ -37,7 +37,7 @@ impl Pairs {
         let (batch, lane) = (&mut self.batches[count / WIDTH], count % WIDTH);
         batch.particles.set(lane, particles);
         batch.gap.0[lane] = gap;
-        batch.normal.iter_mut().for_each(|axis| axis.0[lane] = 0.0);
+        batch.normal.set(lane, Vec3A::ZERO);
         self.slips.push(Vec3A::ZERO);
     }
 
@@ -50,15 +50,30 @@ impl Pairs {
     }
 }
 
-#[derive(Default)]
+/// Proposals are sifted once there are this many, so that few lanes are left empty.
+const QUEUE: usize = 32 * WIDTH;
+
 pub(crate) struct Candidates {
-    /// Features of triangles whose boxes overlap, waiting to be sifted.
+    /// Triangles whose boxes overlap, and then their features, waiting to be sifted.
+    triangles: Vec<[usize; 2]>,
     proposed: [Vec<[u32; 4]>; 2],
     /// Those that can come within their gap before the next broad phase.
     kept: [Pairs; 2],
+    /// Per block: whether any of those has a particle in it.
+    involved: Vec<bool>,
 }
 
 impl Candidates {
+    pub fn new(blocks: usize) -> Self {
+        let (triangles, proposed, kept) = Default::default();
+        Self { triangles, proposed, kept, involved: vec![false; blocks] }
+    }
+
+    /// The blocks that the pairs' particles are in.
+    pub fn blocks(&self) -> impl Iterator<Item = usize> {
+        (0..self.involved.len()).filter(|&block| self.involved[block])
+    }
+
     pub fn of(&mut self, features: Features) -> &mut Pairs {
         &mut self.kept[features as usize]
     }
@@ -69,11 +84,36 @@ impl Candidates {
 
     pub(super) fn clear(&mut self) {
         self.kept.iter_mut().for_each(|pairs| pairs.slips.clear());
+        self.involved.fill(false);
+    }
+
+    /// Queues two triangles.
+    #[inline(always)]
+    pub(super) fn propose(&mut self, triangles: [usize; 2]) {
+        self.triangles.push(triangles);
+    }
+
+    /// Keeps the queued pairs that no plane separates along the whole of their paths. Waits for
+    /// enough of them to fill the lanes, unless this is the `last` call.
+    #[inline(always)]
+    pub(super) fn sift<S: Simd>(&mut self, simd: S, model: &Model, paths: &Paths, last: bool) {
+        if self.triangles.len() < QUEUE && !last {
+            return;
+        }
+        let mut triangles = std::mem::take(&mut self.triangles);
+        for pairs in triangles.chunks(WIDTH) {
+            for lane in set_bits(may_meet(simd, model, paths, pairs)) {
+                self.propose_features(model, pairs[lane]);
+            }
+        }
+        triangles.clear();
+        self.triangles = triangles;
+        self.sift_features(simd, paths);
     }
 
     /// Queues the pairs of features that two triangles answer for.
     #[inline(always)]
-    pub(super) fn propose(&mut self, model: &Model, first: usize, second: usize) {
+    fn propose_features(&mut self, model: &Model, [first, second]: [usize; 2]) {
         let [(ours, we_own), (theirs, they_own)] =
             [first, second].map(|t| (model.triangles[t], u16::from(model.owned_features[t])));
         let shared = |a: [u32; 3], b: [u32; 3]| {
@@ -98,16 +138,11 @@ impl Candidates {
         }
     }
 
-    /// Keeps the queued pairs that no plane separates along the whole of their paths. Waits for
-    /// enough of them to fill the lanes, unless this is the `last` call.
     #[inline(always)]
-    pub(super) fn sift<S: Simd>(&mut self, simd: S, paths: &Paths, last: bool) {
+    fn sift_features<S: Simd>(&mut self, simd: S, paths: &Paths) {
         for ((features, proposed), kept) in
             Features::ALL.into_iter().zip(&mut self.proposed).zip(&mut self.kept)
         {
-            if proposed.len() < 32 * WIDTH && !last {
-                continue;
-            }
             for pairs in proposed.chunks(WIDTH) {
                 let particles = Slots::of(pairs, 0, |&pair| pair);
                 let (starts, margins) = particles.corners_with_extra(simd, &paths.starts);
@@ -121,10 +156,56 @@ impl Candidates {
                 ));
                 for lane in set_bits(bits(nearest.simd_lt(gap)) & 0xff >> (WIDTH - pairs.len())) {
                     kept.add(pairs[lane], gap[lane]);
+                    pairs[lane].iter().for_each(|&p| self.involved[p as usize / WIDTH] = true);
                 }
             }
             proposed.clear();
         }
+    }
+}
+
+/// The pairs of triangles that neither's plane separates, nor one across the line between them.
+#[inline(always)]
+fn may_meet<S: Simd>(simd: S, model: &Model, paths: &Paths, pairs: &[[usize; 2]]) -> u16 {
+    let ours = Sweep::new(simd, paths, Slots::of(pairs, 0, |pair| model.triangles[pair[0]]));
+    let theirs = Sweep::new(simd, paths, Slots::of(pairs, 0, |pair| model.triangles[pair[1]]));
+    let ([a, b, c], [d, e, f]) = (ours.starts, theirs.starts);
+    let (between, gap) = ((a + b + c) - (d + e + f), ours.gap.min(theirs.gap));
+    let mut unparted = 0xff >> (WIDTH - pairs.len());
+    for axis in [between, (b - a).cross(c - a), (e - d).cross(f - d)] {
+        let axis = axis * (axis.length() + TINY).recip().copysign(axis.dot(between));
+        let ([our_start, our_end], [their_start, their_end]) =
+            (ours.lowest(axis), theirs.lowest(axis * -1.0));
+        unparted &= bits((our_start + their_start).min(our_end + their_end).simd_lt(gap));
+    }
+    unparted
+}
+
+/// The paths of a triangle's corners, in each lane.
+struct Sweep<S: Simd> {
+    starts: [Vectors<S>; 3],
+    ends: [Vectors<S>; 3],
+    margins: [Floats<S>; 3],
+    /// The widest of their gaps.
+    gap: Floats<S>,
+}
+
+impl<S: Simd> Sweep<S> {
+    #[inline(always)]
+    fn new(simd: S, paths: &Paths, corners: Slots<3>) -> Self {
+        let (starts, margins) = corners.corners_with_extra(simd, &paths.starts);
+        let (ends, [a, b, c]) = corners.corners_with_extra(simd, &paths.ends);
+        Self { starts, ends, margins, gap: a.max(b).max(c) }
+    }
+
+    /// Along a unit `axis`, at the paths' start and end.
+    #[inline(always)]
+    fn lowest(&self, axis: Vectors<S>) -> [Floats<S>; 2] {
+        let (mut lowest, [p, q, r]) = ([self.gap; 2], self.margins);
+        for (lowest, [a, b, c]) in lowest.iter_mut().zip([self.starts, self.ends]) {
+            *lowest = (axis.dot(a) - p).min(axis.dot(b) - q).min(axis.dot(c) - r);
+        }
+        lowest
     }
 }
 

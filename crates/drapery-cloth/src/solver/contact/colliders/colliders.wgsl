@@ -9,12 +9,6 @@ const SLIP = 4u;
 // The life of a cache whose triangle has turned about its contact.
 const TURNED = -1.0;
 
-// The share of its push that a triangle gives. With all of it, neighbours on a sharp edge overshoot
-// together and never come to rest. It gives all once it has sunk by this share of the gap, or one that
-// bears much of the cloth would sink to its core and rattle there.
-const TRIANGLE_SHARE = 0.6;
-const FULL_SHARE_DEPTH = 0.25;
-
 struct Cache {
     first: u32,
     particles: vec4u,
@@ -138,7 +132,8 @@ fn pushed_off_colliders(cache: Cache, proposed: mat4x3f) -> mat4x3f {
         let heights = plane.normal * three(points) - plane.offset;
         let contact = Contact(cache.particles, vec4(plane.weights, 0.0), plane.normal, dot(plane.weights, heights), cache.gap, plane.surface_move);
         let slip = select(vec3f(), caches[cache.first + SLIP].xyz, k == 0u);
-        let pushed = push(contact, HUGE, friction_against(cache.particles.x, plane.friction), moves, slip);
+        let firmness = select(1.0, firmness_at(share_in_crowds(cache.particles, contact.weights, OF_TRIANGLES)), cache.corners == 3u);
+        let pushed = push(contact, firmness, HUGE, friction_against(cache.particles.x, plane.friction), moves, slip);
         if pushed.acted {
             moves += pushed.changes;
             mark(cache.particles, TOUCHES_COLLIDER);
@@ -166,10 +161,12 @@ fn push_triangle(triangle: u32) {
     let cache = triangle_cache(triangle);
     let proposed = moves_of(cache.particles);
     let changes = pushed_off_colliders(cache, proposed) - proposed;
-    if plane_count(cache) > 0u {
-        let plane = plane_of(cache, 0u);
-        let sunk = 1.0 - (dot(plane.normal, three(positions_of(cache.particles)) * plane.weights) - plane.offset) / cache.gap;
-        accumulate_all(cache.particles, mix(TRIANGLE_SHARE, 1.0, saturate(sunk / FULL_SHARE_DEPTH)) * changes);
+    let lengths = vec4(length(changes[0]), length(changes[1]), length(changes[2]), 0.0);
+    if any(lengths > vec4f()) {
+        // Several planes may have pushed, so the weights are those of their joint result.
+        let weights = lengths / dot(lengths, vec4(1.0));
+        accumulate_all(cache.particles, changes, share_in_crowds(cache.particles, weights, OF_TRIANGLES));
+        join_crowds(cache.particles, weights, OF_TRIANGLES);
     }
 }
 
@@ -209,7 +206,7 @@ fn pushed_off_half_spaces(particle: u32, position: vec3f, proposed: vec3f) -> ve
         let motion = obstacle_vector(first + 4u, 1u);
         let distance = dot(normal, position - phase() * motion) - obstacles[first + 3u];
         let contact = Contact(vec4(particle), vec4(1.0, 0.0, 0.0, 0.0), normal, distance, material(particle).x, motion / f32(frame.substeps));
-        let pushed = push(contact, HUGE, friction_against(particle, obstacles[first + 7u]), moves, state[at.slips + particle].xyz);
+        let pushed = push(contact, 1.0, HUGE, friction_against(particle, obstacles[first + 7u]), moves, state[at.slips + particle].xyz);
         if pushed.acted {
             moves += pushed.changes;
             state[at.slips + particle] = vec4(pushed.slip, 0.0);

@@ -1,51 +1,113 @@
 //! Endless planes, such as the floor. They need no broad phase and no cache.
 
-use glam::Vec3A;
+use fearless_simd::prelude::*;
 
 use super::HARD_CORE;
-use crate::solver::contact::marks::TOUCHES_COLLIDER;
-use crate::solver::contact::response::cpu::{Contact, Particles};
+use crate::colliders::Plane;
+use crate::solver::contact::response::block::BlockContact;
+use crate::solver::contact::response::cpu::Particles;
+use crate::solver::cpu::lanes::{Floats, Mask, Rows, Vectors};
 use crate::solver::frame::Frame;
+use crate::topology::Model;
 
-/// Keeps every particle in front of the planes, `phase` into the frame. `slips` is per particle.
-#[inline(always)]
-pub(crate) fn push(frame: &Frame, phase: f32, slips: &mut [Vec3A], particles: &mut Particles) {
-    for plane in &frame.obstacles.planes {
-        let offset = plane.offset + phase * plane.normal.dot(plane.motion);
-        let surface_move = plane.motion / frame.schedule.substeps as f32;
-        for (particle, material) in frame.model.materials.iter().enumerate() {
-            let distance = plane.normal.dot(particles.positions[particle]) - offset;
-            let gap = material.collider_gap;
-            if distance + plane.normal.dot(particles.moves[particle] - surface_move) < gap {
-                let contact = Contact {
-                    particles: [particle as u32],
-                    weights: [1.0],
-                    normal: plane.normal,
+pub(crate) struct HalfSpaces {
+    /// Per block. See [`Particles::push`].
+    slips: Vec<Rows>,
+    /// Per block: the first substep of the frame in which it could reach a plane.
+    due: Vec<u32>,
+    /// The blocks that this substep has found near one.
+    near: Vec<usize>,
+}
+
+impl HalfSpaces {
+    pub fn new(model: &Model) -> Self {
+        let blocks = model.blocks();
+        Self {
+            slips: vec![Rows::default(); blocks],
+            due: vec![0; blocks],
+            near: Vec::with_capacity(blocks),
+        }
+    }
+
+    /// Keeps every particle in front of the planes.
+    #[inline(always)]
+    pub fn push<S: Simd>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        substep: u32,
+        particles: &mut Particles,
+    ) {
+        let (blocks, planes) = (particles.blocks, &frame.obstacles.planes);
+        self.near.clear();
+        if planes.is_empty() {
+            return;
+        }
+        let due = (0..blocks.len()).filter(|&index| substep == 0 || self.due[index] <= substep);
+        self.near.extend(due);
+        let (substeps, farthest) = (frame.schedule.substeps as f32, frame.farthest_move());
+        for &index in &self.near {
+            let block = &blocks[index];
+            let points = Vectors::of_block(simd, particles.positions, index);
+            let (mut moves, mut wait) = (Vectors::of_block(simd, particles.moves, index), substeps);
+            // Nothing limits the speed of cloth that has only planes to touch.
+            let fastest = moves.length_squared().reduce_max().sqrt().max(farthest);
+            for plane in planes {
+                let (distance, advance) = heights(simd, frame, plane, substep, points);
+                let room = (distance - block.collider_gap.load(simd)).reduce_min();
+                wait = wait.min(room / (fastest + advance.abs()));
+                let [sliding, sticking] = &block.friction;
+                let mut friction = [sliding.load(simd), sticking.load(simd)];
+                if let Some(theirs) = plane.friction.get() {
+                    friction = [(friction[0] * theirs).sqrt(), (friction[1] * theirs).sqrt()];
+                }
+                let contact = BlockContact {
+                    lanes: block.present,
+                    normal: Vectors::splat(simd, plane.normal),
                     distance,
-                    gap,
-                    surface_move,
+                    surface_move: Vectors::splat(simd, plane.motion / substeps),
+                    friction,
                 };
-                let friction = || material.friction.against(plane.friction);
-                particles.push(&contact, f32::MAX, friction, &mut slips[particle]);
-                particles.mark(contact.particles, TOUCHES_COLLIDER);
+                if particles.push_block(simd, index, contact, &mut moves, &mut self.slips[index])
+                    != 0
+                {
+                    moves.store_block(particles.moves, index);
+                }
             }
+            self.due[index] = substep + wait as u32;
+        }
+    }
+
+    /// Stops any particle that the barrier has sent toward a plane, short of the plane's core.
+    #[inline(always)]
+    pub fn stop<S: Simd>(&self, simd: S, frame: &Frame, substep: u32, particles: &mut Particles) {
+        for &index in &self.near {
+            let block = &particles.blocks[index];
+            let points = Vectors::of_block(simd, particles.positions, index);
+            let mut moves = Vectors::of_block(simd, particles.moves, index);
+            let is_free = Mask::from_bitmask(simd, block.free.into());
+            for plane in &frame.obstacles.planes {
+                let (distance, advance) = heights(simd, frame, plane, substep, points);
+                let room = (distance - block.collider_gap.load(simd) * HARD_CORE).max(0.0);
+                let normal = Vectors::splat(simd, plane.normal);
+                let excess = -normal.dot(moves) - room + advance;
+                moves = moves.plus(normal, excess.max(0.0)).where_or(is_free, moves);
+            }
+            moves.store_block(particles.moves, index);
         }
     }
 }
 
-/// Stops any particle that the barrier has sent toward a plane, short of the plane's core.
+/// Of the points at the start of a substep, and how far the plane rises in it.
 #[inline(always)]
-pub(crate) fn stop(frame: &Frame, phase: f32, particles: &mut Particles) {
-    for plane in &frame.obstacles.planes {
-        let offset = plane.offset + phase * plane.normal.dot(plane.motion);
-        let advance = plane.normal.dot(plane.motion) / frame.schedule.substeps as f32;
-        for (particle, material) in frame.model.materials.iter().enumerate() {
-            let distance = plane.normal.dot(particles.positions[particle]) - offset;
-            let room = (distance - HARD_CORE * material.collider_gap).max(0.0);
-            let excess = advance - plane.normal.dot(particles.moves[particle]) - room;
-            if excess > 0.0 && particles.inverse_mass[particle] > 0.0 {
-                particles.moves[particle] += excess * plane.normal;
-            }
-        }
-    }
+fn heights<S: Simd>(
+    simd: S,
+    frame: &Frame,
+    plane: &Plane,
+    substep: u32,
+    points: Vectors<S>,
+) -> (Floats<S>, f32) {
+    let advance = plane.normal.dot(plane.motion) / frame.schedule.substeps as f32;
+    let offset = plane.offset + advance * substep as f32;
+    (Vectors::splat(simd, plane.normal).dot(points) - offset, advance)
 }

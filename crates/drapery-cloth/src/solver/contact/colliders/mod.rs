@@ -8,7 +8,9 @@ mod cache;
 pub(super) mod cpu;
 pub(super) mod half_spaces;
 mod nearest;
+mod plane;
 mod search;
+mod triangles;
 
 /// The most planes that a cache holds. Where more are needed, its reach shrinks.
 pub(crate) const MOST_PLANES: usize = 4;

@@ -5,59 +5,20 @@ use fearless_simd::prelude::*;
 use glam::Vec3A;
 
 use super::nearest::{Meeting, lower_bound, meet};
+use super::plane::Plane;
 use super::{CROWDED_REACH, DEFORMATION_REACH, HARD_CORE, MOST_PLANES};
-use crate::colliders::{ColliderFriction, Facets};
+use crate::colliders::{Facets, Friction};
 use crate::solver::cpu::lanes::{Floats, Mask, Row, Vectors, WIDTH, least, load_half, overlapping};
 use crate::solver::frame::Frame;
 use crate::tree::{Bounds, set_bits};
 
 const GONE: f32 = 1e30;
 
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Plane<const N: usize> {
-    pub normal: Vec3A,
-    /// Per substep.
-    pub surface_move: Vec3A,
-    /// Of the collider's surface along the normal, and its change per substep.
-    offset: f32,
-    advance: f32,
-    /// The cloth's nearest point.
-    pub weights: [f32; N],
-    /// The height that no corner may go below. The hidden triangles reach half of it at most.
-    pub core: f32,
-    /// How far above the core the cloth was found.
-    pub spare: f32,
-    pub friction: ColliderFriction,
-}
-
-impl<const N: usize> Plane<N> {
-    pub const NONE: Self = Self {
-        normal: Vec3A::ZERO,
-        surface_move: Vec3A::ZERO,
-        offset: 0.0,
-        advance: 0.0,
-        weights: [0.0; N],
-        core: 0.0,
-        spare: 0.0,
-        friction: ColliderFriction::OF_FABRIC,
-    };
-
-    /// The plane as it is after `age` substeps, holding up its nearest point but not the corners.
-    pub fn pivot(self, age: f32) -> Self {
-        Self { offset: self.offset + self.advance * age, core: -GONE, ..self }
-    }
-
-    /// Of a point, `age` substeps after the plane was found.
-    #[inline(always)]
-    pub fn height(&self, point: Vec3A, age: f32) -> f32 {
-        self.normal.dot(point) - (self.offset + self.advance * age)
-    }
-}
-
 /// A particle or triangle that looks for its planes.
 pub(super) struct Query<const N: usize> {
     pub points: [Vec3A; N],
     pub gap: f32,
+    pub friction: Friction,
     pub reach: f32,
     /// The move per substep of the collider that it was last near.
     pub carried: Vec3A,
@@ -104,7 +65,7 @@ impl Search {
         query: &Query<N>,
         planes: &mut [Plane<N>; MOST_PLANES],
     ) -> Found {
-        let &Query { points, gap, reach, carried, substep } = query;
+        let &Query { points, gap, reach, carried, substep, .. } = query;
         let (facets, substeps) = (&frame.obstacles.facets, frame.schedule.substeps);
         let (phase, per_substep) = (substep as f32 / substeps as f32, (substeps as f32).recip());
         let mut found =
@@ -144,7 +105,7 @@ impl Search {
                 found.reach = reach.min((0.9 * distance).max(CROWDED_REACH * gap));
                 break;
             }
-            let plane = plane(points, leaf, lane, phase, &meeting, gap, per_substep);
+            let plane = plane(query, leaf, lane, phase, &meeting, per_substep);
             self.nearby[slot].distances.0[lane % WIDTH] = GONE;
             self.hide(simd, facets, phase, &plane, (life as f32, per_substep));
             planes[found.planes] = plane;
@@ -246,7 +207,7 @@ impl Search {
         (life, per_substep): (f32, f32),
     ) {
         let normal = Vectors::splat(simd, plane.normal);
-        let (frames, advance) = (life * per_substep, plane.advance * life);
+        let (frames, advance) = (life * per_substep, plane.normal.dot(plane.surface_move) * life);
         for nearby in &mut self.nearby {
             let leaf = &facets[nearby.leaf];
             let (corners, motion) = load(simd, leaf, nearby.half, phase);
@@ -283,12 +244,11 @@ fn load<S: Simd>(
 
 #[inline(always)]
 fn plane<const N: usize>(
-    points: [Vec3A; N],
+    &Query { points, gap, friction, .. }: &Query<N>,
     leaf: &Facets,
     lane: usize,
     phase: f32,
     meeting: &Meeting<N>,
-    gap: f32,
     per_substep: f32,
 ) -> Plane<N> {
     let ([a, b, c], motion) = leaf.triangle(lane, phase);
@@ -302,10 +262,9 @@ fn plane<const N: usize>(
         normal,
         surface_move,
         offset: normal.dot(nearest) - distance,
-        advance: normal.dot(surface_move),
         weights: meeting.ours,
         core,
-        spare: distance - core,
-        friction: leaf.friction[lane],
+        distance,
+        friction: friction.against(leaf.friction[lane]),
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::{Vec3A, Vec4};
 
+use super::block::Block;
 use super::{
     ESCAPE_SPEED, JAMMED_LOAD, LEAST_LEVERAGE, RECOVERY_TIME, SLIP_RECOVERY, STUCK, URGENT_RECOVERY,
 };
@@ -18,8 +19,9 @@ pub(crate) struct Particles<'a> {
     pub last_moves: &'a [Vec3A],
     pub inverse_mass: &'a [f32],
     pub materials: &'a [ContactMaterial],
+    pub blocks: &'a [Block],
     /// See [`marks`](crate::solver::contact::marks).
-    pub marks: &'a mut [u8],
+    pub marks: &'a mut [u32],
     /// In seconds.
     pub dt: f32,
     /// The width of a cell.
@@ -86,7 +88,8 @@ impl Particles<'_> {
             return false;
         }
         let depth = depth.min(hardest);
-        let is_jammed = contact.particles.iter().any(|&p| self.marks[p as usize] & JAMMED != 0);
+        let is_jammed =
+            contact.particles.iter().any(|&p| self.marks[p as usize] as u8 & JAMMED != 0);
         let load = if is_jammed { depth.min(JAMMED_LOAD * self.spacing) } else { depth };
         let slid = contact.relative(self.last_moves).reject_from_normalized(normal);
         let was_stuck = slid.length_squared() <= (STUCK * depth).powi(2);
@@ -145,7 +148,7 @@ impl Particles<'_> {
 
     #[inline(always)]
     pub fn mark<const N: usize>(&mut self, particles: [u32; N], mark: u8) {
-        particles.into_iter().for_each(|particle| self.marks[particle as usize] |= mark);
+        particles.into_iter().for_each(|particle| self.marks[particle as usize] |= u32::from(mark));
     }
 
     /// Moves a weighted sum of particles by `change`, conserving momentum.
@@ -191,6 +194,7 @@ mod tests {
             last_moves: &[travel; 4],
             inverse_mass: &MASSES.map(f32::recip),
             materials: &[],
+            blocks: &[],
             marks: &mut [0; 4],
             dt: 1e-3,
             spacing: 0.01,

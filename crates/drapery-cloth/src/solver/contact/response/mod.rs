@@ -1,5 +1,6 @@
 //! The constraints that every contact is made of: a push with friction, a barrier, and a pull.
 
+pub(crate) mod block;
 pub(crate) mod cpu;
 
 /// The time in which a shallow overlap of gaps is undone, in seconds. Any faster and it would bounce.
@@ -18,7 +19,7 @@ const STUCK: f32 = 0.02;
 const SLIP_RECOVERY: f32 = 0.2;
 /// The longest push, in cell widths, that gives friction to jammed cloth. A pinch can press without
 /// limit, and friction in proportion would hold the cloth there until it tore.
-const JAMMED_LOAD: f32 = 0.008;
+const JAMMED_LOAD: f32 = 0.004;
 
 /// Next to a pin the free particles have almost no leverage on a contact, and would be flung to get
 /// some. They count as having at least this share.

@@ -27,13 +27,13 @@ fn shifted(particles: vec4u, weights: vec4f, change: vec3f) -> mat4x3f {
     return outer(change, shares / (mobility + TINY));
 }
 
-fn least_rise(contact: Contact) -> f32 {
+fn least_rise(contact: Contact, firmness: f32) -> f32 {
     let overlap = contact.gap - contact.distance;
     if overlap <= 0.0 {
         return overlap;
     }
     let used = min(overlap / contact.gap, 1.0);
-    let rise = used * contact.gap * min(frame.dt / RECOVERY_TIME + URGENT_RECOVERY * used * used, 1.0);
+    let rise = firmness * used * contact.gap * min(frame.dt / RECOVERY_TIME + URGENT_RECOVERY * used * used, 1.0);
     return select(rise, min(rise, ESCAPE_SPEED * frame.dt), contact.distance < 0.0);
 }
 
@@ -55,9 +55,10 @@ fn is_jammed(particles: vec4u) -> bool {
     return (marks & JAMMED) != 0u;
 }
 
-fn push(contact: Contact, hardest: f32, friction: vec2f, moves: mat4x3f, old_slip: vec3f) -> Push {
+// `firmness` multiplies the rate at which an overlap is undone.
+fn push(contact: Contact, firmness: f32, hardest: f32, friction: vec2f, moves: mat4x3f, old_slip: vec3f) -> Push {
     let relative = moves * contact.weights - contact.surface_move;
-    let depth = min(least_rise(contact) - dot(relative, contact.normal), hardest);
+    let depth = min(least_rise(contact, firmness) - dot(relative, contact.normal), hardest);
     if depth <= 0.0 {
         return Push(mat4x3f(), old_slip, false);
     }
@@ -94,7 +95,7 @@ fn pull(index: u32) {
     let way = bitcast<vec4f>(holds[first + 2u]);
     let surface = bitcast<vec4f>(holds[first + 3u]);
     let short = way.w * frame.dt - dot(way.xyz, moves_of(particles) * weights - surface.xyz * frame.dt);
-    accumulate_all(particles, shifted(particles, weights, clamp(short, 0.0, surface.w * frame.dt * frame.dt) * way.xyz));
+    accumulate_all(particles, shifted(particles, weights, clamp(short, 0.0, surface.w * frame.dt * frame.dt) * way.xyz), 1.0);
 }
 
 // A direction and a sheet. Each particle's passages are followed by whether colliders let it through.
@@ -123,10 +124,10 @@ fn tally(which: u32) {
 // make a cell's width.
 const ACCUMULATION_STEPS = 67108864.0;
 
-fn accumulate(particle: u32, change: vec3f) {
+fn accumulate(particle: u32, change: vec3f, share: f32) {
     if any(change != vec3(0.0)) {
         let cells = shortened(change / frame.spacing, 1.0);
-        let steps = bitcast<vec3u>(vec3i(round(cells * ACCUMULATION_STEPS)));
+        let steps = bitcast<vec3u>(vec3i(round(share * cells * ACCUMULATION_STEPS)));
         atomicAdd(&counters[counter(particle, SUM)], steps.x);
         atomicAdd(&counters[counter(particle, SUM + 1u)], steps.y);
         atomicAdd(&counters[counter(particle, SUM + 2u)], steps.z);
@@ -134,15 +135,15 @@ fn accumulate(particle: u32, change: vec3f) {
     }
 }
 
-fn accumulate_all(particles: vec4u, changes: mat4x3f) {
-    accumulate(particles.x, changes[0]);
-    accumulate(particles.y, changes[1]);
-    accumulate(particles.z, changes[2]);
-    accumulate(particles.w, changes[3]);
+fn accumulate_all(particles: vec4u, changes: mat4x3f, share: f32) {
+    accumulate(particles.x, changes[0], share);
+    accumulate(particles.y, changes[1], share);
+    accumulate(particles.z, changes[2], share);
+    accumulate(particles.w, changes[3], share);
 }
 
 // Contacts that push the same way would each undo the same overlap, so their sum is cut down to
-// the longest of them.
+// what the longest would do alone.
 fn take_accumulated(particle: u32) -> vec3f {
     // Of several threads that ask, one gets it all.
     let longest = take(counter(particle, LONGEST_TERM));
@@ -151,4 +152,45 @@ fn take_accumulated(particle: u32) -> vec3f {
     }
     let steps = vec3(take(counter(particle, SUM)), take(counter(particle, SUM + 1u)), take(counter(particle, SUM + 2u)));
     return shortened(vec3f(bitcast<vec3i>(steps)) / ACCUMULATION_STEPS, bitcast<f32>(longest)) * frame.spacing;
+}
+
+// That cut does not conserve momentum, and cloth that depended on it would tremble. So pushes split
+// each particle's mass among them (Tonge et al. 2012). Its crowd is the sum of its weights in those
+// of one kind. This substep's is counted while the last one's is read.
+const CROWD_STEPS = 1024.0;
+const OF_PAIRS = 0u;
+const OF_TRIANGLES = 2u;
+
+fn crowd_at(particle: u32, kind: u32, time: u32) -> u32 {
+    return counter(particle, CROWDS + kind + (time & 1u));
+}
+
+fn last_crowd(particle: u32, kind: u32) -> f32 {
+    return f32(atomicLoad(&counters[crowd_at(particle, kind, now() - 1u)])) / CROWD_STEPS;
+}
+
+fn forget_last_crowds(particle: u32) {
+    take(crowd_at(particle, OF_PAIRS, now() - 1u));
+    take(crowd_at(particle, OF_TRIANGLES, now() - 1u));
+}
+
+fn join_crowds(particles: vec4u, weights: vec4f, kind: u32) {
+    for (var k = 0u; k < 4u; k++) {
+        atomicAdd(&counters[crowd_at(particles[k], kind, now())], u32(abs(weights[k]) * CROWD_STEPS));
+    }
+}
+
+// The share of its push that a contact gives: all of it, if it is alone.
+fn share_in_crowds(particles: vec4u, weights: vec4f, kind: u32) -> f32 {
+    let crowds = vec4(last_crowd(particles.x, kind), last_crowd(particles.y, kind), last_crowd(particles.z, kind), last_crowd(particles.w, kind));
+    let mobile = inverse_masses(particles) * abs(weights);
+    return (dot(mobile, abs(weights)) + TINY) / (dot(mobile, max(crowds, abs(weights))) + TINY);
+}
+
+// A contact makes up for a small share by undoing its overlap up to this much faster. Otherwise
+// loaded cloth would sink to its core, and creep or rattle there.
+const FIRMEST = 4.0;
+
+fn firmness_at(share: f32) -> f32 {
+    return min(1.0 / share, FIRMEST);
 }

@@ -12,7 +12,8 @@ use crate::solver::contact::closest::cpu::{Features, closest};
 use crate::solver::contact::marks::{JAMMED, MAY_CROSS_CLOTH, TOUCHES_CLOTH};
 use crate::solver::contact::response::ESCAPE_SPEED;
 use crate::solver::contact::response::cpu::{Contact, Particles};
-use crate::solver::cpu::lanes::{Floats, Vectors, WIDTH, bits};
+use crate::solver::cpu::gather::Packed;
+use crate::solver::cpu::lanes::{Floats, WIDTH, bits};
 use crate::topology::untangle::Escapes;
 use crate::tree::set_bits;
 
@@ -20,6 +21,8 @@ use crate::tree::set_bits;
 #[derive(Default)]
 pub(crate) struct SelfCollision {
     contacts: Vec<Found>,
+    /// Where the candidates' particles are going.
+    ends: Vec<Vec3A>,
     /// Those that the pushes have left near their cores, by their places in `contacts`.
     tight: Vec<usize>,
     /// Those whose particles move very differently, likewise.
@@ -45,27 +48,41 @@ impl SelfCollision {
         particles: &Particles,
     ) {
         self.contacts.clear();
+        self.ends.resize(particles.positions.len(), Vec3A::ZERO);
+        for block in candidates.blocks() {
+            let [starts, moves] =
+                [particles.positions, particles.moves].map(|all| &all.as_chunks().0[block]);
+            let ends = Packed::load(simd, starts) + Packed::load(simd, moves);
+            self.ends.as_chunks_mut().0[block] = ends.to_array();
+        }
         for features in Features::ALL {
             for (number, (batch, filled)) in candidates.of(features).iter_mut().enumerate() {
+                // Most pairs are still parted by the plane that parted them when last measured.
+                let (before, gap) = (batch.normal.load(simd), batch.gap.load(simd));
+                let [b, c, d] = batch.particles.spokes(simd, &self.ends);
+                let zero = Floats::splat(simd, 0.0);
+                let heights =
+                    [zero, before.dot(b.unpack()), before.dot(c.unpack()), before.dot(d.unpack())];
+                if filled & bits(clearance(features, heights, [zero; 4]).simd_lt(gap * NEAR)) == 0 {
+                    continue;
+                }
+
                 let points = batch.particles.corners(simd, particles.positions);
                 let closest = closest(simd, features, points);
                 let (distance, normal) = (closest.offset.length(), closest.offset.normalize());
-                let gap = batch.gap.load(simd);
 
                 // A pair that faces the other way than a substep ago has passed through.
-                let before = Vectors::load(simd, &batch.normal);
                 let [a, b, c, d] = closest.weights;
                 let inside = a.abs().min(b.abs()).min(c.abs()).min(d.abs()).simd_gt(ON_RIM);
                 let passed = inside & normal.dot(before).simd_lt(-0.5) & distance.simd_lt(gap);
                 let (distance, normal) =
-                    (passed.select(-distance, distance), normal.negated_where(passed));
-                normal.store(&mut batch.normal);
+                    (passed.select(-distance, distance), (normal * -1.0).where_or(passed, normal));
+                batch.normal.store(normal);
 
                 let [to_b, to_c, to_d] = batch.particles.spokes(simd, particles.moves);
                 let (to_b, to_c, to_d) = (to_b.unpack(), to_c.unpack(), to_d.unpack());
                 let relative = (to_b * b).plus(to_c, c).plus(to_d, d);
                 let ends = [points[0], points[1] + to_b, points[2] + to_c, points[3] + to_d];
-                let zero = Floats::splat(simd, 0.0);
                 let clearance = clearance(features, along(normal, ends), [zero; 4]);
                 let near = (distance + normal.dot(relative).min(0.0)).simd_lt(gap * NEAR)
                     | clearance.simd_lt(gap * TIGHT);
@@ -83,7 +100,7 @@ impl SelfCollision {
                         let index = number * WIDTH + lane;
                         self.contacts.push(Found { contact, features, index });
                     } else {
-                        batch.normal.iter_mut().for_each(|axis| axis.0[lane] = 0.0);
+                        batch.normal.set(lane, Vec3A::ZERO);
                     }
                 }
             }

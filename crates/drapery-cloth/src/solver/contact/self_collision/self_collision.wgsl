@@ -53,10 +53,13 @@ fn push_pair(index: u32) {
     var slip = bitcast<vec3f>(pairs[PAIR_SIZE * index + 1u].xyz);
     if any(contact.normal != vec3f()) {
         let friction = sqrt(friction_of(contact.particles.x) * friction_of(contact.particles.w));
-        let pushed = push(contact, hardest, friction, moves_of(contact.particles), slip);
+        let share = share_in_crowds(contact.particles, contact.weights, OF_PAIRS);
+        let firmness = firmness_at(share);
+        let pushed = push(contact, firmness, firmness * hardest, friction, moves_of(contact.particles), slip);
         if pushed.acted {
             slip = pushed.slip;
-            accumulate_all(contact.particles, pushed.changes);
+            accumulate_all(contact.particles, pushed.changes, share);
+            join_crowds(contact.particles, contact.weights, OF_PAIRS);
             mark(contact.particles, TOUCHES_CLOTH);
             tally(SELF_CONTACTS);
         }
@@ -97,7 +100,7 @@ fn keep_apart(index: u32) -> Watch {
     if needs_cushion {
         changes = slowed(contact.particles, CUSHION * contact.distance / (contact.distance - clearance));
     }
-    accumulate_all(contact.particles, changes);
+    accumulate_all(contact.particles, changes, 1.0);
     mark(contact.particles, select(0u, JAMMED, is_jammed) | select(0u, MAY_CROSS_CLOTH, nearest < SUSPECT * contact.gap));
     return Watch(true, is_jammed || needs_cushion);
 }

@@ -1,0 +1,128 @@
+//! Finding where the cloth is too smooth, at both ends of its paths, to meet its own neighbours.
+
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
+use glam::Vec3A;
+
+use super::paths::Paths;
+use super::{MARGIN_PENALTY, SAFE_MARGIN, SOUND_AREA};
+use crate::solver::cpu::gather::Slots;
+use crate::solver::cpu::lanes::{Floats, Row, Vectors, WIDTH, bits};
+use crate::topology::Model;
+use crate::tree::{Bounds, LANES, set_bits};
+
+/// Triangles within two rings cannot meet unless one has a corner with less flatness than `SHARP`, a
+/// crease of 113°, or the cosine between their normals is below `FOLDED_BACK`.
+const SHARP: f32 = 0.55;
+const FOLDED_BACK: f32 = -0.2;
+/// Nor can a patch with no such crease meet itself while its unit normals fit a box with this
+/// diagonal, which is a turn of 116°.
+const WIDEST_TURN: f32 = 1.7;
+
+pub(super) struct Smoothness {
+    pub leaves: Vec<Leaf>,
+    /// Per particle: the sum of its triangles' unit normals.
+    sums: Vec<Vec3A>,
+    /// Per block: what turns the length of that sum into a mean.
+    shares: Vec<Row>,
+    /// Per batch: twice the least area at which a triangle's normal counts in full.
+    sound: Vec<Row>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Leaf {
+    /// Those that are sharply creased at none of their corners.
+    pub triangles: u16,
+    /// Round their normals.
+    spread: Bounds,
+    /// Axis by axis: the sum of each one's normals at both ends.
+    normals: [[f32; LANES]; 3],
+}
+
+impl Leaf {
+    /// Whether two leaves that make one patch turn too little for it to meet itself (Volino and
+    /// Magnenat-Thalmann 1994).
+    #[inline(always)]
+    pub fn is_gentle_with(&self, other: &Self) -> bool {
+        let Bounds { min, max } = self.spread.merged(other.spread);
+        (self.triangles & other.triangles == u16::MAX)
+            & (min.distance_squared(max) < WIDEST_TURN * WIDEST_TURN)
+    }
+
+    /// Its triangles that are not sharply creased, and face much as one of `other`'s does.
+    #[inline(always)]
+    pub fn facing_like<S: Simd>(&self, simd: S, other: &Self, lane: usize) -> u16 {
+        let mut dot = f32x16::splat(simd, 0.0);
+        for (ours, theirs) in self.normals.iter().zip(&other.normals) {
+            dot = f32x16::load_array_ref(simd, ours).mul_add(theirs[lane], dot);
+        }
+        self.triangles & dot.simd_gt(4.0 * FOLDED_BACK).to_bitmask() as u16
+    }
+}
+
+impl Smoothness {
+    pub fn new(model: &Model, blocks: usize) -> Self {
+        let leaves = model.triangles.len().div_ceil(LANES);
+        let particles: Vec<u32> = (0..model.spare()).collect();
+        let share = |&particle: &u32| 0.5 / model.triangles_at.elements(particle).len() as f32;
+        let sound = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|particle| model.rest[particle as usize]);
+            SOUND_AREA * (b - a).cross(c - a).length().max(f32::MIN_POSITIVE)
+        };
+        Self {
+            leaves: vec![
+                Leaf { triangles: 0, spread: Bounds::EMPTY, normals: Default::default() };
+                leaves
+            ],
+            sums: vec![Vec3A::ZERO; blocks * WIDTH],
+            shares: particles.chunks(WIDTH).map(|some| Row::of(some, 0.0, share)).collect(),
+            sound: model.triangle_batches().map(|some| Row::of(some, 1.0, sound)).collect(),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.sums.fill(Vec3A::ZERO);
+        for leaf in &mut self.leaves {
+            (leaf.triangles, leaf.spread) = (u16::MAX, Bounds::EMPTY);
+        }
+    }
+
+    /// Takes in a batch of triangles, as they are at the start and the end of their paths.
+    #[inline(always)]
+    pub fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        batch: usize,
+        corners: &Slots<3>,
+        [starts, ends]: [[Vectors<S>; 3]; 2],
+    ) {
+        let sound = self.sound[batch].load(simd);
+        let (first, last) = (normal(starts, sound), normal(ends, sound));
+        corners.scatter_add([(first + last).pack(); 3], &mut self.sums);
+        let leaf = &mut self.leaves[batch * WIDTH / LANES];
+        (first + last).store_half(&mut leaf.normals, batch % 2);
+        let (min, max) = (first.min(last).pack().least(), first.max(last).pack().most());
+        leaf.spread = leaf.spread.merged(Bounds { min, max });
+    }
+
+    /// Once every batch is in, strikes out the triangles round each creased particle.
+    #[inline(always)]
+    pub fn find_creases<S: Simd>(&mut self, simd: S, model: &Model, paths: &Paths) {
+        for (block, shares) in self.shares.iter().enumerate() {
+            let (shares, sums) = (shares.load(simd), Vectors::of_block(simd, &self.sums, block));
+            let excess = paths.margins(simd, block).mul_add(model.spacing.recip(), -SAFE_MARGIN);
+            let flatness = sums.length() * shares - excess.max(0.0) * MARGIN_PENALTY;
+            for lane in set_bits(bits(flatness.simd_le(SHARP) & shares.simd_gt(0.0))) {
+                for triangle in model.triangles_at.elements((block * WIDTH + lane) as u32) {
+                    self.leaves[triangle / LANES].triangles &= !(1 << (triangle % LANES));
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn normal<S: Simd>([a, b, c]: [Vectors<S>; 3], sound: Floats<S>) -> Vectors<S> {
+    let normal = (b - a).cross(c - a);
+    normal * normal.length().max(sound).recip()
+}
