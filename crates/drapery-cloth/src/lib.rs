@@ -23,6 +23,7 @@ mod colliders;
 mod error;
 mod fabric;
 mod mesh;
+mod order;
 mod report;
 mod settings;
 mod sheet;

@@ -4,6 +4,7 @@ use drapery_geom::triangles_cross;
 use glam::{Vec3, Vec3A};
 
 use crate::colliders::Obstacles;
+use crate::order::{float_key, sort_by_key};
 use crate::topology::Model;
 use crate::tree::{Bounds, LANES, Tree};
 
@@ -28,7 +29,7 @@ impl Report {
     pub(crate) fn new(model: &Model, positions: &[Vec3], obstacles: &Obstacles) -> Self {
         let mut strains: Vec<f32> =
             yarn_strains(model, positions).flat_map(|(_, strains)| strains).collect();
-        strains.sort_unstable_by(f32::total_cmp);
+        sort_by_key(&mut strains, |&strain| float_key(strain));
         let triangles: Vec<_> =
             model.triangles.iter().map(|t| t.map(|p| positions[p as usize])).collect();
         Self {

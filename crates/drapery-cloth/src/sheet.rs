@@ -4,6 +4,7 @@ use glam::{Quat, Vec2, Vec3};
 
 use crate::error::{Error, check};
 use crate::mesh::{ClothMesh, Pattern};
+use crate::order::{float_key, sort_by_key};
 
 /// A flat piece of cloth. Until moved, it lies in the XZ plane round the origin and faces up.
 ///
@@ -122,7 +123,7 @@ fn trim_to_disc(uvs: &mut Vec<Vec2>, triangles: &mut Vec<[u32; 3]>, cells: u32) 
         });
     }
     // Evening out the hem's spacing keeps its triangles from being slivers.
-    hem.sort_by(|a, b| a.1.to_angle().total_cmp(&b.1.to_angle()));
+    sort_by_key(&mut hem, |(_, direction)| float_key(direction.to_angle()));
     for (place, &(vertex, direction)) in hem.iter().enumerate() {
         let [before, after] = [hem.len() - 1, 1].map(|step| hem[(place + step) % hem.len()].1);
         uvs[vertex] = 0.5 + 0.5 * (before + 2.0 * direction + after).normalize();

@@ -1,6 +1,6 @@
 //! A sixteen-way bounding volume hierarchy with no pointers.
 //!
-//! Items are sorted once so that every aligned run of 16ᵏ is compact in space. Node `i` then has
+//! Items are sorted once so that runs of them are compact in space. Node `i` then has
 //! children `16i..16i + 16` on the level below, which suits one SIMD test per node on a CPU, and a
 //! walk with no stack on a GPU.
 
@@ -10,7 +10,11 @@ use glam::{Vec3, Vec3A};
 /// Children per node.
 pub(crate) const LANES: usize = 16;
 
-/// The indices of `points` in an order that makes every aligned run of 2ᵏ compact.
+/// Longer runs are halved, as nearly as whole runs of this length allow.
+pub(crate) const RUN: usize = LANES * LANES;
+
+/// The indices of `points` in an order that makes every aligned run of 2ᵏ compact, up to [`RUN`].
+/// So are the halves and quarters of the whole, which threads share out.
 pub(crate) fn spatial_order(points: &[Vec3]) -> Vec<u32> {
     let mut items: Vec<(Vec3, u32)> = points.iter().copied().zip(0..).collect();
     let mut runs = vec![&mut items[..]];
@@ -20,7 +24,10 @@ pub(crate) fn spatial_order(points: &[Vec3]) -> Vec<u32> {
         }
         let bounds = run.iter().fold(Bounds::EMPTY, |bounds, item| bounds.with(item.0.into()));
         let axis = (bounds.max - bounds.min).max_position();
-        let half = run.len().next_power_of_two() / 2;
+        let half = match run.len().div_ceil(RUN) {
+            1 => run.len().next_power_of_two() / 2,
+            runs => runs.div_ceil(2) * RUN,
+        };
         let along = |item: &(Vec3, u32)| item.0[axis];
         run.select_nth_unstable_by(half, |a, b| along(a).total_cmp(&along(b)).then(a.1.cmp(&b.1)));
         runs.extend(<[_; 2]>::from(run.split_at_mut(half)));

@@ -1,6 +1,7 @@
 //! The cloth as its user sees it.
 
 mod contacts;
+mod draft;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod grab;
@@ -69,9 +70,13 @@ impl Cloth {
     /// # Errors
     /// A parameter of the pattern or fabric is out of range, or the pattern has no area.
     pub fn new(pattern: &impl Pattern, fabric: Fabric) -> Result<Self, Error> {
-        let pieces = vec![(pattern.cut()?, fabric)];
+        Self::of(vec![(pattern.cut()?, fabric)])
+    }
+
+    fn of(pieces: Vec<(ClothMesh, Fabric)>) -> Result<Self, Error> {
         let model = Model::new(&pieces)?;
         let mut cloth = Self {
+            layers: vec![0; pieces.len()],
             pieces,
             backend: Backend::Cpu(None),
             state: State {
@@ -82,7 +87,6 @@ impl Cloth {
             },
             watch: Watch::default(),
             untangler: Untangler::default(),
-            layers: vec![0],
             stats: Stats::default(),
             untangling_time: None,
             frames: 0,
@@ -279,7 +283,7 @@ impl Cloth {
     fn wake(&mut self) {
         self.watch.disturb(self.frames);
         self.untangler.disturb();
-        self.frame.air.calm = 0.0;
+        (self.frame.air.calm, self.frame.air.haste) = (0.0, None);
     }
 
     /// Rebuilds the model and carries over the state of the vertices that it had.

@@ -3,7 +3,7 @@
 
 pub(crate) mod contact;
 pub(crate) mod cpu;
-mod forces;
+pub(crate) mod forces;
 pub(crate) mod frame;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;

@@ -1,5 +1,6 @@
 //! How finely time is cut, derived from mesh, fabric and quality.
 
+use crate::order::{float_key, sort_by_key};
 use crate::settings::Settings;
 use crate::topology::{Hinge, Model};
 
@@ -89,9 +90,6 @@ fn heaviest_load(model: &Model, settings: &Settings) -> f32 {
 fn hinge_rate(model: &Model) -> f32 {
     let mut rates: Vec<f32> =
         model.hinges.iter().map(|hinge| hinge.stiffness * hinge.mobility).collect();
-    if rates.is_empty() {
-        return 0.0;
-    }
-    let rank = rates.len() * 9 / 10;
-    *rates.select_nth_unstable_by(rank, f32::total_cmp).1
+    sort_by_key(&mut rates, |&rate| float_key(rate));
+    rates.get(rates.len() * 9 / 10).copied().unwrap_or(0.0)
 }

@@ -1,5 +1,7 @@
 //! Who touches whom in a mesh.
 
+use crate::order::{pair_key, sort_by_key};
+
 /// One triangle's side of an edge.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Side {
@@ -30,7 +32,7 @@ impl Edges {
             })
         });
         let mut sides: Vec<Side> = sides.collect();
-        sides.sort_unstable_by_key(|side| (side.edge(), side.triangle));
+        sort_by_key(&mut sides, |side| pair_key(side.edge().0, side.edge().1));
         Self(sides)
     }
 
@@ -54,13 +56,17 @@ impl Incidence {
         let corners = elements
             .zip(0..)
             .flat_map(|(corners, element): (_, u32)| corners.into_iter().zip(4 * element..));
-        let mut corners: Vec<_> =
+        let corners: Vec<_> =
             corners.filter(|&(particle, _)| (particle as usize) < particles).collect();
-        corners.sort_unstable();
         let mut starts = vec![0; particles + 1];
         corners.iter().for_each(|&(particle, _)| starts[particle as usize + 1] += 1);
         (0..particles).for_each(|particle| starts[particle + 1] += starts[particle]);
-        Self { starts, uses: corners.into_iter().map(|(_, corner)| corner).collect() }
+        let (mut next, mut uses) = (starts.clone(), vec![0; corners.len()]);
+        for (particle, corner) in corners {
+            uses[next[particle as usize] as usize] = corner;
+            next[particle as usize] += 1;
+        }
+        Self { starts, uses }
     }
 
     pub fn elements(&self, particle: u32) -> impl ExactSizeIterator<Item = usize> + Clone + '_ {

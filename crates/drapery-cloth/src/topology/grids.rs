@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use glam::{DVec3, UVec2, Vec2, Vec2Swizzles, Vec3};
 
 use super::{Hinge, Quad, Surface};
+use crate::order::{float_key, pair_key, sort_by_key};
 
 /// How far a particle may be from its site, in cells.
 const TOLERANCE: f32 = 2e-3;
@@ -144,7 +145,7 @@ pub(super) fn add_hinges(grids: &mut [Grid], sites: &[Option<Site>], hinges: &mu
     }
     for ((grid, offsets), mut members) in shapes {
         let grid = &mut grids[grid as usize];
-        members.sort_unstable();
+        sort_by_key(&mut members, |&([y, x], _)| pair_key(y, x));
         members.dedup_by_key(|member| member.0);
         // A shape must lie within two blocks each way, and be in a quarter of them.
         if offsets.as_flattened().iter().all(|&n| n < 4) && 16 * members.len() >= grid.sites.len() {
@@ -166,9 +167,8 @@ struct Axes {
 impl Axes {
     fn of(surface: &Surface, quads: &[&mut Quad]) -> Self {
         let mut by_area: Vec<&Quad> = quads.iter().map(|quad| &**quad).collect();
-        let typical = *by_area
-            .select_nth_unstable_by(quads.len() / 2, |a, b| a.area().total_cmp(&b.area()))
-            .1;
+        sort_by_key(&mut by_area, |quad| float_key(quad.area()));
+        let typical = by_area[quads.len() / 2];
         let [origin, across, ..] = surface.at(typical.particles);
         let along = (across - origin).project_onto(warp(surface, typical));
 

@@ -7,6 +7,7 @@ use glam::Vec3;
 use super::edges::Edges;
 use super::grids::Site;
 use super::{Incidence, Quad, Surface};
+use crate::order::sort_by_key;
 
 /// Two triangles on the edge from particle 0 to 1, with wings 2 and 3.
 #[derive(Debug, Clone, Copy, Default)]
@@ -52,7 +53,7 @@ pub(super) fn hinges(
     // Dealt out like cards, so that hinges solved together seldom wait to add to the same particle.
     let mut dealt: Vec<_> =
         stencils(surface, edges, quads, sites).into_iter().enumerate().collect();
-    dealt.sort_by_key(|(index, _)| (index / 1024, index % 64 * 13 % 64));
+    sort_by_key(&mut dealt, |(index, _)| (index / 1024 * 64 + index % 64 * 13 % 64) as u64);
     let stencils: Vec<_> = dealt.into_iter().map(|(_, stencil)| stencil).collect();
     let crowd = Incidence::of(mass.len(), stencils.iter().map(|stencil| stencil.0));
     let hinge = |&(particles, share): &([u32; 4], f32)| {
@@ -125,8 +126,10 @@ fn stencils(
             _ => stencils.push((plain, 1.0)),
         }
     }
-    for (particles, _) in &mut stencils {
-        particles.chunks_mut(2).for_each(|pair| pair.sort_by_key(|&p| sites[p as usize]));
+    for pair in stencils.iter_mut().flat_map(|(particles, _)| particles.chunks_mut(2)) {
+        if sites[pair[0] as usize] > sites[pair[1] as usize] {
+            pair.reverse();
+        }
     }
     stencils
 }

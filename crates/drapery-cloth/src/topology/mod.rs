@@ -1,5 +1,6 @@
 //! The prepared model: everything about a cloth that does not change, shared by both solvers.
 
+pub(crate) mod coarse;
 mod edges;
 mod features;
 pub(crate) mod geodesic;

@@ -8,6 +8,7 @@ use glam::{Mat2, Vec2, Vec3};
 
 use super::Surface;
 use super::edges::Edges;
+use crate::order::{float_key, pair_key, sort_by_key};
 
 /// Triangles (0, 1, 2) and (0, 3, 1). A lone triangle has the spare particle as its fourth.
 #[derive(Debug, Clone, Copy)]
@@ -79,7 +80,7 @@ pub(super) fn quads(surface: &Surface, edges: &Edges) -> Vec<Quad> {
         |from: u32, to: u32| surface.rest[from as usize].distance(surface.rest[to as usize]);
     let mut diagonals: Vec<_> =
         edges.iter().filter_map(|sides| <[_; 2]>::try_from(sides).ok()).collect();
-    diagonals.sort_by(|[a, _], [b, _]| length(b.from, b.to).total_cmp(&length(a.from, a.to)));
+    sort_by_key(&mut diagonals, |[side, _]| float_key(-length(side.from, side.to)));
 
     let mut paired = vec![false; surface.triangles.len()];
     let mut quads = Vec::new();
@@ -146,11 +147,11 @@ fn quad(surface: &Surface, particles: [u32; 4], triangles: &[usize]) -> Quad {
 ///
 /// The colouring is greedy and spreads outwards from a corner, which finds the four colours of a
 /// distorted grid whatever order its triangles came in.
-pub(super) fn color(quads: &mut [Quad], surface: &Surface) {
+pub(super) fn color(quads: &mut Vec<Quad>, surface: &Surface) {
     let incidence =
         super::Incidence::of(surface.rest.len(), quads.iter().map(|quad| quad.particles));
     let mut seeds: Vec<u32> = (0..surface.rest.len() as u32).collect();
-    seeds.sort_by_key(|&particle| incidence.elements(particle).len());
+    sort_by_key(&mut seeds, |&particle| incidence.elements(particle).len() as u64);
     let mut colors: Vec<Option<u32>> =
         quads.iter().map(|quad| quad.in_grid.then_some(quad.color)).collect();
     let mut queued: Vec<bool> = quads.iter().map(|quad| quad.in_grid).collect();
@@ -176,5 +177,6 @@ pub(super) fn color(quads: &mut [Quad], surface: &Surface) {
         }
     }
     quads.iter_mut().zip(colors).for_each(|(quad, color)| quad.color = color.unwrap_or(0));
-    quads.sort_by_cached_key(|quad| (quad.color, quad.corners().iter().copied().min()));
+    let first = |quad: &Quad| quad.corners().iter().copied().fold(u32::MAX, u32::min);
+    sort_by_key(quads, |quad| pair_key(quad.color, first(quad)));
 }

@@ -20,6 +20,7 @@ mod contact;
 mod experiments;
 mod friction;
 mod holding;
+mod hurrying;
 mod material;
 mod meshes;
 mod moving;

@@ -1,7 +1,7 @@
 //! The two solvers agree. Folds are chaotic, so each scene is short or settles in only one way.
 
 use drapery_cloth::glam::{Quat, Vec3};
-use drapery_cloth::{Cloth, Collider, Colliders, Fabric, Sheet, Solver, Step};
+use drapery_cloth::{Cloth, Collider, Colliders, Fabric, Settings, Sheet, Solver, Step};
 
 use crate::rig::{on, run};
 use crate::scenes::*;
@@ -42,6 +42,8 @@ fn on_grids_with_ragged_edges_in_a_wind() {
             pin_in_place(&mut cloth, [0, 5]);
             let wind = Vec3::new(1.0, 3.0, 0.5);
             cloth.configure(|it| (it.wind, it.self_collision) = (wind, false)).unwrap();
+            // A cell's yarns are solved in another order, which shows in the stretch that a sweep leaves.
+            cloth.configure(|it| it.quality = Settings::HIGH_QUALITY).unwrap();
             cloth
         };
         agree(blown, &Colliders::new(), 0.1, 2e-4);
@@ -79,6 +81,25 @@ fn over_a_rail_a_ball_and_a_box() {
         for cloth in agree(runner, &with_floor([prop]), 1.2, 3e-3) {
             assert!(cloth.stats().collider_contacts > 0 && bounds(cloth.positions()).0.y < 0.38);
         }
+    }
+}
+
+/// The patch's triangles come last, so the GPU must climb its whole tree to get from the sheet's first.
+#[test]
+fn on_pairs_that_are_far_apart_at_rest() {
+    let covered = || {
+        let mut cloth = cotton(182, 0.0);
+        let patch = Sheet::square(0.02).resolution(3).at(Vec3::new(9.0, 0.0, 0.0));
+        cloth.add_piece(&patch, Fabric::COTTON).unwrap();
+        let mut positions = cloth.positions().to_vec();
+        positions[183 * 183..].iter_mut().for_each(|p| *p += Vec3::new(-9.48, 0.0008, -0.48));
+        cloth.set_positions(&positions).unwrap();
+        let lowest = Settings::LOWEST_QUALITY;
+        cloth.configure(|it| (it.gravity, it.quality) = (Vec3::ZERO, lowest)).unwrap();
+        cloth
+    };
+    for cloth in agree(covered, &Colliders::new(), 0.02, 3e-4) {
+        assert!(cloth.stats().pairs > 16, "{:?}", cloth.stats());
     }
 }
 

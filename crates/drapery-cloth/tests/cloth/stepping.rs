@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use drapery_cloth::glam::{Affine3A, Quat, Vec3};
-use drapery_cloth::{Colliders, FRAME, Solver};
+use drapery_cloth::{Colliders, FRAME, Fabric, Sheet, Solver};
 
 use crate::rig::{gpu, on, run};
 use crate::scenes::*;
@@ -31,15 +31,15 @@ fn long_or_senseless_frames_are_not_made_up_for() {
 
 #[test]
 fn bits_do_not_depend_on_the_thread_count() {
+    // A patch lands on a sheet that lands on a stool, so every kind of contact is in play.
     let [one, two, three] = [1, 2, 3].map(|threads| {
-        let mut cloth = cotton(160, 0.505);
-        cloth
-            .configure(|settings| {
-                (settings.threads, settings.quality) = (NonZeroUsize::new(threads), 0.25)
-            })
-            .unwrap();
+        let mut cloth = cotton(87, 0.505);
+        let patch = Sheet::disc(0.6).resolution(50).at(Vec3::new(0.1, 0.51, 0.1));
+        cloth.add_piece(&patch, Fabric::WOOL).unwrap();
+        cloth.configure(|settings| settings.threads = NonZeroUsize::new(threads)).unwrap();
         pin_in_place(&mut cloth, [0]);
-        run(&mut cloth, &stool(), 0.15);
+        run(&mut cloth, &stool(), 0.2);
+        assert!(cloth.stats().self_contacts > 0 && cloth.stats().collider_contacts > 0);
         cloth.positions().to_vec()
     });
     assert!(one == two && one == three);

@@ -93,6 +93,12 @@ impl Timeline {
         settled?;
         self.lead_in = Span::Exactly(self.done);
 
+        if matches!(self.main, Span::UntilRest { .. }) && !self.recorded {
+            self.done += stage.hurry_to_rest(|frames| {
+                let seconds = (self.done + frames as usize) as f32 * FRAME;
+                progress(Progress::Simulating { seconds, total: None });
+            })? as usize;
+        }
         let mut recording = self.recorded.then(|| Recording::start(stage));
         self.run(self.main, stage, recording.as_mut(), progress).await?;
         if let (Some(recording), Some(cycle)) = (&mut recording, self.cycle) {

@@ -153,6 +153,17 @@ impl Stage {
         })
     }
 
+    /// See [`Cloth::hurry_to_rest`].
+    pub(crate) fn hurry_to_rest(&mut self, progress: impl FnMut(u32)) -> Result<u32> {
+        let Some(simulation) = &mut self.simulation else { return Ok(0) };
+        if simulation.solids.seen != Some(self.set.scene.revision()) {
+            return Ok(0);
+        }
+        let frames = simulation.cloth.hurry_to_rest(&simulation.solids.colliders, progress);
+        simulation.unpublished |= frames > 0;
+        self.step(0.0).map(|_| frames)
+    }
+
     /// Edits a copy of the stage and moves to it, so that a failure changes nothing.
     pub(super) fn rearrange<T>(
         &mut self,

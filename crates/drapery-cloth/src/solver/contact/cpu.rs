@@ -9,7 +9,8 @@ use super::colliders::cpu::ColliderContacts;
 use super::colliders::half_spaces::HalfSpaces;
 use super::response::cpu::Particles;
 use super::self_collision::cpu::SelfCollision;
-use crate::solver::cpu::lanes::{Rows, Vectors, bits};
+use crate::solver::cpu::lanes::{Rows, Vectors, WIDTH, bits};
+use crate::solver::cpu::threads::each;
 use crate::solver::frame::Frame;
 use crate::stats::{Stats, Step, Stopwatch};
 
@@ -24,7 +25,9 @@ const STALE: f32 = 0.4;
 
 pub(crate) struct Contacts {
     level: Level,
-    half_spaces: HalfSpaces,
+    /// The particles that each thread takes.
+    share: usize,
+    half_spaces: Vec<HalfSpaces>,
     /// None while half-spaces are all that there is to touch.
     surfaces: Option<Surfaces>,
 }
@@ -45,14 +48,17 @@ struct Surfaces {
 }
 
 impl Contacts {
-    pub fn new(level: Level, frame: &Frame) -> Self {
-        Self { level, half_spaces: HalfSpaces::new(&frame.model), surfaces: None }
+    pub fn new(level: Level, frame: &Frame, share: usize) -> Self {
+        let shares = frame.model.rest.chunks(share);
+        let half_spaces = shares.map(|it| HalfSpaces::new(it.len().div_ceil(WIDTH))).collect();
+        Self { level, share, half_spaces, surfaces: None }
     }
 
     /// Takes in what has changed since the last frame.
     pub fn start_frame(&mut self, frame: &Frame) {
         if frame.has_contact() != self.surfaces.is_some() {
-            self.surfaces = frame.has_contact().then(|| Surfaces::new(frame));
+            self.surfaces =
+                frame.has_contact().then(|| Surfaces::new(self.level, frame, self.share));
         }
         if let Some(surfaces) = &mut self.surfaces {
             surfaces.start_frame(frame);
@@ -71,11 +77,16 @@ impl Contacts {
         if let Some(surfaces) = &mut self.surfaces {
             surfaces.push(level, frame, substep, particles, watch);
         }
-        dispatch!(level, simd => self.half_spaces.push(simd, frame, substep, particles));
+        let shares = self.half_spaces.iter_mut().zip(particles.shares());
+        each(shares, &|(half_spaces, mut share): (&mut HalfSpaces, Particles)| {
+            dispatch!(level, simd => half_spaces.push(simd, frame, substep, &mut share));
+        });
         watch.lap(Step::Colliders);
         if let Some(surfaces) = &mut self.surfaces {
             let stop = |particles: &mut Particles| {
-                dispatch!(level, simd => self.half_spaces.stop(simd, frame, substep, particles));
+                for (half_spaces, mut share) in self.half_spaces.iter().zip(particles.shares()) {
+                    dispatch!(level, simd => half_spaces.stop(simd, frame, substep, &mut share));
+                }
             };
             surfaces.keep_apart(level, frame, stop, particles, watch);
         }
@@ -86,18 +97,17 @@ impl Contacts {
         if let Some(Surfaces { broad_phase, self_collision, colliders, .. }) = &mut self.surfaces {
             stats.pairs = broad_phase.candidates.count();
             stats.self_contacts = self_collision.pushes;
-            stats.collider_contacts = colliders.pushes;
-            stats.collider_searches = std::mem::take(&mut colliders.search.runs);
+            colliders.count(stats);
         }
     }
 }
 
 impl Surfaces {
-    fn new(frame: &Frame) -> Self {
+    fn new(level: Level, frame: &Frame, share: usize) -> Self {
         Self {
-            broad_phase: BroadPhase::new(&frame.model),
+            broad_phase: BroadPhase::new(level, &frame.model, share),
             self_collision: SelfCollision::default(),
-            colliders: ColliderContacts::new(&frame.model),
+            colliders: ColliderContacts::new(level, &frame.model, share),
             measured: Vec::with_capacity(frame.model.blocks()),
             colliders_changed: true,
             seen: None,
@@ -134,7 +144,7 @@ impl Surfaces {
         if std::mem::take(&mut self.colliders_changed)
             && !self.replan(level, frame, particles, watch)
         {
-            dispatch!(level, simd => self.colliders.find_exposed(simd, frame, &self.broad_phase));
+            self.colliders.find_exposed(frame, &mut self.broad_phase);
             watch.lap(Step::BroadPhase);
         }
         frame.escapes.pulls.iter().for_each(|pull| particles.pull(pull));
@@ -142,9 +152,7 @@ impl Surfaces {
         let candidates = &mut self.broad_phase.candidates;
         dispatch!(level, _ => self.self_collision.push(candidates, particles));
         watch.lap(Step::SelfCollision);
-        let Self { colliders, broad_phase, .. } = self;
-        dispatch!(level, simd => colliders.push_particles(simd, frame, particles));
-        dispatch!(level, simd => colliders.push_triangles(simd, frame, broad_phase, particles));
+        self.colliders.push(frame, &self.broad_phase, particles);
     }
 
     /// Stops whatever the pushes have left about to cross. Colliders have the last word.
@@ -172,7 +180,7 @@ impl Surfaces {
             let acted = cushioned || rounds > 0;
             let strayed = acted && self.replan(level, frame, particles, watch);
             let Self { colliders, broad_phase, .. } = self;
-            let mut truncate = |slides| dispatch!(level, simd => colliders.truncate(simd, frame, broad_phase, slides, particles));
+            let mut truncate = |slides| colliders.truncate(frame, broad_phase, slides, particles);
             // Truncation alone would glue cloth on wherever the barrier presses it down.
             let shortened = truncate(true);
             if shortened {
@@ -202,17 +210,15 @@ impl Surfaces {
         watch: &mut Stopwatch,
     ) -> bool {
         let (paths, farthest) = (&mut self.broad_phase.paths, frame.farthest_move());
-        let mut look =
-            |particles: &Particles| dispatch!(level, simd => paths.watch(simd, particles));
-        let mut seen = look(particles);
+        let mut seen = paths.watch(level, particles);
         if seen.longest_move > farthest {
             limit_moves(farthest, particles.moves);
-            seen = look(particles);
+            seen = paths.watch(level, particles);
         }
         let strayed = !seen.on_course;
         if strayed {
-            dispatch!(level, simd => self.broad_phase.run(simd, frame, particles));
-            dispatch!(level, simd => self.colliders.find_exposed(simd, frame, &self.broad_phase));
+            self.broad_phase.run(frame, particles);
+            self.colliders.find_exposed(frame, &mut self.broad_phase);
             self.measured.clear();
             self.measured
                 .extend(self.broad_phase.candidates.blocks().map(|at| (at, Rows::default())));

@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 use glam::{UVec2, Vec3A};
 
 use super::gather::Slots;
-use super::lanes::{Floats, Vector3, Vectors, WIDTH};
+use super::lanes::{Floats, Vector3, WIDTH};
 use crate::topology::Grid;
 use crate::topology::grids::CORNERS;
 
@@ -67,9 +67,17 @@ pub(crate) struct Layout {
     pitch: usize,
     /// The length of a plane, with room for the neighbours of its last blocks.
     stride: usize,
-    /// The particles at the sites, and the same with the spare for those of other bands.
+    /// The particles at the sites, and the same for those that are its own.
     all: Vec<Slots<1>>,
-    owned: Vec<Slots<1>>,
+    owned: Vec<Owned>,
+}
+
+/// The particles at eight sites, with `u32::MAX` for none.
+#[derive(Debug)]
+struct Owned {
+    particles: [u32; WIDTH],
+    /// Holds all of them.
+    range: Range<usize>,
 }
 
 impl Layout {
@@ -82,14 +90,18 @@ impl Layout {
         let mut layout =
             Self { rows, colors: grid.colors, pitch, stride, all: Vec::new(), owned: Vec::new() };
         let sites = layout.sites();
-        let slots = |rows: &Range<u32>| {
-            let within = |at: &UVec2| rows.contains(&(at.y / 2));
-            let particle = |at: &Option<UVec2>| {
-                [at.filter(within).and_then(|at| grid.particle(at)).unwrap_or(spare)]
-            };
-            sites.chunks(WIDTH).map(|sites| Slots::of(sites, spare, particle)).collect()
+        let slots = |sites| {
+            Slots::of(sites, spare, |at| [particle(grid, at, &layout.rows).unwrap_or(spare)])
         };
-        (layout.all, layout.owned) = (slots(&layout.rows), slots(&owned));
+        let own = |sites: &[_]| {
+            let found: [_; WIDTH] = std::array::from_fn(|k| particle(grid, &sites[k], &owned));
+            let numbers = found.iter().flatten().map(|&particle| particle as usize);
+            let range =
+                numbers.clone().min().unwrap_or(0)..numbers.max().map_or(0, |last| last + 1);
+            Owned { particles: found.map(|particle| particle.unwrap_or(u32::MAX)), range }
+        };
+        layout.owned = sites.chunks(WIDTH).map(own).collect();
+        layout.all = sites.chunks(WIDTH).map(slots).collect();
         layout
     }
 
@@ -149,22 +161,35 @@ impl Layout {
         }
     }
 
-    /// The band's own particles, eight at a time, with their vectors in a field.
+    /// Has `put` store the field's vector for each of the band's own particles that is in a thread's
+    /// share, which starts at particle `first`.
     #[inline(always)]
-    pub fn owned<'a, S: Simd>(
-        &'a self,
+    pub fn scatter<S: Simd>(
+        &self,
         simd: S,
-        field: &'a Field,
-    ) -> impl Iterator<Item = (&'a Slots<1>, Vectors<S>)> {
+        field: &Field,
+        (first, share): (usize, &mut [Vec3A]),
+        put: impl Fn(&mut Vec3A, Vec3A),
+    ) {
         let [x, y, z] = field.axes().0.map(|axis| axis.as_chunks().0);
-        self.owned.iter().zip(x).zip(y).zip(z).map(
-            #[inline(always)]
-            move |(((slots, x), y), z)| {
-                let (x, y) = (Floats::load_array_ref(simd, x), Floats::load_array_ref(simd, y));
-                (slots, Vector3 { x, y, z: Floats::load_array_ref(simd, z) })
-            },
-        )
+        for (((Owned { particles, range }, x), y), z) in self.owned.iter().zip(x).zip(y).zip(z) {
+            if range.end <= first || range.start >= first + share.len() {
+                continue;
+            }
+            let (x, y) = (Floats::load_array_ref(simd, x), Floats::load_array_ref(simd, y));
+            let vectors = Vector3 { x, y, z: Floats::load_array_ref(simd, z) }.pack().to_array();
+            for (&particle, vector) in particles.iter().zip(vectors) {
+                if let Some(place) = share.get_mut((particle as usize).wrapping_sub(first)) {
+                    put(place, vector);
+                }
+            }
+        }
     }
+}
+
+/// The particle at a site, if that is in these rows of blocks.
+fn particle(grid: &Grid, at: &Option<UVec2>, rows: &Range<u32>) -> Option<u32> {
+    grid.particle(at.filter(|at| rows.contains(&(at.y / 2)))?)
 }
 
 /// A vector for each site, axis by axis.

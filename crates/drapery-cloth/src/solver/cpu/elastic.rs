@@ -3,6 +3,7 @@
 use fearless_simd::{Level, dispatch};
 use glam::Vec3A;
 
+use crate::order::{pair_key, sort_by_key};
 use crate::solver::cpu::band::{Field, Layout};
 use crate::solver::cpu::lanes::WIDTH;
 use crate::solver::cpu::threads::each;
@@ -26,7 +27,8 @@ pub(super) struct Elastic {
     workers: Vec<Worker>,
     /// The particles that each worker owns.
     share: usize,
-    /// Per particle: where the tiles put their results.
+    /// Per particle: the forces so far, which are zero between updates, and the tiles' swept moves.
+    forces: Vec<Vec3A>,
     scratch: Vec<Vec3A>,
 }
 
@@ -88,7 +90,8 @@ impl Elastic {
             }
         };
         let workers = (0..model.rest.len()).step_by(share).map(worker).collect();
-        Self { level, bands, workers, share, scratch: vec![Vec3A::ZERO; positions.len()] }
+        let zeros = vec![Vec3A::ZERO; positions.len()];
+        Self { level, bands, workers, share, forces: zeros.clone(), scratch: zeros }
     }
 
     /// Takes in the masses that the holds now give the particles.
@@ -131,10 +134,9 @@ impl Elastic {
             }
         };
         if let [only] = &mut self.workers[..] {
-            self.scratch.fill(Vec3A::ZERO);
-            add(&mut only.hinges, &only.panels, &mut self.scratch);
+            add(&mut only.hinges, &only.panels, &mut self.forces);
         } else {
-            let tiles = self.workers.iter_mut().zip(self.scratch.chunks_mut(self.share));
+            let tiles = self.workers.iter_mut().zip(self.forces.chunks_mut(self.share));
             each(tiles, &|(worker, sums): (&mut Worker, &mut [Vec3A])| {
                 let Worker { tile, hinges, panels, scratch, .. } = worker;
                 scratch[tile.owned.clone()].fill(Vec3A::ZERO);
@@ -142,17 +144,17 @@ impl Elastic {
                 sums[..tile.owned.len()].copy_from_slice(&scratch[tile.owned.clone()]);
             });
         }
-        dispatch!(level, simd => for band in &self.bands {
-            for (particles, forces) in band.layout.owned(simd, &band.forces) {
-                particles.scatter_add([forces.pack()], &mut self.scratch);
-            }
+        each(shares(&mut self.forces, particles.share), &|(first, sums): (usize, &mut [Vec3A])| {
+            dispatch!(level, simd => for Band { layout, forces, .. } in &self.bands {
+                layout.scatter(simd, forces, (first, sums), |sum, force| *sum += force);
+            });
         });
-        self.scratch[frame.model.spare() as usize] = Vec3A::ZERO;
-        particles.apply_forces(level, frame, &self.scratch);
+        self.forces[frame.model.spare() as usize] = Vec3A::ZERO;
+        particles.apply_forces(level, frame, &mut self.forces);
     }
 
     /// Corrects the particles' moves for stretch and shear.
-    pub fn sweep(&mut self, frame: &Frame, particles: &mut Integrator) {
+    pub fn sweep(&mut self, particles: &mut Integrator) {
         let (level, positions, moves) = (self.level, &particles.positions, &mut particles.moves);
         each(&mut self.bands, &|band: &mut Band| {
             dispatch!(level, simd => band.layout.gather(simd, positions, &mut band.positions));
@@ -160,12 +162,11 @@ impl Elastic {
             let Band { sweep, layout, positions, moves, .. } = band;
             dispatch!(level, simd => sweep.run(simd, layout, positions, moves));
         });
-        dispatch!(level, simd => for band in &self.bands {
-            for (particles, swept) in band.layout.owned(simd, &band.moves) {
-                particles.scatter(swept.pack(), moves);
-            }
+        each(shares(moves, particles.share), &|(first, share): (usize, &mut [Vec3A])| {
+            dispatch!(level, simd => for Band { layout, moves, .. } in &self.bands {
+                layout.scatter(simd, moves, (first, share), |step, swept| *step = swept);
+            });
         });
-        moves[frame.model.spare() as usize] = Vec3A::ZERO;
 
         let sweep = |worker: &[Vec<QuadBatch>], moves: &mut [Vec3A]| {
             dispatch!(level, simd => stretch::sweep(simd, worker, positions, moves));
@@ -187,6 +188,14 @@ impl Elastic {
     }
 }
 
+/// Each thread's vectors, with the number of the first.
+fn shares(
+    vectors: &mut [Vec3A],
+    share: usize,
+) -> impl ExactSizeIterator<Item = (usize, &mut [Vec3A])> + Send {
+    (0..vectors.len()).step_by(share).zip(vectors.chunks_mut(share))
+}
+
 /// A tile's quads, block by block and in each block colour by colour. A quad waits for the blocks
 /// of its neighbours of lower colour, so the result is that of sweeping one whole colour at a time.
 fn rounds<'a>(model: &'a Model, tile: &Tile) -> Vec<Vec<&'a Quad>> {
@@ -199,7 +208,7 @@ fn rounds<'a>(model: &'a Model, tile: &Tile) -> Vec<Vec<&'a Quad>> {
         ((block, quad.color), quad)
     };
     let mut placed: Vec<_> = tile.quads.iter().map(place).collect();
-    placed.sort_by_key(|(round, _)| *round);
+    sort_by_key(&mut placed, |&((block, color), _)| pair_key(block, color));
     let rounds = placed.chunk_by(|a, b| a.0 == b.0);
     rounds.map(|round| round.iter().map(|&(_, quad)| quad).collect()).collect()
 }

@@ -8,6 +8,7 @@ use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 use glam::{Vec3A, Vec4};
 
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::lanes::{Floats, Vectors, WIDTH};
 
 /// Eight vectors, still whole: register `k` holds those of lanes `k` and `k + 4`. Adding them this
@@ -51,15 +52,15 @@ impl<S: Simd> Packed<S> {
     #[inline(always)]
     pub fn least(self) -> Vec3A {
         let [a, b, c, d] = self.0;
-        let (low, high) = a.min(b).min(c.min(d)).split();
-        bytemuck::cast(low.min(high).to_array())
+        let (low, high) = a.lesser(b).lesser(c.lesser(d)).split();
+        bytemuck::cast(low.lesser(high).to_array())
     }
 
     #[inline(always)]
     pub fn most(self) -> Vec3A {
         let [a, b, c, d] = self.0;
-        let (low, high) = a.max(b).max(c.max(d)).split();
-        bytemuck::cast(low.max(high).to_array())
+        let (low, high) = a.greater(b).greater(c.greater(d)).split();
+        bytemuck::cast(low.greater(high).to_array())
     }
 
     #[inline(always)]
@@ -226,19 +227,6 @@ impl<const N: usize> Slots<N> {
                 // SAFETY: as in `gather`.
                 unsafe { *vectors.as_mut_ptr().byte_add(offset as usize) += terms[lane] };
             }
-        }
-    }
-}
-
-impl Slots<1> {
-    /// Stores each lane's vector at its index.
-    #[inline(always)]
-    #[expect(unsafe_code, reason = "see the type")]
-    pub fn scatter<S: Simd>(&self, values: Packed<S>, vectors: &mut [Vec3A]) {
-        assert!((self.highest as usize) < vectors.len());
-        for ([offset], value) in self.offsets.iter().zip(values.to_array()) {
-            // SAFETY: as in `gather`.
-            unsafe { *vectors.as_mut_ptr().byte_add(*offset as usize) = value };
         }
     }
 }

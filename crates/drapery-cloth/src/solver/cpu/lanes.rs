@@ -8,6 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, mask32x8, mask32x16};
 use glam::{Vec3, Vec3A};
 
+use crate::solver::cpu::extremes::Extremes;
 use crate::tree::{Bounds, LANES, Node};
 
 /// Lanes per batch. With sixteen, a few vectors fill all of AVX2's registers.
@@ -195,12 +196,12 @@ impl<S: Simd> Vectors<S> {
 
     #[inline(always)]
     pub fn min(self, Self { x, y, z }: Self) -> Self {
-        Self { x: self.x.min(x), y: self.y.min(y), z: self.z.min(z) }
+        Self { x: self.x.lesser(x), y: self.y.lesser(y), z: self.z.lesser(z) }
     }
 
     #[inline(always)]
     pub fn max(self, Self { x, y, z }: Self) -> Self {
-        Self { x: self.x.max(x), y: self.y.max(y), z: self.z.max(z) }
+        Self { x: self.x.greater(x), y: self.y.greater(y), z: self.z.greater(z) }
     }
 
     /// This where the mask is set, and `other` elsewhere.
@@ -237,7 +238,7 @@ pub(crate) fn bits<S: Simd>(mask: Mask<S>) -> u16 {
 /// The lane that holds the least value.
 #[inline(always)]
 pub(crate) fn least<S: Simd>(values: Floats<S>) -> (usize, f32) {
-    let value = values.reduce_min();
+    let value = values.minimum();
     (bits(values.simd_eq(value)).trailing_zeros() as usize % WIDTH, value)
 }
 
@@ -257,8 +258,8 @@ pub(crate) fn overlapping<S: Simd>(simd: S, node: &Node, bounds: Bounds) -> u16 
 pub(crate) fn bounds_of<S: Simd>(simd: S, node: &Node) -> Bounds {
     let mut bounds = Bounds::EMPTY;
     for axis in 0..3 {
-        bounds.min[axis] = f32x16::load_array_ref(simd, &node.min[axis]).reduce_min();
-        bounds.max[axis] = f32x16::load_array_ref(simd, &node.max[axis]).reduce_max();
+        bounds.min[axis] = f32x16::load_array_ref(simd, &node.min[axis]).minimum();
+        bounds.max[axis] = f32x16::load_array_ref(simd, &node.max[axis]).maximum();
     }
     bounds
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod band;
 mod elastic;
+pub(crate) mod extremes;
 pub(crate) mod gather;
 pub(crate) mod lanes;
 pub(crate) mod threads;
@@ -9,6 +10,7 @@ pub(crate) mod threads;
 use fearless_simd::Level;
 
 use self::elastic::Elastic;
+use self::threads::Threads;
 use super::contact::cpu::Contacts;
 use super::contact::marks::MAY_CROSS;
 use super::contact::response::block::Block;
@@ -20,8 +22,7 @@ use super::state::State;
 use crate::stats::{Stats, Step, Stopwatch};
 
 pub(crate) struct CpuSolver {
-    /// Only where several threads pay.
-    pool: Option<rayon::ThreadPool>,
+    threads: Threads,
     stepper: Stepper,
 }
 
@@ -40,20 +41,19 @@ struct Stepper {
 
 impl CpuSolver {
     pub fn new(frame: &Frame, state: &State) -> Self {
-        let (pool, level) = (threads::pool(frame), Level::new());
-        let threads = pool.as_ref().map_or(1, rayon::ThreadPool::current_num_threads);
-        let integrator = Integrator::new(frame, state, threads);
+        let (threads, level) = (Threads::new(frame), Level::new());
+        let integrator = Integrator::new(frame, state, threads.count());
         let stepper = Stepper {
             level,
             elastic: Elastic::new(level, frame, &integrator),
+            contacts: Contacts::new(level, frame, integrator.share),
             integrator,
             tethers: Tethers::default(),
-            contacts: Contacts::new(level, frame),
             blocks: Vec::new(),
             seen: None,
             marks: vec![0; frame.model.blocks() * lanes::WIDTH],
         };
-        Self { pool, stepper }
+        Self { threads, stepper }
     }
 
     /// Simulates one frame, and leaves the result in `state`.
@@ -61,10 +61,8 @@ impl CpuSolver {
         for (ours, &marks) in self.stepper.marks.iter_mut().zip(&state.marks) {
             *ours = (marks & MAY_CROSS).into();
         }
-        let stats = match &self.pool {
-            Some(pool) => pool.install(|| self.stepper.step(frame)),
-            None => self.stepper.step(frame),
-        };
+        let mut stats = Stats::default();
+        self.threads.run(|| stats = self.stepper.step(frame));
         self.stepper.integrator.read(state, frame.schedule.substep());
         state
             .marks
@@ -94,12 +92,14 @@ impl Stepper {
             }
             watch.lap(Step::Forces);
             integrator.move_pins(frame, phase);
-            elastic.sweep(frame, integrator);
+            elastic.sweep(integrator);
             integrator.restrain(frame, phase);
             integrator.tether(level, tethers);
             watch.lap(Step::Stretch);
 
             let mut particles = Particles {
+                first: 0,
+                share: integrator.share,
                 positions: &integrator.positions,
                 moves: &mut integrator.moves,
                 last_moves: &integrator.last_moves,

@@ -27,10 +27,39 @@ const FIRMEST: f32 = 16.0;
 /// its mean velocity over this many frames is that low.
 const TREMOR_FRAMES: u64 = 12;
 
+/// Cloth has landed once its RMS speed is down to this share of its greatest.
+const LANDED: f32 = 0.75;
+/// Cloth in haste is then damped, at this many times the frequency of a pendulum of its own length,
+/// which is about critical for what hangs from a prop. It also beds in this many times as fast.
+const HASTY_DRAG: f32 = 3.6;
+const HASTY_BEDDING: f32 = 5.0;
+
 /// Each axis of the gust is one wave that runs across that axis, so the air does not compress.
 /// In cycles per cloth extent.
 const EDDIES: [Vec3; 3] =
     [Vec3::new(0.0, 0.83, 0.61), Vec3::new(1.13, 0.0, -0.71), Vec3::new(0.67, -0.47, 0.0)];
+
+/// How far cloth has come on its way to rest, when nothing but the rest matters.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Haste {
+    /// RMS speeds, in m/s.
+    speed: f32,
+    top_speed: f32,
+    pub has_landed: bool,
+}
+
+impl Haste {
+    /// The speed as a share of the greatest so far.
+    pub fn pace(self) -> f32 {
+        self.speed / self.top_speed
+    }
+
+    fn observe(&mut self, speed: f32) -> bool {
+        (self.speed, self.top_speed) = (speed, self.top_speed.max(speed));
+        self.has_landed |= speed < LANDED * self.top_speed;
+        self.has_landed
+    }
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Air {
@@ -43,6 +72,9 @@ pub(crate) struct Air {
     pub pressure: f32,
     pub skin_friction: f32,
     pub stilling: f32,
+    /// The rate at which all velocity decays, in 1/s.
+    pub drag: f32,
+    pub haste: Option<Haste>,
     /// For how many seconds the cloth has been calm and undisturbed.
     pub calm: f32,
     /// The particles as they lately were, with that frame's number, and whether they had got nowhere.
@@ -64,13 +96,20 @@ impl Air {
         self.pressure = 0.5 * settings.air_density * PRESSURE;
         self.skin_friction = 0.5 * settings.air_density * SKIN_FRICTION;
 
-        let is_calm = self.is_calm(state, CALM * extent);
-        self.calm = if is_calm && self.wind == Vec3::ZERO { self.calm + FRAME } else { 0.0 };
+        let squares: f32 = state.velocities.iter().map(|v| v.length_squared()).sum();
+        let speed = (squares / state.velocities.len() as f32).sqrt();
+        let hurries = self.haste.as_mut().is_some_and(|haste| haste.observe(speed));
+        let swing = (settings.gravity.length() / extent).sqrt();
+        self.drag = if hurries { settings.drag.max(HASTY_DRAG * swing) } else { settings.drag };
+
+        let is_calm = self.gets_nowhere(state, CALM * extent) || speed < CALM * extent;
+        let bedding = if hurries { HASTY_BEDDING * FRAME } else { FRAME };
+        self.calm = if is_calm && self.wind == Vec3::ZERO { self.calm + bedding } else { 0.0 };
         let firmness = (self.calm / BEDDING_TIME).exp2().min(FIRMEST);
         self.stilling = STILLING * firmness * settings.air_density.min(1.0);
     }
 
-    fn is_calm(&mut self, state: &State, speed: f32) -> bool {
+    fn gets_nowhere(&mut self, state: &State, speed: f32) -> bool {
         let (most, (then, frame)) =
             (state.positions.len() as f32 * speed * speed, &mut self.lately);
         if then.is_empty() || state.frame >= *frame + TREMOR_FRAMES {
@@ -80,6 +119,6 @@ impl Air {
             then.clone_from(&state.positions);
             *frame = state.frame;
         }
-        self.gets_nowhere || state.velocities.iter().map(|v| v.length_squared()).sum::<f32>() < most
+        self.gets_nowhere
     }
 }

@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 use glam::Vec3A;
 
 use crate::solver::cpu::band::{Field, Layout, Line, parts};
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::gather::{Packed, Slots};
 use crate::solver::cpu::lanes::{Floats, Lanes, Row, TINY, Vector3, Vectors, WIDTH};
 use crate::solver::frame::Frame;
@@ -199,7 +200,7 @@ impl<F> Fold<F> {
     {
         let angle = atan2(self.sine, self.cosine);
         let turns = ((angle - last) * (1.0 / TAU)).round_ties_even();
-        turns.mul_add(-TAU, angle).max(-1.5 * PI).min(1.5 * PI)
+        turns.mul_add(-TAU, angle).greater(-1.5 * PI).lesser(1.5 * PI)
     }
 
     /// The force on each particle per unit of its gradient, given how the spokes last moved.
@@ -213,7 +214,7 @@ impl<F> Fold<F> {
         let Spring { rest_angle, stiffness, viscosity, leverage, angle } = spring;
         let moment = stiffness.mul_add(angle - rest_angle, viscosity * turning);
         // A crushed triangle must not make its hinge stiffer than the time step allows.
-        -moment * leverage / (at_c.length_squared() + at_d.length_squared()).max(leverage)
+        -moment * leverage / (at_c.length_squared() + at_d.length_squared()).greater(leverage)
     }
 }
 
@@ -221,7 +222,7 @@ impl<F> Fold<F> {
 #[inline(always)]
 fn atan2<S: Simd, F: Lanes<S>>(y: F, x: F) -> F {
     let (rise, run) = (y.abs(), x.abs());
-    let slope = rise.min(run) / (rise.max(run) + TINY);
+    let slope = rise.lesser(run) / (rise.greater(run) + TINY);
     let square = slope * slope;
     let series = square.mul_add(0.020_835_1, -0.085_133).mul_add(square, 0.180_141);
     let octant = slope * series.mul_add(square, -0.330_299_5).mul_add(square, 0.999_866);

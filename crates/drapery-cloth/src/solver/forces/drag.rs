@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 use glam::Vec3A;
 
 use crate::solver::cpu::band::{Field, Layout, Line, parts};
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::gather::Slots;
 use crate::solver::cpu::lanes::{Lanes, Row, TINY, Vector3, WIDTH};
 use crate::solver::forces::air::Air;
@@ -105,8 +106,8 @@ fn push<S: Simd, F: Lanes<S>>(
     // No push may do more than bring the cloth to the air's speed.
     let most = mass * (1.0 / schedule.force_step());
     let pressure =
-        (swept * air.pressure).min(most) * flow.dot(normal) / (normal.length_squared() + TINY);
-    (normal * pressure).plus(flow, (swept * air.skin_friction).min(most * 0.5)) * 0.25
+        (swept * air.pressure).lesser(most) * flow.dot(normal) / (normal.length_squared() + TINY);
+    (normal * pressure).plus(flow, (swept * air.skin_friction).lesser(most * 0.5)) * 0.25
 }
 
 #[inline(always)]

@@ -144,7 +144,7 @@ impl Buffers {
             pressure: air.pressure,
             skin_friction: air.skin_friction,
             stilling: air.stilling,
-            drag: settings.drag,
+            drag: air.drag,
             grab_force: frame.holds.grab_force,
             ..self.params
         };

@@ -19,7 +19,7 @@ use self::buffers::Buffers;
 use self::kernels::Kernel;
 pub use self::kernels::Kernels;
 use self::mirror::Mirror;
-use self::source::{GROUP, PieceParams};
+use self::source::{GROUP, MOST_ITEMS, PieceParams};
 use crate::error::Error;
 use crate::solver::contact::BROAD_PHASE_INTERVAL;
 use crate::solver::frame::Frame;
@@ -62,10 +62,10 @@ struct Output {
 impl Run {
     fn new(kernels: &Kernels, frame: &Frame, state: &State) -> Result<Self, Error> {
         let model = &frame.model;
-        let most =
-            GROUP as usize * kernels.device.limits().max_compute_workgroups_per_dimension as usize;
-        if model.hinges.len().max(model.triangles.len()).max(model.vertices.len()) > most {
-            return Err(Error::Gpu(format!("it has over {most} vertices, triangles or hinges")));
+        let items = model.hinges.len().max(model.triangles.len()).max(model.vertices.len());
+        if items > MOST_ITEMS as usize {
+            let cause = format!("it has over {MOST_ITEMS} vertices, triangles or hinges");
+            return Err(Error::Gpu(cause));
         }
         let mut buffers = Buffers::new(kernels, frame, state)?;
         // As if a frame had just ended on an even substep, so that the outputs can be filled.

@@ -12,6 +12,8 @@ use crate::tree::LANES;
 
 /// Threads per workgroup, in general and in the sweep.
 pub(super) const GROUP: u32 = 64;
+/// The most items that a dispatch can have a thread for.
+pub(super) const MOST_ITEMS: u32 = GROUP * u16::MAX as u32;
 const TILE_GROUP: u32 = 128;
 /// Particles in a tile and its halo, plus the spare: as many as fit in 16 KiB, WebGPU's least.
 pub(super) const TILE_SLOTS: u32 = 680;
@@ -37,7 +39,7 @@ const TIGHT_PER_PARTICLE: u32 = 16;
 const FEWEST_TIGHT: u32 = 1 << 14;
 
 /// The atomic counters of the whole cloth, and then those of each particle, with their lengths.
-const OF_CLOTH: [(&str, u32); 9] = [
+const OF_CLOTH: [(&str, u32); 10] = [
     ("PAIR_COUNT", 1),
     ("BROAD_PHASE_DUE", 1),
     ("FASTEST", 2),
@@ -48,6 +50,8 @@ const OF_CLOTH: [(&str, u32); 9] = [
     ("SELF_CONTACTS", 1),
     ("COLLIDER_CONTACTS", 1),
     ("SEARCHES", 1),
+    // Two boxes for each 4096 triangles.
+    ("UPPER_BOXES", 12 * MOST_ITEMS.div_ceil(4096)),
 ];
 const OF_PARTICLE: [(&str, u32); 4] =
     [("SUM", 3), ("LONGEST_TERM", 1), ("CROWDS", 4), ("MARKS", 1)];

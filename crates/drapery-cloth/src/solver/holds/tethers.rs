@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::gather::{Packed, Slots};
 use crate::solver::cpu::lanes::{Row, WIDTH};
 use crate::topology::geodesic::Nearest;
@@ -62,7 +63,7 @@ pub(crate) fn pull<S: Simd>(
         let from = Packed::load(simd, positions) - batch.anchors.gather(simd, anchors, 0);
         let (line, length) = ((from + proposed).unpack(), batch.length.load(simd));
         if line.length_squared().simd_gt(length * length).any_true() {
-            let reach = line.length().max(length);
+            let reach = line.length().greater(length);
             *moves = (proposed - (line * ((reach - length) / reach)).pack()).to_array();
         }
     }

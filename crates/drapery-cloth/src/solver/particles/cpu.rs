@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch};
 use glam::{Vec3, Vec3A};
 
 use crate::solver::cpu::lanes::WIDTH;
-use crate::solver::cpu::threads::each;
+use crate::solver::cpu::threads::{each, share};
 use crate::solver::forces::FORCE_SMOOTHING;
 use crate::solver::forces::air::{STILLING_GROWTH, STILLING_SPEED};
 use crate::solver::frame::Frame;
@@ -54,7 +54,7 @@ impl Integrator {
                 .collect()
         };
         Self {
-            share: zeros.len().div_ceil(threads).next_multiple_of(WIDTH),
+            share: share(zeros.len(), threads),
             positions: padded(&|particle| state.positions[particle]),
             moves: zeros.clone(),
             remainders: padded(&|particle| -state.velocities[particle] * dt),
@@ -89,11 +89,12 @@ impl Integrator {
         each(self.spans(), &|span: Span| dispatch!(level, _ => span.advance(frame)));
     }
 
-    /// Takes in the latest forces, and gravity. See [`FORCE_SMOOTHING`].
-    pub fn apply_forces(&mut self, level: Level, frame: &Frame, forces: &[Vec3A]) {
-        let forces = forces.chunks(self.share);
-        each(self.spans().zip(forces), &|(span, forces): (Span, &[Vec3A])| {
+    /// Takes in gravity and the latest forces, which it leaves zero. See [`FORCE_SMOOTHING`].
+    pub fn apply_forces(&mut self, level: Level, frame: &Frame, forces: &mut [Vec3A]) {
+        let forces = forces.chunks_mut(self.share);
+        each(self.spans().zip(forces), &|(span, forces): (Span, &mut [Vec3A])| {
             dispatch!(level, _ => span.apply_forces(frame, forces));
+            forces.fill(Vec3A::ZERO);
         });
     }
 
@@ -156,7 +157,7 @@ impl Span<'_> {
     #[inline(always)]
     fn advance(self, frame: &Frame) {
         let dt = frame.schedule.substep();
-        let (drag, most) = ((frame.settings.drag * dt).min(1.0), most_stilled(frame));
+        let (drag, most) = ((frame.air.drag * dt).min(1.0), most_stilled(frame));
         let Self { positions, moves, remainders, last_moves, pushes, decay, .. } = self;
         let count = 4 * positions.len();
         let [positions, moves, remainders, last_moves, pushes, decay] =
@@ -192,7 +193,7 @@ impl Span<'_> {
             return;
         }
         let most = Vec3A::splat(most_stilled(frame));
-        let spare = (1.0 - frame.settings.drag * dt).max(0.0);
+        let spare = (1.0 - frame.air.drag * dt).max(0.0);
         for ((step, decay), last) in self.moves.iter_mut().zip(self.decay).zip(&*self.last_moves) {
             let stilling = frame.air.stilling * dt / (STILLING_SPEED * dt + last.length());
             let latest = Vec3A::splat((stilling * dt).min(spare));

@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3A, Vec4};
 
 use super::{IMMOBILE, LEAST_YARN_LEVERAGE, SHEAR_LIMIT};
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::gather::{Packed, Slots};
 use crate::solver::cpu::lanes::{Floats, Row, TINY, Vectors};
 use crate::topology::Quad;
@@ -218,13 +219,15 @@ impl<S: Simd> Progress<S> {
         let cosine = u.dot(v);
         let apart = mobility[0].load(simd).mul_add(v.length_squared(), IMMOBILE);
         let apart = mobility[1].load(simd).mul_add(u.length_squared(), apart);
-        let mobility =
-            coupling.load(simd).mul_add(cosine + cosine, apart).max(apart * LEAST_YARN_LEVERAGE);
+        let mobility = coupling
+            .load(simd)
+            .mul_add(cosine + cosine, apart)
+            .greater(apart * LEAST_YARN_LEVERAGE);
 
         let strain = cosine - rest.load(simd);
         let (half, compliance) = (mobility * 0.5, compliance.load(simd));
-        let kept = strain * (compliance - half).max(0.0) / (compliance + half);
-        let impulse = (kept.max(-SHEAR_LIMIT).min(SHEAR_LIMIT) - strain) / mobility;
+        let kept = strain * (compliance - half).greater(0.0) / (compliance + half);
+        let impulse = (kept.greater(-SHEAR_LIMIT).lesser(SHEAR_LIMIT) - strain) / mobility;
         self.yarns = [v * impulse, u * impulse];
     }
 
@@ -251,7 +254,7 @@ impl Yarn {
     fn impulse<S: Simd>(&self, simd: S, yarn: Vectors<S>, limit: &Row) -> Vectors<S> {
         let (length, limit): (Floats<S>, _) = (yarn.length(), limit.load(simd));
         let strain = length - 1.0;
-        let kept = (strain * self.kept.load(simd)).max(-limit).min(limit);
+        let kept = (strain * self.kept.load(simd)).greater(-limit).lesser(limit);
         yarn * ((kept - strain) / self.mobility.load(simd).mul_add(length, TINY))
     }
 }

@@ -7,6 +7,7 @@ use glam::{UVec2, Vec2};
 use super::cpu::share_kept;
 use super::{LEAST_YARN_LEVERAGE, SHEAR_LIMIT};
 use crate::solver::cpu::band::{Field, Layout, Line, Part, Wide, load, parts};
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::lanes::Vector3;
 use crate::topology::Grid;
 use crate::topology::grids::CORNERS;
@@ -138,7 +139,7 @@ impl<S: Simd> Cell<S> {
         let (yarn, rest) = (self.between(SIDES[side]), sweep.cell[side / 2]);
         let (length, limit) = (yarn.length(), sweep.strain_limit * rest);
         let stretch = length - rest;
-        let change = (stretch * kept).max(-limit).min(limit) - stretch;
+        let change = (stretch * kept).greater(-limit).lesser(limit) - stretch;
         self.part(SIDES[side], yarn, change * mass / (length + SMALL));
     }
 
@@ -150,13 +151,13 @@ impl<S: Simd> Cell<S> {
         // This is `scale` times the cosine between warp and weft.
         let strain = (squares[0] - squares[1]) * 0.5;
         let least = LEAST_YARN_LEVERAGE * sweep.cell.length_squared();
-        let mobility = (b + c).mul_add(squares[1].max(least), SMALL);
-        let mobility = (a + d).mul_add(squares[0].max(least), mobility);
+        let mobility = (b + c).mul_add(squares[1].greater(least), SMALL);
+        let mobility = (a + d).mul_add(squares[0].greater(least), mobility);
 
-        let soft = mobility.mul_add(0.5, sweep.shear_compliance * scale * scale).max(mobility);
+        let soft = mobility.mul_add(0.5, sweep.shear_compliance * scale * scale).greater(mobility);
         let (mass, limit) = (mobility.recip(), SHEAR_LIMIT * scale);
-        let relief = (strain / soft).max((strain - limit) * mass);
-        let relief = relief.min((strain + limit) * mass) * present;
+        let relief = (strain / soft).greater((strain - limit) * mass);
+        let relief = relief.lesser((strain + limit) * mass) * present;
         self.part([0, 3], rising, -relief);
         self.part([2, 1], falling, relief);
     }

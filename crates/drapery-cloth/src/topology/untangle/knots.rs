@@ -9,6 +9,7 @@ use glam::Vec3A;
 use super::contours::Contours;
 use super::effort::Effort;
 use super::{Escapes, Passage, Pull, Scene, effort, label};
+use crate::order::sort_by_key;
 
 /// A particle on this many sheets of contours is knotted.
 const CROWDED: u32 = 3;
@@ -47,7 +48,7 @@ pub(super) fn unfold(scene: Scene, contours: &Contours, effort: &Effort, escapes
         .map(|[a, _]| region_of(a))
         .collect();
     let mut crossed: Vec<u32> = (0..model.spare()).filter(|&p| region_of(p).is_some()).collect();
-    crossed.sort_by_key(|&particle| region_of(particle));
+    sort_by_key(&mut crossed, |&particle| region_of(particle).map_or(0, u64::from));
 
     for knot in crossed.chunk_by(|&a, &b| region_of(a) == region_of(b)) {
         let share = knot.iter().copied().filter(knotted).count() as f32 / knot.len() as f32;

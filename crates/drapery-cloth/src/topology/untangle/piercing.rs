@@ -31,14 +31,12 @@ impl Piercing {
 pub(super) fn piercings(ours: [Vec3; 3], theirs: [Vec3; 3]) -> impl Iterator<Item = Piercing> {
     let [a, b, c] = theirs.map(DVec3::from);
     let normal = (b - a).cross(c - a);
-    let height = |point: Vec3| match theirs.contains(&point) {
-        true => 0.0,
-        false => normal.dot(DVec3::from(point) - a),
-    };
-    let heights = ours.map(height);
+    let height = |corner: usize| normal.dot(DVec3::from(ours[corner]) - a);
+    let heights = [height(0), height(1), height(2)];
     (0..3).filter_map(move |corner| {
         let (start, end) = (heights[corner], heights[(corner + 1) % 3]);
-        if start * end >= 0.0 {
+        let is_shared = |corner: usize| theirs.contains(&ours[corner % 3]);
+        if start * end >= 0.0 || is_shared(corner) || is_shared(corner + 1) {
             return None;
         }
         let [from, to] = [corner, (corner + 1) % 3].map(|k| DVec3::from(ours[k]));

@@ -12,6 +12,7 @@ use super::piercing::{barycentric, unit_normal};
 use super::{Escapes, PASSAGES, Passage, Pull, Scene, effort, knots};
 use crate::Ray;
 use crate::colliders::Solids;
+use crate::order::{float_key, sort_by_key};
 use crate::solver::frame::Frame;
 
 /// A part that was being drawn through in the last frame counts for this share of its weight, so
@@ -136,7 +137,7 @@ impl Sides {
             }
         }
         // An edge may pass through twice. Each end is on the side that the nearer crossing says.
-        seeds.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sort_by_key(&mut seeds, |seed| float_key(seed.0));
         seeds.into_iter().for_each(|(_, particle, part)| self.reach(scene, particle, part));
     }
 

@@ -67,6 +67,10 @@ fn plan(@builtin(global_invocation_id) id: vec3u) {
         atomicAdd(&counters[BROAD_PHASES], 1u);
     }
 
+    for (var k = particle; k < upper_box(0u, at.triangle_count - 1u) + 12u - UPPER_BOXES; k += at.particles) {
+        atomicStore(&counters[UPPER_BOXES + k], 0u);
+    }
+
     var normals = vec3f();
     let triangles = uses(at.triangle_starts, particle);
     for (var k = triangles.x; k < triangles.y; k++) {
@@ -98,6 +102,40 @@ fn box_at(level: u32, node: u32) -> Bounds {
 fn store_box(level: u32, node: u32, bounds: Bounds, flatness: f32) {
     state[box_index(level, node)] = vec4(bounds.low, flatness);
     state[box_index(level, node) + 1u] = vec4(bounds.high, 0.0);
+}
+
+// Two more levels lie above the parents. Many workgroups merge into each of their boxes, so these are
+// counters, which hold `-low` and `high` as integers that sort as the floats do.
+fn upper_span(level: u32) -> u32 {
+    return (LANES * LANES * LANES) << (4u * level);
+}
+
+fn upper_box(level: u32, triangle: u32) -> u32 {
+    return UPPER_BOXES + 6u * (2u * (triangle / upper_span(level)) + level);
+}
+
+fn sortable(values: vec3f) -> vec3u {
+    let bits = bitcast<vec3u>(values);
+    return select(bits | vec3(0x80000000u), ~bits, bits >= vec3(0x80000000u));
+}
+
+fn merge_upward(triangle: u32, bounds: Bounds) {
+    for (var k = 0u; k < 6u; k++) {
+        let index = upper_box(k / 3u, triangle) + k % 3u;
+        atomicMax(&counters[index], sortable(-bounds.low)[k % 3u]);
+        atomicMax(&counters[index + 3u], sortable(bounds.high)[k % 3u]);
+    }
+}
+
+fn three_counters(first: u32) -> vec3u {
+    return vec3(atomicLoad(&counters[first]), atomicLoad(&counters[first + 1u]), atomicLoad(&counters[first + 2u]));
+}
+
+// Whether a box of an upper level starts at `triangle` and misses `bounds`.
+fn misses_from(level: u32, triangle: u32, bounds: Bounds) -> bool {
+    let index = upper_box(level, triangle);
+    return triangle % upper_span(level) == 0u
+        && (any(three_counters(index) < sortable(-bounds.high)) || any(three_counters(index + 3u) < sortable(bounds.low)));
 }
 
 fn is_smooth(triangle: u32) -> bool {
@@ -139,6 +177,7 @@ fn refit(@builtin(workgroup_id) parent: vec3u, @builtin(local_invocation_index) 
             whole = merged(whole, leaf_boxes[k]);
         }
         store_box(2u, parent.x, whole, 0.0);
+        merge_upward(parent.x * LANES * LANES, whole);
     }
 }
 
@@ -164,6 +203,14 @@ fn find_pairs(@builtin(global_invocation_id) id: vec3u) {
     // Looks at later triangles only, and steps over each node that is out of reach.
     var other = triangle + 1u;
     while other < at.triangle_count {
+        if misses_from(1u, other, bounds) {
+            other += upper_span(1u);
+            continue;
+        }
+        if misses_from(0u, other, bounds) {
+            other += upper_span(0u);
+            continue;
+        }
         let leaf = other / LANES;
         if !overlap(bounds, box_at(2u, leaf / LANES)) {
             other = (leaf / LANES + 1u) * LANES * LANES;

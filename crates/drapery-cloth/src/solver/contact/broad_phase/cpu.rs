@@ -1,127 +1,167 @@
 //! The tree of boxes round the triangles' paths, and walking it.
 
-use fearless_simd::prelude::*;
+use std::ops::Range;
 
-use super::pairs::Candidates;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use super::pairs::{Candidates, Sieve};
 use super::paths::Paths;
-use super::smooth::{Leaf, Smoothness};
+use super::smooth::{Leaf, Smoothness, sound_areas};
 use crate::solver::contact::response::cpu::Particles;
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::gather::Slots;
 use crate::solver::cpu::lanes::{Row, Vectors, WIDTH, bounds_of, overlapping};
+use crate::solver::cpu::threads::{self, each};
 use crate::solver::frame::Frame;
 use crate::topology::Model;
 use crate::tree::{Bounds, LANES, Node, Tree, set_bits};
 
+/// Pairs crowd where the cloth folds, so with several threads there are this many sieves for each.
+const SIEVES_PER_THREAD: usize = 4;
+
 pub(crate) struct BroadPhase {
+    level: Level,
     pub candidates: Candidates,
     pub paths: Paths,
     /// The triangles, eight at a time.
     pub corners: Vec<Slots<3>>,
-    /// What their gaps add to their boxes.
-    gaps: Vec<Row>,
+    /// What their gaps add to their boxes, and their [`sound_areas`].
+    sizes: Vec<[Row; 2]>,
     tree: Tree,
     smoothness: Smoothness,
+    sieves: Vec<Sieve>,
+    /// Per leaf: the triangles that may meet a collider along their paths.
+    exposed: Vec<u16>,
+    /// The leaves that each thread takes.
+    share: usize,
 }
 
 impl BroadPhase {
-    pub fn new(model: &Model) -> Self {
+    /// Each thread has a `share` of the particles.
+    pub fn new(level: Level, model: &Model, share: usize) -> Self {
         let gap = |triangle: &[u32; 3]| {
             let materials = triangle.iter().map(|&particle| model.materials[particle as usize]);
             materials.map(|it| it.collider_gap.max(0.5 * it.self_gap)).fold(0.0, f32::max)
         };
         // So much less than nothing leaves an unused lane's box empty.
-        let gaps = |some| Row::of(some, Bounds::EMPTY.max.x, gap);
+        let sizes = |some| [Row::of(some, Bounds::EMPTY.max.x, gap), sound_areas(model, some)];
+        let (threads, leaves) =
+            (model.rest.len().div_ceil(share), model.triangles.len().div_ceil(LANES));
+        let sieves = if threads > 1 { SIEVES_PER_THREAD * threads } else { 1 };
         Self {
+            level,
             candidates: Candidates::new(model.blocks()),
-            paths: Paths::new(model.blocks()),
+            paths: Paths::new(model.rest.len()),
             corners: model.triangle_batches().map(|it| Slots::of(it, it[0][0], |&t| t)).collect(),
-            gaps: model.triangle_batches().map(gaps).collect(),
+            sizes: model.triangle_batches().map(sizes).collect(),
             tree: Tree::new(model.triangles.len()),
             smoothness: Smoothness::new(model, model.blocks()),
+            sieves: (0..sieves).map(|_| Sieve::default()).collect(),
+            exposed: vec![0; leaves],
+            share: threads::share(model.triangles.len(), threads) / LANES,
         }
     }
 
     /// Plans new paths from the moves last watched, and lists the pairs that may touch along them.
-    #[inline(always)]
-    pub fn run<S: Simd>(&mut self, simd: S, frame: &Frame, particles: &Particles) {
-        self.paths.plan(simd, frame, particles);
-        self.refit(simd, frame.settings.self_collision);
-        self.candidates.clear();
+    pub fn run(&mut self, frame: &Frame, particles: &Particles) {
+        let (level, model) = (self.level, &frame.model);
+        self.paths.plan(level, frame, particles);
+        self.refit(frame.settings.self_collision);
+        let Self { candidates, paths, corners, tree, smoothness, sieves, .. } = self;
         if frame.settings.self_collision {
-            self.smoothness.find_creases(simd, &frame.model, &self.paths);
-            self.find_pairs(simd, &frame.model);
+            dispatch!(level, simd => smoothness.find_creases(simd, model, corners, paths));
+            let (parents, count) = (tree.levels[1].len(), sieves.len());
+            let leaves = (&*tree, &smoothness.leaves[..]);
+            each(sieves.iter_mut().enumerate(), &|(k, sieve): (usize, &mut Sieve)| {
+                let parents = k * parents / count..(k + 1) * parents / count;
+                dispatch!(level, simd => find_pairs(simd, model, (leaves, paths), parents, sieve));
+            });
         }
+        candidates.collect(sieves);
     }
 
-    /// Each leaf with the mask of its triangles that may meet a collider along their paths.
-    #[inline(always)]
-    pub fn find_exposed<S: Simd>(&self, simd: S, frame: &Frame, mut found: impl FnMut(usize, u16)) {
+    pub fn find_exposed(&mut self, frame: &Frame) {
         let (colliders, swept) = (&frame.obstacles.tree, self.paths.swept());
-        for (leaf, node) in self.tree.levels[0].iter().enumerate() {
-            let (bounds, mut exposed) = (self.tree.leaf_bounds(leaf).swept(swept), 0);
-            for (other, facets) in colliders.walk(
-                #[inline(always)]
-                |node| overlapping(simd, node, bounds),
-            ) {
-                for lane in set_bits(facets) {
-                    let facet = colliders.levels[0][other].child(lane);
-                    exposed |= overlapping(simd, node, facet.swept(-swept));
-                }
-                if exposed == u16::MAX {
-                    break;
-                }
-            }
-            found(leaf, exposed);
-        }
-    }
-
-    #[inline(always)]
-    fn refit<S: Simd>(&mut self, simd: S, self_collision: bool) {
-        self.smoothness.clear();
-        for (batch, (corners, gaps)) in self.corners.iter().zip(&self.gaps).enumerate() {
-            let (starts, margins) = corners.corners_with_extra(simd, &self.paths.starts);
-            let (ends, _) = corners.corners_with_extra(simd, &self.paths.ends);
-            let reach = margins[0].max(margins[1]).max(margins[2]) + gaps.load(simd);
-            let (mut low, mut high) = (starts[0], starts[0]);
-            for point in [starts[1], starts[2], ends[0], ends[1], ends[2]] {
-                (low, high) = (low.min(point), high.max(point));
-            }
-            let grown = Vectors { x: reach, y: reach, z: reach };
-            let (leaf, half) = (&mut self.tree.levels[0][batch * WIDTH / LANES], batch % 2);
-            (low - grown).store_half(&mut leaf.min, half);
-            (high + grown).store_half(&mut leaf.max, half);
-            if self_collision {
-                self.smoothness.add(simd, batch, corners, [starts, ends]);
-            }
-        }
-        self.tree.refit_parents(
-            #[inline(always)]
-            |node: &Node| bounds_of(simd, node),
-        );
-    }
-
-    #[inline(always)]
-    fn find_pairs<S: Simd>(&mut self, simd: S, model: &Model) {
-        let Self { candidates, tree, smoothness: Smoothness { leaves, .. }, paths, .. } = self;
-        for (parent, ours) in tree.levels[1].iter().enumerate() {
-            let bounds = bounds_of(simd, ours);
-            let near = tree.walk_parents(
-                #[inline(always)]
-                |node| overlapping(simd, node, bounds),
-            );
-            for (others, mask) in near {
-                for lane in set_bits(if others < parent { 0 } else { mask }) {
-                    let (other, bounds) =
-                        (others * LANES + lane, tree.levels[1][others].child(lane));
-                    let earlier = if others == parent { u16::MAX >> (15 - lane) } else { u16::MAX };
-                    for leaf in set_bits(overlapping(simd, ours, bounds) & earlier) {
-                        let pair = [parent * LANES + leaf, other];
-                        pair_up(simd, model, (tree, leaves), pair, candidates);
+        let shares = self.exposed.chunks_mut(self.share).enumerate();
+        each(shares, &|(share, masks): (usize, &mut [u16])| {
+            dispatch!(self.level, simd => for (leaf, exposed) in (share * self.share..).zip(masks) {
+                let (node, bounds) = (&self.tree.levels[0][leaf], self.tree.leaf_bounds(leaf));
+                let bounds = bounds.swept(swept);
+                *exposed = 0;
+                let near = colliders.walk(#[inline(always)] |node| overlapping(simd, node, bounds));
+                for (other, facets) in near {
+                    for lane in set_bits(facets) {
+                        let facet = colliders.levels[0][other].child(lane);
+                        *exposed |= overlapping(simd, node, facet.swept(-swept));
+                    }
+                    if *exposed == u16::MAX {
+                        break;
                     }
                 }
+            });
+        });
+    }
+
+    /// The lanes of a batch of triangles that may meet a collider along their paths.
+    #[inline(always)]
+    pub fn exposed(&self, batch: usize) -> u16 {
+        self.exposed[batch / 2] >> (batch % 2 * WIDTH) & 0xff
+    }
+
+    fn refit(&mut self, self_collision: bool) {
+        let Self { level, paths, corners, sizes, tree, smoothness, share, .. } = self;
+        let leaves = tree.levels[0].chunks_mut(*share).zip(smoothness.leaves.chunks_mut(*share));
+        let batches = corners.chunks(2 * *share).zip(sizes.chunks(2 * *share));
+        type Share<'a> = ((&'a mut [Node], &'a mut [Leaf]), (&'a [Slots<3>], &'a [[Row; 2]]));
+        each(leaves.zip(batches), &|((nodes, leaves), (corners, sizes)): Share| {
+            let batches = corners.iter().zip(sizes).enumerate();
+            dispatch!(*level, simd => for (batch, (corners, [gaps, sound])) in batches {
+                let (starts, margins) = corners.corners_with_extra(simd, &paths.starts);
+                let (ends, _) = corners.corners_with_extra(simd, &paths.ends);
+                let reach = margins[0].greater(margins[1]).greater(margins[2]) + gaps.load(simd);
+                let (mut low, mut high) = (starts[0], starts[0]);
+                for point in [starts[1], starts[2], ends[0], ends[1], ends[2]] {
+                    (low, high) = (low.min(point), high.max(point));
+                }
+                let grown = Vectors { x: reach, y: reach, z: reach };
+                (low - grown).store_half(&mut nodes[batch / 2].min, batch % 2);
+                (high + grown).store_half(&mut nodes[batch / 2].max, batch % 2);
+                if self_collision {
+                    leaves[batch / 2].fit(batch % 2, [starts, ends], sound.load(simd));
+                }
+            });
+        });
+        dispatch!(*level, simd => tree.refit_parents(#[inline(always)] |node| bounds_of(simd, node)));
+    }
+}
+
+/// Sifts the pairs that the leaves of some `parents` make with themselves and with later ones.
+#[inline(always)]
+fn find_pairs<S: Simd>(
+    simd: S,
+    model: &Model,
+    (leaves @ (tree, _), paths): ((&Tree, &[Leaf]), &Paths),
+    parents: Range<usize>,
+    sieve: &mut Sieve,
+) {
+    for parent in parents.clone() {
+        let ours = &tree.levels[1][parent];
+        let bounds = bounds_of(simd, ours);
+        let near = tree.walk_parents(
+            #[inline(always)]
+            |node| overlapping(simd, node, bounds),
+        );
+        for (others, mask) in near {
+            for lane in set_bits(if others < parent { 0 } else { mask }) {
+                let (other, bounds) = (others * LANES + lane, tree.levels[1][others].child(lane));
+                let earlier = if others == parent { u16::MAX >> (15 - lane) } else { u16::MAX };
+                for leaf in set_bits(overlapping(simd, ours, bounds) & earlier) {
+                    pair_up(simd, model, leaves, [parent * LANES + leaf, other], sieve);
+                }
             }
-            candidates.sift(simd, model, paths, parent + 1 == tree.levels[1].len());
         }
+        sieve.sift(simd, model, paths, parent + 1 == parents.end);
     }
 }
 
@@ -132,7 +172,7 @@ fn pair_up<S: Simd>(
     model: &Model,
     (tree, smooth): (&Tree, &[Leaf]),
     [leaf, other]: [usize; 2],
-    candidates: &mut Candidates,
+    sieve: &mut Sieve,
 ) {
     let (ours, theirs) = (&tree.levels[0][leaf], &tree.levels[0][other]);
     let neighbours = model.neighbours[leaf].iter().find(|known| known.leaf as usize == other);
@@ -149,7 +189,7 @@ fn pair_up<S: Simd>(
             found &= !(neighbours.near[lane] & their_side.facing_like(simd, our_side, lane));
         }
         for theirs in set_bits(found) {
-            candidates.propose([leaf * LANES + lane, other * LANES + theirs]);
+            sieve.propose([leaf * LANES + lane, other * LANES + theirs]);
         }
     }
 }

@@ -5,6 +5,7 @@ use glam::Vec3A;
 
 use super::paths::Paths;
 use crate::solver::contact::closest::cpu::{Features, closest};
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::gather::Slots;
 use crate::solver::cpu::lanes::{Floats, Row, Rows, TINY, Vectors, WIDTH, bits};
 use crate::topology::Model;
@@ -50,23 +51,16 @@ impl Pairs {
     }
 }
 
-/// Proposals are sifted once there are this many, so that few lanes are left empty.
-const QUEUE: usize = 32 * WIDTH;
-
+/// The pairs that can come within their gap before the next broad phase.
 pub(crate) struct Candidates {
-    /// Triangles whose boxes overlap, and then their features, waiting to be sifted.
-    triangles: Vec<[usize; 2]>,
-    proposed: [Vec<[u32; 4]>; 2],
-    /// Those that can come within their gap before the next broad phase.
     kept: [Pairs; 2],
-    /// Per block: whether any of those has a particle in it.
+    /// Per block: whether any of them has a particle in it.
     involved: Vec<bool>,
 }
 
 impl Candidates {
     pub fn new(blocks: usize) -> Self {
-        let (triangles, proposed, kept) = Default::default();
-        Self { triangles, proposed, kept, involved: vec![false; blocks] }
+        Self { kept: Default::default(), involved: vec![false; blocks] }
     }
 
     /// The blocks that the pairs' particles are in.
@@ -82,11 +76,33 @@ impl Candidates {
         self.kept.iter().map(|pairs| pairs.slips.len()).sum()
     }
 
-    pub(super) fn clear(&mut self) {
-        self.kept.iter_mut().for_each(|pairs| pairs.slips.clear());
+    /// Replaces the pairs with those that the sieves have passed, and empties the sieves.
+    pub(super) fn collect(&mut self, sieves: &mut [Sieve]) {
         self.involved.fill(false);
+        for (kind, kept) in self.kept.iter_mut().enumerate() {
+            kept.slips.clear();
+            for (pair, gap) in sieves.iter_mut().flat_map(|sieve| sieve.passed[kind].drain(..)) {
+                kept.add(pair, gap);
+                pair.iter().for_each(|&particle| self.involved[particle as usize / WIDTH] = true);
+            }
+        }
     }
+}
 
+/// Proposals are sifted once there are this many, so that few lanes are left empty.
+const QUEUE: usize = 32 * WIDTH;
+
+#[derive(Default)]
+#[repr(align(128))] // Threads must not share a cache line.
+pub(super) struct Sieve {
+    /// Triangles whose boxes overlap, and then their features, waiting to be sifted.
+    triangles: Vec<[usize; 2]>,
+    proposed: [Vec<[u32; 4]>; 2],
+    /// Each with its gap.
+    passed: [Vec<([u32; 4], f32)>; 2],
+}
+
+impl Sieve {
     /// Queues two triangles.
     #[inline(always)]
     pub(super) fn propose(&mut self, triangles: [usize; 2]) {
@@ -140,23 +156,19 @@ impl Candidates {
 
     #[inline(always)]
     fn sift_features<S: Simd>(&mut self, simd: S, paths: &Paths) {
-        for ((features, proposed), kept) in
-            Features::ALL.into_iter().zip(&mut self.proposed).zip(&mut self.kept)
+        for ((features, proposed), passed) in
+            Features::ALL.into_iter().zip(&mut self.proposed).zip(&mut self.passed)
         {
             for pairs in proposed.chunks(WIDTH) {
                 let particles = Slots::of(pairs, 0, |&pair| pair);
                 let (starts, margins) = particles.corners_with_extra(simd, &paths.starts);
                 let (ends, gaps) = particles.corners_with_extra(simd, &paths.ends);
                 let normal = closest(simd, features, starts).offset.normalize();
-                let gap = gaps[0].min(gaps[1]).min(gaps[2]).min(gaps[3]);
-                let nearest = clearance(features, along(normal, starts), margins).min(clearance(
-                    features,
-                    along(normal, ends),
-                    margins,
-                ));
+                let gap = gaps[0].lesser(gaps[1]).lesser(gaps[2]).lesser(gaps[3]);
+                let nearest = clearance(features, along(normal, starts), margins)
+                    .lesser(clearance(features, along(normal, ends), margins));
                 for lane in set_bits(bits(nearest.simd_lt(gap)) & 0xff >> (WIDTH - pairs.len())) {
-                    kept.add(pairs[lane], gap[lane]);
-                    pairs[lane].iter().for_each(|&p| self.involved[p as usize / WIDTH] = true);
+                    passed.push((pairs[lane], gap[lane]));
                 }
             }
             proposed.clear();
@@ -170,13 +182,13 @@ fn may_meet<S: Simd>(simd: S, model: &Model, paths: &Paths, pairs: &[[usize; 2]]
     let ours = Sweep::new(simd, paths, Slots::of(pairs, 0, |pair| model.triangles[pair[0]]));
     let theirs = Sweep::new(simd, paths, Slots::of(pairs, 0, |pair| model.triangles[pair[1]]));
     let ([a, b, c], [d, e, f]) = (ours.starts, theirs.starts);
-    let (between, gap) = ((a + b + c) - (d + e + f), ours.gap.min(theirs.gap));
+    let (between, gap) = ((a + b + c) - (d + e + f), ours.gap.lesser(theirs.gap));
     let mut unparted = 0xff >> (WIDTH - pairs.len());
     for axis in [between, (b - a).cross(c - a), (e - d).cross(f - d)] {
         let axis = axis * (axis.length() + TINY).recip().copysign(axis.dot(between));
         let ([our_start, our_end], [their_start, their_end]) =
             (ours.lowest(axis), theirs.lowest(axis * -1.0));
-        unparted &= bits((our_start + their_start).min(our_end + their_end).simd_lt(gap));
+        unparted &= bits((our_start + their_start).lesser(our_end + their_end).simd_lt(gap));
     }
     unparted
 }
@@ -195,7 +207,7 @@ impl<S: Simd> Sweep<S> {
     fn new(simd: S, paths: &Paths, corners: Slots<3>) -> Self {
         let (starts, margins) = corners.corners_with_extra(simd, &paths.starts);
         let (ends, [a, b, c]) = corners.corners_with_extra(simd, &paths.ends);
-        Self { starts, ends, margins, gap: a.max(b).max(c) }
+        Self { starts, ends, margins, gap: a.greater(b).greater(c) }
     }
 
     /// Along a unit `axis`, at the paths' start and end.
@@ -203,7 +215,7 @@ impl<S: Simd> Sweep<S> {
     fn lowest(&self, axis: Vectors<S>) -> [Floats<S>; 2] {
         let (mut lowest, [p, q, r]) = ([self.gap; 2], self.margins);
         for (lowest, [a, b, c]) in lowest.iter_mut().zip([self.starts, self.ends]) {
-            *lowest = (axis.dot(a) - p).min(axis.dot(b) - q).min(axis.dot(c) - r);
+            *lowest = (axis.dot(a) - p).lesser(axis.dot(b) - q).lesser(axis.dot(c) - r);
         }
         lowest
     }
@@ -221,9 +233,9 @@ pub(crate) fn clearance<S: Simd>(
     [a, b, c, d]: [Floats<S>; 4],
     margins: [Floats<S>; 4],
 ) -> Floats<S> {
-    let (lowest, highest) = (a - margins[0], (c + margins[2]).max(d + margins[3]));
+    let (lowest, highest) = (a - margins[0], (c + margins[2]).greater(d + margins[3]));
     match features {
-        Features::VertexFace => lowest - highest.max(b + margins[1]),
-        Features::EdgeEdge => lowest.min(b - margins[1]) - highest,
+        Features::VertexFace => lowest - highest.greater(b + margins[1]),
+        Features::EdgeEdge => lowest.lesser(b - margins[1]) - highest,
     }
 }

@@ -1,11 +1,16 @@
 //! Where each particle is expected to go, and watching that it does.
 
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 use glam::{Vec3A, Vec4};
 
 use super::{LEAST_MARGIN, LONGEST_PATH, PATH_MARGIN};
 use crate::solver::contact::response::cpu::Particles;
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::lanes::{Floats, Row, Rows, Vectors, WIDTH, bits};
+use crate::solver::cpu::threads::each;
 use crate::solver::frame::Frame;
 
 /// Each path runs from start to end at a steady pace, then no further.
@@ -41,7 +46,8 @@ pub(crate) struct Seen {
 }
 
 impl Paths {
-    pub fn new(blocks: usize) -> Self {
+    pub fn new(particles: usize) -> Self {
+        let blocks = particles.div_ceil(WIDTH);
         Self {
             starts: vec![Vec4::ZERO; blocks * WIDTH],
             ends: vec![Vec4::ZERO; blocks * WIDTH],
@@ -68,29 +74,30 @@ impl Paths {
         self.tubes[block].margin.load(simd)
     }
 
-    #[inline(always)]
-    pub fn watch<S: Simd>(&mut self, simd: S, particles: &Particles) -> Seen {
-        let progress = Floats::splat(simd, (self.elapsed / self.duration).min(1.0));
-        let drift = Vectors::splat(simd, self.drift);
-        let (drifted, mut longest) = (drift * (self.elapsed - 1.0), Floats::splat(simd, 0.0));
+    pub fn watch(&mut self, level: Level, particles: &Particles) -> Seen {
         // Colliders are found along the drift only as far as the paths go.
-        let mut strayed = u16::from(self.drift != Vec3A::ZERO && self.elapsed > self.duration);
-        let blocks = self.tubes.iter().zip(particles.blocks).zip(&mut self.longest_moves);
-        for (index, ((tubes, block), longest_move)) in blocks.enumerate() {
-            let step = Vectors::of_block(simd, particles.moves, index);
-            let due = tubes.start.load(simd).plus(tubes.way.load(simd), progress) + drifted;
-            let off = Vectors::of_block(simd, particles.positions, index) - due;
-            let worst = off.length_squared().max((off + step - drift).length_squared());
-            let (margin, length) = (tubes.margin.load(simd), step.length_squared());
-            strayed |= block.present & !bits(worst.simd_le(margin * margin));
-            (*longest_move, longest) = (length.reduce_max().sqrt(), longest.max(length));
+        let is_over = self.drift != Vec3A::ZERO && self.elapsed > self.duration;
+        let (strayed, longest) = (AtomicBool::new(is_over), AtomicU32::new(0));
+        let (progress, drift) = ((self.elapsed / self.duration).min(1.0), self.drift);
+        let course = Course { progress, drift, drifted: drift * (self.elapsed - 1.0) };
+        let blocks = particles.share / WIDTH;
+        let shares = self.tubes.chunks(blocks).zip(self.longest_moves.chunks_mut(blocks));
+        each(shares.enumerate(), &|(share, (tubes, longest_moves)): (usize, (_, _))| {
+            let tubes = (share * blocks, tubes);
+            let seen =
+                dispatch!(level, simd => course.watch(simd, tubes, particles, longest_moves));
+            strayed.fetch_or(!seen.on_course, Ordering::Relaxed);
+            // Lengths sort as their bits do.
+            longest.fetch_max(seen.longest_move.to_bits(), Ordering::Relaxed);
+        });
+        Seen {
+            on_course: !strayed.into_inner(),
+            longest_move: f32::from_bits(longest.into_inner()),
         }
-        Seen { on_course: strayed == 0, longest_move: longest.reduce_max().sqrt() }
     }
 
     /// Plans new paths from the present moves.
-    #[inline(always)]
-    pub fn plan<S: Simd>(&mut self, simd: S, frame: &Frame, particles: &Particles) {
+    pub fn plan(&mut self, level: Level, frame: &Frame, particles: &Particles) {
         (self.elapsed, self.drift) = (1.0, frame.drift_move().into());
         let (spacing, moves) = (frame.model.spacing, &particles.moves[..frame.model.rest.len()]);
         let fastest = if self.drift == Vec3A::ZERO {
@@ -101,20 +108,63 @@ impl Paths {
         self.duration =
             (LONGEST_PATH * spacing / fastest).clamp(1.0, frame.schedule.substeps as f32);
 
-        let drift = Vectors::splat(simd, self.drift);
-        let whole = self.starts.as_chunks_mut().0.iter_mut().zip(self.ends.as_chunks_mut().0);
-        let blocks = self.tubes.iter_mut().zip(particles.blocks).zip(whole);
-        for (index, ((tubes, block), (starts, ends))) in blocks.enumerate() {
-            let start = Vectors::of_block(simd, particles.positions, index);
-            let step = Vectors::of_block(simd, particles.moves, index) - drift;
-            let way = step * self.duration;
-            let margin =
-                step.length().mul_add(PATH_MARGIN * self.duration + 1.0, LEAST_MARGIN * spacing);
-            tubes.start.store(start);
-            tubes.way.store(way);
-            tubes.margin = Row(margin.to_array());
-            *starts = start.pack_with(margin).to_extended();
-            *ends = (start + way).pack_with(block.self_gap.load(simd)).to_extended();
+        let (drift, duration, blocks) = (self.drift, self.duration, particles.share / WIDTH);
+        let [starts, ends] =
+            [&mut self.starts, &mut self.ends].map(|all| all.as_chunks_mut().0.chunks_mut(blocks));
+        let shares = self.tubes.chunks_mut(blocks).zip(starts.zip(ends)).enumerate();
+        type Points<'a> = &'a mut [[Vec4; WIDTH]];
+        each(shares, &|(share, (tubes, (starts, ends))): (_, (&mut [Tubes], (Points, Points)))| {
+            dispatch!(level, simd => for (k, tubes) in tubes.iter_mut().enumerate() {
+                let index = share * blocks + k;
+                let start = Vectors::of_block(simd, particles.positions, index);
+                let step =
+                    Vectors::of_block(simd, particles.moves, index) - Vectors::splat(simd, drift);
+                let way = step * duration;
+                let margin =
+                    step.length().mul_add(PATH_MARGIN * duration + 1.0, LEAST_MARGIN * spacing);
+                tubes.start.store(start);
+                tubes.way.store(way);
+                tubes.margin = Row(margin.to_array());
+                let gap = particles.blocks[index].self_gap.load(simd);
+                starts[k] = start.pack_with(margin).to_extended();
+                ends[k] = (start + way).pack_with(gap).to_extended();
+            });
+        });
+    }
+}
+
+/// Where along their paths the particles are due in this substep.
+struct Course {
+    progress: f32,
+    /// How far the paths' frame moves in it, and has moved before it.
+    drift: Vec3A,
+    drifted: Vec3A,
+}
+
+impl Course {
+    /// Watches the blocks from `first` on.
+    #[inline(always)]
+    fn watch<S: Simd>(
+        &self,
+        simd: S,
+        (first, tubes): (usize, &[Tubes]),
+        particles: &Particles,
+        longest_moves: &mut [f32],
+    ) -> Seen {
+        let (progress, mut longest) =
+            (Floats::splat(simd, self.progress), Floats::splat(simd, 0.0));
+        let (drift, drifted) =
+            (Vectors::splat(simd, self.drift), Vectors::splat(simd, self.drifted));
+        let mut strayed = 0;
+        for (index, (tubes, longest_move)) in (first..).zip(tubes.iter().zip(longest_moves)) {
+            let step = Vectors::of_block(simd, particles.moves, index);
+            let due = tubes.start.load(simd).plus(tubes.way.load(simd), progress) + drifted;
+            let off = Vectors::of_block(simd, particles.positions, index) - due;
+            let worst = off.length_squared().greater((off + step - drift).length_squared());
+            let (margin, length) = (tubes.margin.load(simd), step.length_squared());
+            strayed |= particles.blocks[index].present & !bits(worst.simd_le(margin * margin));
+            (*longest_move, longest) = (length.maximum().sqrt(), longest.greater(length));
         }
+        Seen { on_course: strayed == 0, longest_move: longest.maximum().sqrt() }
     }
 }

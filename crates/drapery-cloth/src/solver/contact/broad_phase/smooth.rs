@@ -6,6 +6,7 @@ use glam::Vec3A;
 
 use super::paths::Paths;
 use super::{MARGIN_PENALTY, SAFE_MARGIN, SOUND_AREA};
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::gather::Slots;
 use crate::solver::cpu::lanes::{Floats, Row, Vectors, WIDTH, bits};
 use crate::topology::Model;
@@ -25,8 +26,6 @@ pub(super) struct Smoothness {
     sums: Vec<Vec3A>,
     /// Per block: what turns the length of that sum into a mean.
     shares: Vec<Row>,
-    /// Per batch: twice the least area at which a triangle's normal counts in full.
-    sound: Vec<Row>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -40,6 +39,22 @@ pub(super) struct Leaf {
 }
 
 impl Leaf {
+    const SMOOTH: Self =
+        Self { triangles: u16::MAX, spread: Bounds::EMPTY, normals: [[0.0; LANES]; 3] };
+
+    /// Takes in its first or second batch of triangles, as they are at the start and the end of their
+    /// paths. See [`sound_areas`].
+    #[inline(always)]
+    pub fn fit<S: Simd>(&mut self, half: usize, ends: [[Vectors<S>; 3]; 2], sound: Floats<S>) {
+        if half == 0 {
+            (self.triangles, self.spread) = (u16::MAX, Bounds::EMPTY);
+        }
+        let (first, last) = (normal(ends[0], sound), normal(ends[1], sound));
+        (first + last).store_half(&mut self.normals, half);
+        let (min, max) = (first.min(last).pack().least(), first.max(last).pack().most());
+        self.spread = self.spread.merged(Bounds { min, max });
+    }
+
     /// Whether two leaves that make one patch turn too little for it to meet itself (Volino and
     /// Magnenat-Thalmann 1994).
     #[inline(always)]
@@ -65,53 +80,31 @@ impl Smoothness {
         let leaves = model.triangles.len().div_ceil(LANES);
         let particles: Vec<u32> = (0..model.spare()).collect();
         let share = |&particle: &u32| 0.5 / model.triangles_at.elements(particle).len() as f32;
-        let sound = |triangle: &[u32; 3]| {
-            let [a, b, c] = triangle.map(|particle| model.rest[particle as usize]);
-            SOUND_AREA * (b - a).cross(c - a).length().max(f32::MIN_POSITIVE)
-        };
         Self {
-            leaves: vec![
-                Leaf { triangles: 0, spread: Bounds::EMPTY, normals: Default::default() };
-                leaves
-            ],
+            leaves: vec![Leaf::SMOOTH; leaves],
             sums: vec![Vec3A::ZERO; blocks * WIDTH],
             shares: particles.chunks(WIDTH).map(|some| Row::of(some, 0.0, share)).collect(),
-            sound: model.triangle_batches().map(|some| Row::of(some, 1.0, sound)).collect(),
         }
     }
 
-    pub fn clear(&mut self) {
-        self.sums.fill(Vec3A::ZERO);
-        for leaf in &mut self.leaves {
-            (leaf.triangles, leaf.spread) = (u16::MAX, Bounds::EMPTY);
-        }
-    }
-
-    /// Takes in a batch of triangles, as they are at the start and the end of their paths.
+    /// Once every leaf is fitted, strikes out the triangles round each creased particle.
     #[inline(always)]
-    pub fn add<S: Simd>(
+    pub fn find_creases<S: Simd>(
         &mut self,
         simd: S,
-        batch: usize,
-        corners: &Slots<3>,
-        [starts, ends]: [[Vectors<S>; 3]; 2],
+        model: &Model,
+        corners: &[Slots<3>],
+        paths: &Paths,
     ) {
-        let sound = self.sound[batch].load(simd);
-        let (first, last) = (normal(starts, sound), normal(ends, sound));
-        corners.scatter_add([(first + last).pack(); 3], &mut self.sums);
-        let leaf = &mut self.leaves[batch * WIDTH / LANES];
-        (first + last).store_half(&mut leaf.normals, batch % 2);
-        let (min, max) = (first.min(last).pack().least(), first.max(last).pack().most());
-        leaf.spread = leaf.spread.merged(Bounds { min, max });
-    }
-
-    /// Once every batch is in, strikes out the triangles round each creased particle.
-    #[inline(always)]
-    pub fn find_creases<S: Simd>(&mut self, simd: S, model: &Model, paths: &Paths) {
+        self.sums.fill(Vec3A::ZERO);
+        for (batch, corners) in corners.iter().enumerate() {
+            let normals = Vectors::load_half(simd, &self.leaves[batch / 2].normals, batch % 2);
+            corners.scatter_add([normals.pack(); 3], &mut self.sums);
+        }
         for (block, shares) in self.shares.iter().enumerate() {
             let (shares, sums) = (shares.load(simd), Vectors::of_block(simd, &self.sums, block));
             let excess = paths.margins(simd, block).mul_add(model.spacing.recip(), -SAFE_MARGIN);
-            let flatness = sums.length() * shares - excess.max(0.0) * MARGIN_PENALTY;
+            let flatness = sums.length() * shares - excess.greater(0.0) * MARGIN_PENALTY;
             for lane in set_bits(bits(flatness.simd_le(SHARP) & shares.simd_gt(0.0))) {
                 for triangle in model.triangles_at.elements((block * WIDTH + lane) as u32) {
                     self.leaves[triangle / LANES].triangles &= !(1 << (triangle % LANES));
@@ -121,8 +114,16 @@ impl Smoothness {
     }
 }
 
+/// For a batch of triangles: twice the least area at which each one's normal counts in full.
+pub(super) fn sound_areas(model: &Model, batch: &[[u32; 3]]) -> Row {
+    Row::of(batch, 1.0, |triangle| {
+        let [a, b, c] = triangle.map(|particle| model.rest[particle as usize]);
+        SOUND_AREA * (b - a).cross(c - a).length().max(f32::MIN_POSITIVE)
+    })
+}
+
 #[inline(always)]
 fn normal<S: Simd>([a, b, c]: [Vectors<S>; 3], sound: Floats<S>) -> Vectors<S> {
     let normal = (b - a).cross(c - a);
-    normal * normal.length().max(sound).recip()
+    normal * normal.length().greater(sound).recip()
 }

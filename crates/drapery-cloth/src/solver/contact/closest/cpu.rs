@@ -2,6 +2,7 @@
 
 use fearless_simd::prelude::*;
 
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::lanes::{Floats, TINY, Vectors};
 
 /// The two kinds of pair between which surfaces can first touch.
@@ -61,7 +62,7 @@ pub(crate) fn closest<S: Simd>(
 
 #[inline(always)]
 fn unit_ratio<S: Simd>(numerator: Floats<S>, denominator: Floats<S>) -> Floats<S> {
-    numerator.max(0.0).min(denominator) / (denominator + TINY)
+    numerator.greater(0.0).lesser(denominator) / (denominator + TINY)
 }
 
 /// The weights of `e1` and `e2` at the point of their triangle that is nearest to `point`.
@@ -80,7 +81,7 @@ fn on_triangle<S: Simd>(
     let to_1 = point.plus(e1, -along_1).length_squared();
     let to_2 = point.plus(e2, -along_2).length_squared();
     let to_far = from_far.plus(far_edge, -along_far).length_squared();
-    let (first, far) = (to_1.simd_le(to_2), to_far.simd_lt(to_1.min(to_2)));
+    let (first, far) = (to_1.simd_le(to_2), to_far.simd_lt(to_1.lesser(to_2)));
     let rim_u = far.select(-along_far + 1.0, first.select(along_1, zero));
     let rim_v = far.select(along_far, first.select(zero, along_2));
 

@@ -9,8 +9,8 @@ use super::search::{Query, Search};
 use super::{
     CROSSED_LIFE, LEAST_REACH, MOST_PLANES, MOST_REACH, REACH_SUBSTEPS, UNBOUNDED, USABLE_REACH,
 };
-use crate::solver::contact::marks::MAY_CROSS_COLLIDER;
 use crate::solver::contact::response::cpu::Particles;
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::lanes::{Floats, Row, Rows, Vectors, WIDTH, bits};
 use crate::solver::frame::Frame;
 
@@ -100,8 +100,8 @@ impl<const N: usize> Caches<N> {
         let [mut start, mut end] = [Floats::splat(simd, 0.0); 2];
         for k in 0..N {
             let stray = corners.points[k] - self.anchors[k].load(simd).plus(carried, age);
-            start = start.max(stray.length_squared());
-            end = end.max((stray + corners.moves[k] - carried).length_squared());
+            start = start.greater(stray.length_squared());
+            end = end.greater((stray + corners.moves[k] - carried).length_squared());
         }
         [start, end]
     }
@@ -113,10 +113,10 @@ impl<const N: usize> Caches<N> {
         let [start, end] = self.strayed(simd, now, corners);
         let usable = self.reach.load(simd) * USABLE_REACH;
         let is_old = self.ages(simd, now).simd_ge(self.life.load(simd));
-        self.exposed & bits(is_old | start.max(end).simd_gt(usable * usable))
+        self.exposed & bits(is_old | start.greater(end).simd_gt(usable * usable))
     }
 
-    /// Finds the planes of the lane that holds `members`.
+    /// Finds the planes of the lane that holds `members`. Returns whether they may have crossed a collider.
     #[inline(always)]
     pub fn renew<S: Simd>(
         &mut self,
@@ -124,13 +124,13 @@ impl<const N: usize> Caches<N> {
         (lane, members): (usize, [u32; N]),
         search: &mut Search,
         moment: Moment,
-        particles: &mut Particles,
-    ) {
+        particles: &Particles,
+    ) -> bool {
         // This is long and seldom run, so it is kept out of the callers' loops.
         simd.vectorize(
             #[inline(always)]
             || self.search(simd, (lane, members), search, moment, particles),
-        );
+        )
     }
 
     #[inline(always)]
@@ -140,16 +140,17 @@ impl<const N: usize> Caches<N> {
         (lane, members): (usize, [u32; N]),
         search: &mut Search,
         Moment { frame, substep, now }: Moment,
-        particles: &mut Particles,
-    ) {
+        particles: &Particles,
+    ) -> bool {
         let has_turned = self.turned >> lane & 1 == 1 && self.life.0[lane] == self.age(now, lane);
         let pivot = self.planes_of(now, lane).next().filter(|_| has_turned).map(Plane::pivot);
         let of = |vectors: &[Vec3A]| members.map(|particle| vectors[particle as usize]);
         let (points, moves) = (of(particles.positions), of(particles.moves));
         self.anchors.iter_mut().zip(points).for_each(|(anchors, point)| anchors.set(lane, point));
         (self.born[lane], self.turned) = (now, self.turned & !(1 << lane));
-        if frame.escapes.passes_through_colliders(members) {
-            return self.store(lane, &[], UNBOUNDED, UNBOUNDED);
+        if frame.escapes.passes_through_colliders(members.map(|p| particles.first + p)) {
+            self.store(lane, &[], UNBOUNDED, UNBOUNDED);
+            return false;
         }
 
         let (spacing, gap) = (frame.model.spacing, self.gap.0[lane]);
@@ -180,11 +181,9 @@ impl<const N: usize> Caches<N> {
         if found.crossed {
             (found.reach, found.life) = (UNBOUNDED, Some(CROSSED_LIFE));
         }
-        if found.crossed || planes[0].core < 0.0 {
-            particles.mark(members, MAY_CROSS_COLLIDER);
-        }
         let life = found.life.map_or(UNBOUNDED, |life| life as f32);
         self.store(lane, &planes[..found.planes], found.reach, life);
+        found.crossed || planes[0].core < 0.0
     }
 
     #[inline(always)]

@@ -6,10 +6,12 @@ use super::HARD_CORE;
 use crate::colliders::Plane;
 use crate::solver::contact::response::block::BlockContact;
 use crate::solver::contact::response::cpu::Particles;
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::lanes::{Floats, Mask, Rows, Vectors};
 use crate::solver::frame::Frame;
-use crate::topology::Model;
 
+/// For one thread's share of the particles.
+#[repr(align(128))] // Threads must not share a cache line.
 pub(crate) struct HalfSpaces {
     /// Per block. See [`Particles::push`].
     slips: Vec<Rows>,
@@ -20,8 +22,7 @@ pub(crate) struct HalfSpaces {
 }
 
 impl HalfSpaces {
-    pub fn new(model: &Model) -> Self {
-        let blocks = model.blocks();
+    pub fn new(blocks: usize) -> Self {
         Self {
             slips: vec![Rows::default(); blocks],
             due: vec![0; blocks],
@@ -43,7 +44,7 @@ impl HalfSpaces {
         if planes.is_empty() {
             return;
         }
-        let due = (0..blocks.len()).filter(|&index| substep == 0 || self.due[index] <= substep);
+        let due = (0..self.due.len()).filter(|&index| substep == 0 || self.due[index] <= substep);
         self.near.extend(due);
         let (substeps, farthest) = (frame.schedule.substeps as f32, frame.farthest_move());
         for &index in &self.near {
@@ -51,10 +52,10 @@ impl HalfSpaces {
             let points = Vectors::of_block(simd, particles.positions, index);
             let (mut moves, mut wait) = (Vectors::of_block(simd, particles.moves, index), substeps);
             // Nothing limits the speed of cloth that has only planes to touch.
-            let fastest = moves.length_squared().reduce_max().sqrt().max(farthest);
+            let fastest = moves.length_squared().maximum().sqrt().max(farthest);
             for plane in planes {
                 let (distance, advance) = heights(simd, frame, plane, substep, points);
-                let room = (distance - block.collider_gap.load(simd)).reduce_min();
+                let room = (distance - block.collider_gap.load(simd)).minimum();
                 wait = wait.min(room / (fastest + advance.abs()));
                 let [sliding, sticking] = &block.friction;
                 let mut friction = [sliding.load(simd), sticking.load(simd)];
@@ -88,10 +89,10 @@ impl HalfSpaces {
             let is_free = Mask::from_bitmask(simd, block.free.into());
             for plane in &frame.obstacles.planes {
                 let (distance, advance) = heights(simd, frame, plane, substep, points);
-                let room = (distance - block.collider_gap.load(simd) * HARD_CORE).max(0.0);
+                let room = (distance - block.collider_gap.load(simd) * HARD_CORE).greater(0.0);
                 let normal = Vectors::splat(simd, plane.normal);
                 let excess = -normal.dot(moves) - room + advance;
-                moves = moves.plus(normal, excess.max(0.0)).where_or(is_free, moves);
+                moves = moves.plus(normal, excess.greater(0.0)).where_or(is_free, moves);
             }
             moves.store_block(particles.moves, index);
         }

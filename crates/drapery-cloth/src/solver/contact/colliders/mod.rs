@@ -8,9 +8,11 @@ mod cache;
 pub(super) mod cpu;
 pub(super) mod half_spaces;
 mod nearest;
+mod particles;
 mod plane;
 mod search;
 mod triangles;
+mod watch;
 
 /// The most planes that a cache holds. Where more are needed, its reach shrinks.
 pub(crate) const MOST_PLANES: usize = 4;

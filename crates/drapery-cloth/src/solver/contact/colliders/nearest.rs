@@ -5,6 +5,7 @@ use glam::Vec3A;
 
 use super::THIN;
 use crate::solver::contact::closest::cpu::{Features, closest};
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::gather::Slots;
 use crate::solver::cpu::lanes::{Floats, Vectors, WIDTH, bits, least};
 
@@ -37,11 +38,12 @@ pub(super) fn lower_bound<S: Simd, const N: usize>(
     let is_thin = normal.length_squared() <= THIN * p.distance_squared(q) * p.distance_squared(r);
     let normal = if is_thin { Vec3A::ZERO } else { normal.normalize_or_zero() };
     let (low, high) = extent(Vectors::splat(simd, normal), [a, b, c]);
-    let above = (low - normal.dot(p)).max(-high + normal.dot(p)).max(0.0);
+    let above = (low - normal.dot(p)).greater(-high + normal.dot(p)).greater(0.0);
     let mut beside = Floats::splat(simd, 0.0);
     for (from, to) in [(p, q), (q, r), (r, p)] {
         let outward = (to - from).cross(normal).normalize_or_zero();
-        beside = beside.max(extent(Vectors::splat(simd, outward), [a, b, c]).0 - outward.dot(from));
+        beside =
+            beside.greater(extent(Vectors::splat(simd, outward), [a, b, c]).0 - outward.dot(from));
     }
     let theirs = (b - a).cross(c - a);
     let least_area = (b - a).length_squared() * (c - a).length_squared() * THIN;
@@ -51,14 +53,14 @@ pub(super) fn lower_bound<S: Simd, const N: usize>(
         theirs,
         [Vectors::splat(simd, p) - a, Vectors::splat(simd, q) - a, Vectors::splat(simd, r) - a],
     );
-    let bound = above.mul_add(above, beside * beside).sqrt().max(low).max(-high);
+    let bound = above.mul_add(above, beside * beside).sqrt().greater(low).greater(-high);
     (bound, bits(bound.simd_le(0.0)))
 }
 
 #[inline(always)]
 fn extent<S: Simd>(direction: Vectors<S>, [a, b, c]: [Vectors<S>; 3]) -> (Floats<S>, Floats<S>) {
     let (a, b, c) = (direction.dot(a), direction.dot(b), direction.dot(c));
-    (a.min(b).min(c), a.max(b).max(c))
+    (a.lesser(b).lesser(c), a.greater(b).greater(c))
 }
 
 /// Tries every pair of features at once, one to a lane.

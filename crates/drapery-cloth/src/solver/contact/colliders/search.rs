@@ -8,6 +8,7 @@ use super::nearest::{Meeting, lower_bound, meet};
 use super::plane::Plane;
 use super::{CROWDED_REACH, DEFORMATION_REACH, HARD_CORE, MOST_PLANES};
 use crate::colliders::{Facets, Friction};
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::lanes::{Floats, Mask, Row, Vectors, WIDTH, least, load_half, overlapping};
 use crate::solver::frame::Frame;
 use crate::tree::{Bounds, set_bits};
@@ -138,8 +139,8 @@ impl Search {
                 let present = Mask::from_bitmask(simd, mask.into());
                 let (corners, motion) = load(simd, &facets[leaf], half, phase);
                 for motion in motion {
-                    fastest =
-                        present.select(fastest.max((motion - carried).length_squared()), fastest);
+                    fastest = present
+                        .select(fastest.greater((motion - carried).length_squared()), fastest);
                 }
                 let (bound, suspects) = lower_bound(simd, points, corners);
                 for lane in set_bits(mask & suspects) {
@@ -155,14 +156,14 @@ impl Search {
                 );
                 self.nearby.push(Nearby {
                     distances: Row(distances.to_array()),
-                    least: distances.reduce_min(),
+                    least: distances.minimum(),
                     exact: 0,
                     leaf,
                     half,
                 });
             }
         }
-        Some(fastest.reduce_max().sqrt())
+        Some(fastest.maximum().sqrt())
     }
 
     /// The nearest triangle within `range`, give or take `tolerance`, by branch and bound.
@@ -192,7 +193,7 @@ impl Search {
             }
             nearby.exact |= 1 << lane;
             nearby.distances.0[lane] = distance;
-            nearby.least = nearby.distances.load(simd).reduce_min();
+            nearby.least = nearby.distances.load(simd).minimum();
         }
     }
 
@@ -213,13 +214,14 @@ impl Search {
             let (corners, motion) = load(simd, leaf, nearby.half, phase);
             let mut top = Floats::splat(simd, -GONE);
             for (corner, motion) in corners.into_iter().zip(motion) {
-                top =
-                    top.max(normal.dot(corner) + (normal.dot(motion) * frames - advance).max(0.0));
+                top = top.greater(
+                    normal.dot(corner) + (normal.dot(motion) * frames - advance).greater(0.0),
+                );
             }
             let hidden = (top + load_half(simd, &leaf.radius, nearby.half))
                 .simd_le(plane.offset + 0.5 * plane.core);
             let distances = hidden.select(Floats::splat(simd, GONE), nearby.distances.load(simd));
-            (nearby.distances, nearby.least) = (Row(distances.to_array()), distances.reduce_min());
+            (nearby.distances, nearby.least) = (Row(distances.to_array()), distances.minimum());
         }
     }
 }

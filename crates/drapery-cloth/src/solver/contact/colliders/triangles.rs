@@ -8,6 +8,7 @@ use super::cache::{Caches, Corners};
 use super::{SOFT_CORE, SOFT_CORE_RECOVERY, UNBOUNDED, USABLE_REACH};
 use crate::solver::contact::marks::TOUCHES_COLLIDER;
 use crate::solver::contact::response::cpu::{Contact, Particles};
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::lanes::{Floats, Mask, bits};
 
 /// A triangle that comes within this share of its gap of needing a push may need one by the time
@@ -41,14 +42,14 @@ impl Caches<3> {
                 let rise = normal.dot(corners.moves[k] - surface_move);
                 for (when, height) in [height, height + rise].into_iter().enumerate() {
                     nearest[when] = planes.weights[k].load(simd).mul_add(height, nearest[when]);
-                    lowest[when] = lowest[when].min(height - gap * SOFT_CORE);
+                    lowest[when] = lowest[when].lesser(height - gap * SOFT_CORE);
                 }
-                let room = (height - planes.core.load(simd)).max(0.0);
+                let room = (height - planes.core.load(simd)).greater(0.0);
                 overshooting |= bits((-rise).simd_gt(gap.mul_add(ROUNDING, room)));
             }
-            let [start, end] = [nearest[0].min(lowest[0]), nearest[1].min(lowest[1])];
-            slack = slack.min(start - gap * NEARLY);
-            touching |= bits(start.min(end).simd_lt(gap * NEARLY));
+            let [start, end] = [nearest[0].lesser(lowest[0]), nearest[1].lesser(lowest[1])];
+            slack = slack.lesser(start - gap * NEARLY);
+            touching |= bits(start.lesser(end).simd_lt(gap * NEARLY));
         }
         // Planes that expire are planes that move.
         let slack = self.life.load(simd).simd_lt(UNBOUNDED).select(Floats::splat(simd, 0.0), slack);
@@ -56,7 +57,7 @@ impl Caches<3> {
         Standing {
             touching: touching & self.exposed,
             overshooting: overshooting & self.exposed,
-            slack: is_exposed.select(slack, Floats::splat(simd, UNBOUNDED)).reduce_min(),
+            slack: is_exposed.select(slack, Floats::splat(simd, UNBOUNDED)).minimum(),
         }
     }
 

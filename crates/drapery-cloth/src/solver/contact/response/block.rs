@@ -6,6 +6,7 @@ use fearless_simd::u32x8;
 use super::cpu::Particles;
 use super::{ESCAPE_SPEED, JAMMED_LOAD, RECOVERY_TIME, SLIP_RECOVERY, STUCK, URGENT_RECOVERY};
 use crate::solver::contact::marks::{JAMMED, TOUCHES_COLLIDER};
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::lanes::{Floats, Mask, Row, Rows, TINY, Vectors, WIDTH, bits};
 use crate::solver::frame::Frame;
 use crate::topology::ContactMaterial;
@@ -76,7 +77,7 @@ impl Particles<'_> {
         *stored = is_pushed.select(marks | u32::from(TOUCHES_COLLIDER), marks).to_array();
 
         let is_clear = (marks & u32::from(JAMMED)).simd_eq(0);
-        let load = is_clear.select(depth, depth.min(JAMMED_LOAD * self.spacing));
+        let load = is_clear.select(depth, depth.lesser(JAMMED_LOAD * self.spacing));
         let slid =
             (Vectors::of_block(simd, self.last_moves, index) - surface_move).tangential(normal);
         let was_stuck = slid.length_squared().simd_le(depth * depth * (STUCK * STUCK));
@@ -98,8 +99,8 @@ impl Particles<'_> {
 #[inline(always)]
 fn least_rise<S: Simd>(distance: Floats<S>, gap: Floats<S>, dt: f32) -> Floats<S> {
     let overlap = gap - distance;
-    let used = (overlap / (gap + TINY)).max(0.0).min(1.0);
-    let rise = used * gap * (used * used).mul_add(URGENT_RECOVERY, dt / RECOVERY_TIME).min(1.0);
-    let rise = distance.simd_lt(0.0).select(rise.min(ESCAPE_SPEED * dt), rise);
+    let used = (overlap / (gap + TINY)).greater(0.0).lesser(1.0);
+    let rise = used * gap * (used * used).mul_add(URGENT_RECOVERY, dt / RECOVERY_TIME).lesser(1.0);
+    let rise = distance.simd_lt(0.0).select(rise.lesser(ESCAPE_SPEED * dt), rise);
     overlap.simd_le(0.0).select(overlap, rise)
 }

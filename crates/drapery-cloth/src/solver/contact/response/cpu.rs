@@ -8,11 +8,15 @@ use super::{
 };
 use crate::colliders::Friction;
 use crate::solver::contact::marks::JAMMED;
+use crate::solver::cpu::lanes::WIDTH;
 use crate::topology::ContactMaterial;
 use crate::topology::untangle::Pull;
 
 /// The particles in the middle of a substep.
 pub(crate) struct Particles<'a> {
+    /// The number of the first of them in the cloth, and how many each thread takes.
+    pub first: u32,
+    pub share: usize,
     /// Where the substep started.
     pub positions: &'a [Vec3A],
     pub moves: &'a mut [Vec3A],
@@ -71,6 +75,28 @@ impl<const N: usize> Contact<N> {
 }
 
 impl Particles<'_> {
+    /// Each thread's share, numbered from zero.
+    pub fn shares(&mut self) -> impl ExactSizeIterator<Item = Particles<'_>> + Send {
+        let Self { share, positions, last_moves, inverse_mass, materials, blocks, .. } = *self;
+        let (dt, spacing) = (self.dt, self.spacing);
+        let chunks = self.moves.chunks_mut(share).zip(self.marks.chunks_mut(share));
+        chunks.zip((0..materials.len()).step_by(share)).map(move |((moves, marks), first)| {
+            Particles {
+                first: first as u32,
+                share,
+                positions: &positions[first..],
+                moves,
+                last_moves: &last_moves[first..],
+                inverse_mass: &inverse_mass[first..],
+                materials: &materials[first..],
+                blocks: &blocks[first / WIDTH..],
+                marks,
+                dt,
+                spacing,
+            }
+        })
+    }
+
     /// Keeps the gap, with Coulomb friction, and returns whether that took a push. `slip` is the
     /// contact's memory of how far it has slid while it should have stuck, and `hardest` the longest
     /// push.
@@ -189,6 +215,8 @@ mod tests {
             surface_move: Vec3A::ZERO,
         };
         let mut particles = Particles {
+            first: 0,
+            share: 4,
             positions: &[],
             moves: &mut moves,
             last_moves: &[travel; 4],

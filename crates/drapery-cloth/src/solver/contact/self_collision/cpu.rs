@@ -12,6 +12,7 @@ use crate::solver::contact::closest::cpu::{Features, closest};
 use crate::solver::contact::marks::{JAMMED, MAY_CROSS_CLOTH, TOUCHES_CLOTH};
 use crate::solver::contact::response::ESCAPE_SPEED;
 use crate::solver::contact::response::cpu::{Contact, Particles};
+use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::gather::Packed;
 use crate::solver::cpu::lanes::{Floats, WIDTH, bits};
 use crate::topology::untangle::Escapes;
@@ -73,7 +74,8 @@ impl SelfCollision {
 
                 // A pair that faces the other way than a substep ago has passed through.
                 let [a, b, c, d] = closest.weights;
-                let inside = a.abs().min(b.abs()).min(c.abs()).min(d.abs()).simd_gt(ON_RIM);
+                let inside =
+                    a.abs().lesser(b.abs()).lesser(c.abs()).lesser(d.abs()).simd_gt(ON_RIM);
                 let passed = inside & normal.dot(before).simd_lt(-0.5) & distance.simd_lt(gap);
                 let (distance, normal) =
                     (passed.select(-distance, distance), (normal * -1.0).where_or(passed, normal));
@@ -84,7 +86,7 @@ impl SelfCollision {
                 let relative = (to_b * b).plus(to_c, c).plus(to_d, d);
                 let ends = [points[0], points[1] + to_b, points[2] + to_c, points[3] + to_d];
                 let clearance = clearance(features, along(normal, ends), [zero; 4]);
-                let near = (distance + normal.dot(relative).min(0.0)).simd_lt(gap * NEAR)
+                let near = (distance + normal.dot(relative).lesser(0.0)).simd_lt(gap * NEAR)
                     | clearance.simd_lt(gap * TIGHT);
                 let near = near & distance.abs().simd_gt(gap * 1e-4);
                 for lane in set_bits(filled & bits(near)) {

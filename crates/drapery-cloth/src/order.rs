@@ -1,0 +1,39 @@
+//! Sorting, through one copy of the algorithm. Each copy adds 2 KB to a page's download.
+
+/// Sorts by ascending `key`. Items with the same key keep their order.
+pub(crate) fn sort_by_key<T: Copy>(items: &mut Vec<T>, key: impl Fn(&T) -> u64) {
+    let mut order: Vec<(u64, usize)> = items.iter().map(key).zip(0..).collect();
+    sort(&mut order);
+    *items = order.into_iter().map(|(_, index)| items[index]).collect();
+}
+
+#[inline(never)]
+fn sort(order: &mut [(u64, usize)]) {
+    order.sort_unstable();
+}
+
+/// The key that sorts by `major`, and then by `minor`.
+pub(crate) fn pair_key(major: u32, minor: u32) -> u64 {
+    u64::from(major) << 32 | u64::from(minor)
+}
+
+/// The key that sorts as [`f32::total_cmp`] does.
+pub(crate) fn float_key(value: f32) -> u64 {
+    let bits = value.to_bits();
+    u64::from(if value.is_sign_negative() { !bits } else { bits | 1 << 31 })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agrees_with_the_standard_stable_sort() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut ours: Vec<_> = (0..500).map(|tag| (random.i8(..) as f32 / 7.0, tag)).collect();
+        let mut theirs = ours.clone();
+        sort_by_key(&mut ours, |item| float_key(item.0));
+        theirs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        assert_eq!(ours, theirs);
+    }
+}
