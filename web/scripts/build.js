@@ -15,9 +15,9 @@ function run(program, args, env = {}) {
   execFileSync(program, args, { cwd: ROOT, stdio: "inherit", env: { ...process.env, ...env } });
 }
 
-/** The engine's builds, each of which can do more than the last, by the name of its file. */
+/** The engine's builds, by the name of its file. */
 const BUILDS = {
-  "drapery-webgpu": [],
+  "drapery-webgpu": ["--features", "compute"],
   drapery: ["--features", "webgl"],
   "drapery-codecs": ["--features", "codecs"],
 };

@@ -139,12 +139,12 @@ impl Session {
 impl Session {
     /// Puts the stage on the display's device, and its cloth on the best solver that is allowed.
     pub(crate) fn share_device(&mut self) -> Result {
-        let Some(display) = self.display.as_ref().filter(|it| it.has_compute()) else {
-            return Ok(());
-        };
+        let is_usable = |display: &&Display| cfg!(feature = "compute") && display.has_compute();
+        let Some(_display) = self.display.as_ref().filter(is_usable) else { return Ok(()) };
         let stage = self.viewer.stage_mut();
         stage.set_solver(SolverChoice::Cpu)?;
-        stage.use_device(display.gpu().device(), display.gpu().queue())?;
+        #[cfg(feature = "compute")]
+        stage.use_device(_display.gpu().device(), _display.gpu().queue())?;
         Ok(stage.set_solver(self.solver)?)
     }
 

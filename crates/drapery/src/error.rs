@@ -24,7 +24,7 @@ pub enum Error {
     #[error(transparent)]
     Gltf(#[from] gltf::Error),
     /// There is no GPU, or the renderer refused its work.
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "render")]
     #[error(transparent)]
     Render(#[from] crate::render::Error),
     /// A scene file could not be read or staged.

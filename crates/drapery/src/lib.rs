@@ -29,14 +29,14 @@ mod sheet;
 mod stage;
 mod surface;
 mod unit;
-#[cfg(feature = "gpu")]
+#[cfg(feature = "render")]
 pub mod viewer;
 
 pub use drapery_cloth as cloth;
 pub use drapery_gltf as gltf;
 #[cfg(not(target_family = "wasm"))]
 pub use drapery_gltf::save_png;
-#[cfg(feature = "gpu")]
+#[cfg(feature = "render")]
 pub use drapery_render as render;
 pub use drapery_scene::*;
 

@@ -114,9 +114,12 @@ impl Viewer {
         pins
     }
 
-    fn share_vertices(&mut self, renderer: &mut Renderer) -> Result<(), Error> {
-        let shared = self.stage.share_vertices(renderer);
-        shared.map_err(|cause| Error::Unsuitable { cause: cause.to_string() })
+    fn share_vertices(&mut self, _renderer: &mut Renderer) -> Result<(), Error> {
+        #[cfg(feature = "gpu")]
+        if let Err(cause) = self.stage.share_vertices(_renderer) {
+            return Err(Error::Unsuitable { cause: cause.to_string() });
+        }
+        Ok(())
     }
 
     fn subject(&self) -> Subject {
