@@ -10,6 +10,7 @@ from .programs import picture, table
 from .races import race, threads
 from .release import release
 from .sheet import Sheet
+from .tablecloth import tablecloth
 from .tools import BENCHMARKS, call
 
 WORKS: dict[str, Callable[[Options], None]] = {
@@ -20,6 +21,7 @@ WORKS: dict[str, Callable[[Options], None]] = {
     "threads": lambda options: threads(options, Sheet(256)),
     "wasm": lambda options: race(options, Sheet(64), DRAPERY_WASM, JOLT_WASM),
     "release": release,
+    "tablecloth": tablecloth,
     "table": table,
     "picture": picture,
     "growth": lambda _: call([drapery_binary("growth")]),

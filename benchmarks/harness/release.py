@@ -14,6 +14,7 @@ JOBS: dict[str, list[str | Path]] = {
     "falling": ["drape", "--resolution", "83", "--seconds", "2"],
     "cape": ["simulate", BENCHMARKS.parent / "examples/cape.toml", "--seconds", "4"],
     "table": [*TABLE, "100"],
+    "fine": [*TABLE, "200"],
 }
 
 
@@ -37,7 +38,8 @@ def run(binary: Path, job: list[str | Path]) -> Finished:
 def release(options: Options) -> None:
     binaries = released(), program()
     for name, job in JOBS.items():
-        rounds = [[run(binary, job) for binary in binaries] for _ in range(options.rounds)]
+        count = 1 if name == "fine" else options.rounds
+        rounds = [[run(binary, job) for binary in binaries] for _ in range(count)]
         ratio = statistics.median(old.cpu / new.cpu for old, new in rounds)
         old, new = (json.loads(finished.output) for finished in rounds[0])
         strains = f"mean strain {new['strain']['mean']:.2%}, was {old['strain']['mean']:.2%}"

@@ -4,6 +4,8 @@
 pub mod drapery;
 #[cfg(not(target_family = "wasm"))]
 mod native;
+#[cfg(feature = "drapery")]
+pub mod tablecloth;
 #[cfg(all(target_family = "wasm", feature = "drapery"))]
 mod wasm;
 
