@@ -42,8 +42,6 @@ fn on_grids_with_ragged_edges_in_a_wind() {
             pin_in_place(&mut cloth, [0, 5]);
             let wind = Vec3::new(1.0, 3.0, 0.5);
             cloth.configure(|it| (it.wind, it.self_collision) = (wind, false)).unwrap();
-            // A cell's yarns are solved in another order, which shows in the stretch that a sweep leaves.
-            cloth.configure(|it| it.quality = Settings::HIGH_QUALITY).unwrap();
             cloth
         };
         agree(blown, &Colliders::new(), 0.1, 2e-4);

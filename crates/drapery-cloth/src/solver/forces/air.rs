@@ -12,7 +12,7 @@ const PRESSURE: f32 = 1.2;
 const SKIN_FRICTION: f32 = 0.04;
 /// Quadratic drag never stops a sway or a creeping fold. Real cloth is stopped by its yarns rubbing,
 /// for which this stands in: a steady deceleration in m/s², fading out below a speed in m/s.
-const STILLING: f32 = 0.3;
+pub(crate) const STILLING: f32 = 0.3;
 pub(crate) const STILLING_SPEED: f32 = 0.0003;
 /// It is held between updates as a share of the speed, which would trap a particle that starts from
 /// rest. So it may grow by no more than this factor.
@@ -22,7 +22,11 @@ pub(crate) const STILLING_GROWTH: f32 = 2.0;
 /// fold that is only just too heavy for it creeps for many seconds, and then topples the next.
 const CALM: f32 = 0.005;
 const BEDDING_TIME: f32 = 0.5;
-const FIRMEST: f32 = 16.0;
+const FIRMEST: f32 = 8.0;
+/// Stilling can only take away the last move, and a steady force makes a new one in each substep. So
+/// what bedding adds to it is also a grip: a spring that slips under more than that load (Dahl's
+/// friction). This is the square of the angle that it swings through between force updates.
+pub(crate) const GRIP_STIFFNESS: f32 = 0.25;
 /// A tremor gets nowhere, and must not keep stilling from rising to stop it. So cloth is also calm if
 /// its mean velocity over this many frames is that low.
 const TREMOR_FRAMES: u64 = 12;

@@ -39,8 +39,9 @@ pub(crate) fn add_forces<S: Simd>(
 ) {
     for PanelBatch { corners, mass } in batches {
         let (a, b) = (corners.gather(simd, positions, 0), corners.gather(simd, positions, 1));
-        let across = corners.gather(simd, positions, 2) - corners.gather(simd, positions, 3);
-        let (place, normal) = ((a + b).unpack() * 0.5, (b - a).unpack().cross(across.unpack()));
+        let (c, d) = (corners.gather(simd, positions, 2), corners.gather(simd, positions, 3));
+        let place = (a + b + c + d).unpack() * 0.25;
+        let normal = (b - a).unpack().cross((c - d).unpack());
         let moved = corners.gather(simd, moves, 0) + corners.gather(simd, moves, 1);
         let moved = moved + corners.gather(simd, moves, 2) + corners.gather(simd, moves, 3);
 
@@ -77,7 +78,7 @@ impl GridPanels {
             for (line, mass) in lines.iter().enumerate() {
                 for part in parts::<S>(line) {
                     let [a, b, c, d] = positions.corners(simd, runs, part);
-                    let (place, normal) = ((a + d) * 0.5, (d - a).cross(c - b));
+                    let (place, normal) = ((a + b + c + d) * 0.25, (d - a).cross(c - b));
                     let [a, b, c, d] = moves.corners(simd, runs, part);
                     let share =
                         push(simd, frame, place, normal, a + b + c + d, mass.load(simd, part));

@@ -61,7 +61,8 @@ fn air_share(quad: u32) -> vec3f {
     let d = settled(corners.w);
     let normal = cross(b.position - a.position, c.position - d.position);
     let moved = a.last_move + b.last_move + c.last_move + d.last_move;
-    let flow = air_velocity(0.5 * (a.position + b.position)) - moved * (0.25 / frame.dt);
+    let middle = 0.25 * (a.position + b.position + c.position + d.position);
+    let flow = air_velocity(middle) - moved * (0.25 / frame.dt);
     let swept = 0.5 * length(normal) * length(flow);
     let strongest = floats(at.quads + QUAD_SIZE * quad + 4u).w / (frame.dt * f32(frame.force_interval));
     let pressure = min(swept * frame.pressure, strongest) * dot(flow, normal) / (length2(normal) + TINY);
@@ -94,9 +95,15 @@ fn gather_forces(@builtin(global_invocation_id) id: vec3u) {
         }
     }
 
+    let last_move = settled(particle).last_move;
+    let wound = state[at.grips + particle].xyz + GRIP_STIFFNESS / f32(frame.force_interval) * last_move;
+    let firmest = max(frame.stilling - STILLING, 0.0) * frame.dt * frame.dt;
+    let grip = wound * min(firmest / (length(wound) + TINY), 1.0);
+    state[at.grips + particle] = vec4(grip, 0.0);
+
     let held = state[at.pushes + particle].xyz;
-    let change = force * (inverse_mass(particle) * frame.dt * frame.dt) - held;
-    let speed = length(settled(particle).last_move) / frame.dt;
+    let change = force * (inverse_mass(particle) * frame.dt * frame.dt) - grip - held;
+    let speed = length(last_move) / frame.dt;
     let spare = max(1.0 - frame.drag * frame.dt, 0.0);
     let decay = min(frame.stilling * frame.dt / (STILLING_SPEED + speed), spare);
     state[at.pushes + particle] = vec4(held + FORCE_SMOOTHING * change, decay);

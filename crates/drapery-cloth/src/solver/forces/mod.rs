@@ -11,7 +11,8 @@ pub(crate) const FORCE_SMOOTHING: f32 = 0.1;
 
 #[cfg(feature = "gpu")]
 pub(super) fn wgsl() -> String {
-    use self::air::{STILLING_GROWTH, STILLING_SPEED};
+    use self::air::{GRIP_STIFFNESS, STILLING, STILLING_GROWTH, STILLING_SPEED};
     use super::gpu::source::constants;
-    constants!(FORCE_SMOOTHING, STILLING_GROWTH, STILLING_SPEED) + include_str!("forces.wgsl")
+    constants!(FORCE_SMOOTHING, GRIP_STIFFNESS, STILLING, STILLING_GROWTH, STILLING_SPEED)
+        + include_str!("forces.wgsl")
 }

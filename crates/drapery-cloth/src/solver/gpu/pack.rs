@@ -183,6 +183,7 @@ pub(super) fn state(frame: &Frame, state: &State, at: &mut Sections) -> Arena {
     at.last_moves = arena.zeros(count);
     at.pushes = arena.add(std::iter::repeat_n(vector(frame.settings.gravity * (dt * dt)), count));
     at.kicks = arena.zeros(count);
+    at.grips = arena.zeros(count);
     at.slips = arena.zeros(count);
     at.hinge_forces = arena.add(model.hinges.iter().map(|hinge| {
         let angle =

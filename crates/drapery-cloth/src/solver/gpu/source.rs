@@ -146,6 +146,7 @@ uniform! {
         last_moves: u32,
         pushes: u32,
         kicks: u32,
+        grips: u32,
         slips: u32,
         hinge_forces: u32,
         paths: u32,

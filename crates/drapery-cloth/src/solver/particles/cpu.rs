@@ -6,7 +6,7 @@ use glam::{Vec3, Vec3A};
 use crate::solver::cpu::lanes::WIDTH;
 use crate::solver::cpu::threads::{each, share};
 use crate::solver::forces::FORCE_SMOOTHING;
-use crate::solver::forces::air::{STILLING_GROWTH, STILLING_SPEED};
+use crate::solver::forces::air::{GRIP_STIFFNESS, STILLING, STILLING_GROWTH, STILLING_SPEED};
 use crate::solver::frame::Frame;
 use crate::solver::holds::tethers::{self, Tethers};
 use crate::solver::holds::{Kind, LEASH_GIVE};
@@ -29,6 +29,8 @@ pub(crate) struct Integrator {
     /// What forces add to each move, and the share of the last one that stilling takes away.
     pushes: Vec<Vec3A>,
     decay: Vec<Vec3A>,
+    /// What bedded yarns take from each move. See [`GRIP_STIFFNESS`].
+    grips: Vec<Vec3A>,
 }
 
 /// One thread's share of [`Integrator`].
@@ -41,6 +43,7 @@ struct Span<'a> {
     last_moves: &'a mut [Vec3A],
     pushes: &'a mut [Vec3A],
     decay: &'a mut [Vec3A],
+    grips: &'a mut [Vec3A],
 }
 
 impl Integrator {
@@ -60,7 +63,8 @@ impl Integrator {
             remainders: padded(&|particle| -state.velocities[particle] * dt),
             last_moves: zeros.clone(),
             pushes: padded(&|_| frame.settings.gravity * (dt * dt)),
-            decay: zeros,
+            decay: zeros.clone(),
+            grips: zeros,
         }
     }
 
@@ -73,14 +77,15 @@ impl Integrator {
     }
 
     fn spans(&mut self) -> impl ExactSizeIterator<Item = Span<'_>> + Send {
-        let Self { share, positions, moves, remainders, last_moves, pushes, decay } = self;
+        let Self { share, positions, moves, remainders, last_moves, pushes, decay, grips } = self;
         let share = *share;
-        let mut chunks = [positions, moves, remainders, last_moves, pushes, decay]
+        let mut chunks = [positions, moves, remainders, last_moves, pushes, decay, grips]
             .map(|vectors| vectors.chunks_mut(share));
         (0..chunks[0].len()).map(move |span| {
-            let [positions, moves, remainders, last_moves, pushes, decay] =
+            let [positions, moves, remainders, last_moves, pushes, decay, grips] =
                 chunks.each_mut().map(|chunks| chunks.next().unwrap_or_default());
-            Span { first: span * share, positions, moves, remainders, last_moves, pushes, decay }
+            let first = span * share;
+            Span { first, positions, moves, remainders, last_moves, pushes, decay, grips }
         })
     }
 
@@ -183,9 +188,17 @@ impl Span<'_> {
         let kick = FORCE_SMOOTHING + (1.0 - FORCE_SMOOTHING) * interval;
         let gravity = Vec3A::from(frame.settings.gravity);
         let masses = frame.model.mass.iter().zip(&frame.holds.inverse_mass).skip(self.first);
-        let particles = self.moves.iter_mut().zip(self.pushes).zip(forces);
-        for (((step, push), force), (mass, inverse_mass)) in particles.zip(masses) {
-            let latest = (force + mass * gravity) * (inverse_mass * dt * dt);
+        let firmest = (frame.air.stilling - STILLING) * dt * dt;
+        if firmest > 0.0 {
+            for (grip, last) in self.grips.iter_mut().zip(&*self.last_moves) {
+                *grip = (*grip + GRIP_STIFFNESS / interval * last).clamp_length_max(firmest);
+            }
+        } else {
+            self.grips.fill(Vec3A::ZERO);
+        }
+        let particles = self.moves.iter_mut().zip(self.pushes).zip(forces.iter().zip(self.grips));
+        for (((step, push), (force, grip)), (mass, inverse_mass)) in particles.zip(masses) {
+            let latest = (force + mass * gravity) * (inverse_mass * dt * dt) - *grip;
             *step += kick * (latest - *push);
             *push += FORCE_SMOOTHING * (latest - *push);
         }
