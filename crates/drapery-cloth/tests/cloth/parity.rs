@@ -39,12 +39,21 @@ fn on_grids_with_ragged_edges_in_a_wind() {
         let blown = || {
             let sheet = sheet.resolution(17).rotated(Quat::from_rotation_z(0.3));
             let mut cloth = Cloth::new(&sheet, Fabric::SILK).unwrap();
-            pin_in_place(&mut cloth, [0, 5]);
             let wind = Vec3::new(1.0, 3.0, 0.5);
             cloth.configure(|it| (it.wind, it.self_collision) = (wind, false)).unwrap();
             cloth
         };
-        agree(blown, &Colliders::new(), 0.1, 2e-4);
+        agree(blown, &Colliders::new(), 0.1, 5e-5);
+
+        // The shortcut takes a cell's yarns in another order. That shows in the stretch that a
+        // sweep leaves beside a pin, which only short substeps remove.
+        let pinned = || {
+            let mut cloth = blown();
+            pin_in_place(&mut cloth, [0, 5]);
+            cloth.configure(|it| it.quality = 8.0).unwrap();
+            cloth
+        };
+        agree(pinned, &Colliders::new(), 0.1, 2e-4);
     }
 }
 
