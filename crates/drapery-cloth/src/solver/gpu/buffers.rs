@@ -2,6 +2,7 @@
 
 use wgpu::{Buffer, BufferUsages};
 
+use super::changes::changes;
 use super::kernels::Kernels;
 use super::pack;
 use super::source::{CACHE_SIZE, FrameParams, PAIR_SIZE, Sections, counters};
@@ -32,6 +33,8 @@ pub(super) struct Buffers {
     bind_group: Option<wgpu::BindGroup>,
     /// The revisions that `holds` and `obstacles` hold.
     seen: (Option<u64>, Option<u64>),
+    /// A copy of `obstacles`, so that colliders that stand still are not sent with those that move.
+    uploaded: Vec<f32>,
     targets: Vec<[u32; 4]>,
     /// The particles that passed through colliders in the last frame.
     passing: Vec<u32>,
@@ -74,6 +77,7 @@ impl Buffers {
             caches: empty("contacts", 0)?,
             bind_group: None,
             seen: (None, None),
+            uploaded: Vec::new(),
             targets: Vec::new(),
             passing: Vec::new(),
         })
@@ -110,8 +114,16 @@ impl Buffers {
             self.seen.1.replace(frame.obstacles.revision) != Some(frame.obstacles.revision);
         if colliders_changed {
             let floats = pack::obstacles(&frame.obstacles, &mut self.params);
-            reserve(&mut self.obstacles, "colliders", size_of_val(&floats[..]) as u64)?;
-            kernels.queue.write_buffer(&self.obstacles, 0, bytemuck::cast_slice(&floats));
+            let bytes = size_of_val(&floats[..]) as u64;
+            if self.obstacles.size() < bytes {
+                reserve(&mut self.obstacles, "colliders", bytes)?;
+                self.uploaded.clear();
+            }
+            for run in changes(&self.uploaded, &floats) {
+                let (offset, words) = (4 * run.start as u64, bytemuck::cast_slice(&floats[run]));
+                kernels.queue.write_buffer(&self.obstacles, offset, words);
+            }
+            self.uploaded = floats;
         }
         if self.params.facets > 0 {
             let caches = u64::from(self.at.particles + self.at.triangle_count);

@@ -4,6 +4,7 @@
 //! at once rather than in turn.
 
 mod buffers;
+mod changes;
 mod faults;
 mod kernels;
 mod mirror;
