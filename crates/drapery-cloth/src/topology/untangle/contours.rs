@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch};
 use glam::Vec3A;
 
-use super::piercing::{Piercing, piercings};
+use super::piercing::{Piercing, piercings, straddles};
 use super::{Frontier, Scene};
 use crate::solver::cpu::lanes::overlapping;
 use crate::tree::{Bounds, LANES, Tree, set_bits};
@@ -97,7 +97,9 @@ impl Contours {
                     self.near.extend(set_bits(mask).map(|lane| leaf * LANES + lane));
                 }
             });
-            for &second in self.near.iter().filter(|&&second| !self.searched[second]) {
+            let straddles = straddles(ours);
+            self.near.retain(|&second| !self.searched[second] && straddles(scene.corners(second)));
+            for &second in &self.near {
                 let (triangles, theirs) = ([first, second], scene.corners(second));
                 let mut ends = (piercings(ours, theirs).map(|end| (first, end)))
                     .chain(piercings(theirs, ours).map(|end| (second, end)));

@@ -24,6 +24,9 @@ use crate::solver::contact::marks::{MAY_CROSS, MAY_CROSS_CLOTH, MAY_CROSS_COLLID
 use crate::solver::frame::Frame;
 use crate::solver::state::State;
 
+/// The frames for which the search rests, while every contour that it finds is being left alone.
+const PAUSE: u32 = 3;
+
 /// What a solver must do about crossings during one frame.
 #[derive(Debug, Default)]
 pub(crate) struct Escapes {
@@ -92,7 +95,8 @@ struct Scene<'a> {
 
 impl Scene<'_> {
     fn corners(&self, triangle: usize) -> [Vec3; 3] {
-        self.model.triangles[triangle].map(|particle| self.positions[particle as usize])
+        let [a, b, c] = self.model.triangles[triangle];
+        [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
     }
 
     /// How hard it is to move a particle: its mass, or with a pin or leash more than the whole cloth's.
@@ -112,6 +116,8 @@ pub(crate) struct Untangler {
     /// Whether the whole cloth has been searched for crossings with itself since that was asked for.
     searched: bool,
     was_disturbed: bool,
+    /// The frames until the next search of the cloth against itself.
+    pause: u32,
     /// The colliders' count of jumps when the cloth was last known not to be wholly inside one.
     jumps: Option<u64>,
 }
@@ -125,7 +131,7 @@ impl Untangler {
     /// The cloth is about to rest. The next run searches all of it, for any crossing that the solver
     /// did not suspect, and tries again where it may have failed only for being disturbed.
     pub fn take_a_last_look(&mut self) {
-        self.searched = false;
+        (self.searched, self.pause) = (false, 0);
         if std::mem::take(&mut self.was_disturbed) {
             self.effort = Effort::default();
         }
@@ -160,23 +166,28 @@ impl Untangler {
         }
         self.buried.lead_out(scene, &mut escapes);
 
-        let everywhere = !std::mem::replace(&mut self.searched, true);
-        if frame.settings.self_collision {
-            self.contours.find(scene, marked(MAY_CROSS_CLOTH), everywhere);
+        // Suspects of crossing cloth keep their marks through a pause.
+        let seen = if self.pause > 0 { MAY_CROSS_COLLIDER } else { MAY_CROSS };
+        if self.pause > 0 {
+            self.pause -= 1;
+        } else {
+            let everywhere = !std::mem::replace(&mut self.searched, true);
+            if frame.settings.self_collision {
+                self.contours.find(scene, marked(MAY_CROSS_CLOTH), everywhere);
+            }
+            let is_crossed = !self.contours.pairs.is_empty();
+            let is_layered = is_crossed && layers.iter().any(|&layer| layer != layers[0]);
+            let solids = is_layered.then(|| &*Solids::posed(&mut self.solids, obstacles, points));
+            let layers = solids.map(|solids| (layers, solids));
+            self.sides.choose(scene, &self.contours, &self.effort, layers, &mut escapes);
+            if is_crossed && escapes.passages.is_empty() {
+                self.pause = PAUSE;
+            }
         }
-        let is_layered = !self.contours.pairs.is_empty() && layers.iter().any(|&l| l != layers[0]);
-        let solids = is_layered.then(|| &*Solids::posed(&mut self.solids, obstacles, points));
-        self.sides.choose(
-            scene,
-            &self.contours,
-            &self.effort,
-            solids.map(|it| (layers, it)),
-            &mut escapes,
-        );
 
         let crossed = contours::particles(scene, &self.contours.pairs);
         let is_trying = self.effort.apply(scene, &mut escapes.pulls, crossed);
-        state.marks.iter_mut().for_each(|marks| *marks &= !MAY_CROSS);
+        state.marks.iter_mut().for_each(|marks| *marks &= !seen);
         frame.escapes = escapes;
         is_trying
     }

@@ -48,6 +48,21 @@ pub(super) fn piercings(ours: [Vec3; 3], theirs: [Vec3; 3]) -> impl Iterator<Ite
     })
 }
 
+/// A quick test of whether a triangle has corners of its own on both sides of the plane of `ours`.
+/// Most that lie near do not, and so cannot cross it.
+pub(super) fn straddles(ours: [Vec3; 3]) -> impl Fn([Vec3; 3]) -> bool {
+    let [a, b, c] = ours.map(DVec3::from);
+    let normal = (b - a).cross(c - a);
+    move |theirs| {
+        let (mut above, mut below, mut own) = (true, true, 0);
+        for corner in theirs.into_iter().filter(|corner| !ours.contains(corner)) {
+            let height = normal.dot(DVec3::from(corner) - a);
+            (above, below, own) = (above & (height > 0.0), below & (height < 0.0), own + 1);
+        }
+        own > 1 && !above && !below
+    }
+}
+
 pub(super) fn unit_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a).normalize_or_zero()
 }
@@ -64,6 +79,22 @@ mod tests {
     use drapery_geom::triangles_cross;
 
     use super::*;
+
+    #[test]
+    fn quick_test_turns_away_no_pair_that_crosses() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut triangle = || [(); 3].map(|()| Vec3::from([(); 3].map(|()| random.f32())));
+        let mut turned_away = 0;
+        for shared in (0..3).cycle().take(3000) {
+            let (a, mut b) = (triangle(), triangle());
+            b[..shared].copy_from_slice(&a[3 - shared..]);
+            if !straddles(a)(b) {
+                assert_eq!(piercings(a, b).count() + piercings(b, a).count(), 0);
+                turned_away += 1;
+            }
+        }
+        assert!(turned_away > 1500, "{turned_away}");
+    }
 
     #[test]
     fn agrees_with_the_reports_test_and_finds_points_on_both_triangles() {

@@ -99,6 +99,9 @@ impl Sides {
             contour.iter().for_each(|pair| draw_through(scene, pair, part, escapes));
             open_passages(scene, contour, number, part, &mut escapes.passages);
         }
+        if escapes.passages.iter().all(|slots| slots[0].sheet == 0) {
+            escapes.passages.clear();
+        }
     }
 
     fn lightest(&mut self, scene: Scene, contours: &Contours, contour: &[Pair]) -> Part {
