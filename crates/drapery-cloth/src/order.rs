@@ -2,13 +2,14 @@
 
 /// Sorts by ascending `key`. Items with the same key keep their order.
 pub(crate) fn sort_by_key<T: Copy>(items: &mut Vec<T>, key: impl Fn(&T) -> u64) {
-    let mut order: Vec<(u64, usize)> = items.iter().map(key).zip(0..).collect();
+    let mut order: Vec<u128> =
+        items.iter().zip(0..).map(|(item, index)| (u128::from(key(item)) << 64) | index).collect();
     sort(&mut order);
-    *items = order.into_iter().map(|(_, index)| items[index]).collect();
+    *items = order.iter().map(|&entry| items[entry as u64 as usize]).collect();
 }
 
 #[inline(never)]
-fn sort(order: &mut [(u64, usize)]) {
+fn sort(order: &mut [u128]) {
     order.sort_unstable();
 }
 

@@ -71,14 +71,14 @@ fn bounds(triangle: [Vec3; 3]) -> Bounds {
 
 fn facets_crossed(obstacles: &Obstacles, triangle: [Vec3; 3]) -> usize {
     let near = obstacles.tree.overlapping(bounds(triangle));
-    let facets = near.map(|index| obstacles.facets[index / LANES].triangle(index % LANES, 0.0).0);
+    let facets = near.map(|index| obstacles.corners(index));
     facets.filter(|facet| triangles_cross(triangle, facet.map(Vec3::from))).count()
 }
 
 fn is_inside(obstacles: &Obstacles, point: Vec3A) -> bool {
     let in_capsule = |index: usize| {
         let (facets, lane) = (&obstacles.facets[index / LANES], index % LANES);
-        let [a, b, _] = facets.triangle(lane, 0.0).0;
+        let [a, b, _] = obstacles.corners(index);
         let along =
             ((point - a).dot(b - a) / a.distance_squared(b).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
         point.distance(a.lerp(b, along)) < facets.radius[lane]

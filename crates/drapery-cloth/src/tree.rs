@@ -5,7 +5,7 @@
 //! walk with no stack on a GPU.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec3A};
+use glam::{Vec3, Vec3A, Vec4};
 
 /// Children per node.
 pub(crate) const LANES: usize = 16;
@@ -108,12 +108,27 @@ impl Node {
     }
 
     pub fn bounds(&self) -> Bounds {
-        (0..LANES).fold(Bounds::EMPTY, |bounds, lane| bounds.merged(self.child(lane)))
+        let fours = |lanes: &[f32; LANES]| bytemuck::cast::<_, [Vec4; 4]>(*lanes);
+        let mut bounds = Bounds::EMPTY;
+        for axis in 0..3 {
+            let ([a, b, c, d], [e, f, g, h]) = (fours(&self.min[axis]), fours(&self.max[axis]));
+            bounds.min[axis] = a.min(b).min(c.min(d)).min_element();
+            bounds.max[axis] = e.max(f).max(g.max(h)).max_element();
+        }
+        bounds
     }
 
     /// One bit for each child that overlaps `bounds`.
     pub fn overlapping(&self, bounds: Bounds) -> u16 {
-        (0..LANES).fold(0, |mask, lane| mask | u16::from(self.child(lane).overlaps(bounds)) << lane)
+        let mut mask = u32::MAX;
+        for axis in 0..3 {
+            let [mins, maxes] =
+                bytemuck::cast::<_, [[Vec4; 4]; 2]>([self.min[axis], self.max[axis]]);
+            let (low, high) = (Vec4::splat(bounds.min[axis]), Vec4::splat(bounds.max[axis]));
+            let four = |k: usize| (mins[k].cmple(high) & maxes[k].cmpge(low)).bitmask() << (4 * k);
+            mask &= four(0) | four(1) | four(2) | four(3);
+        }
+        mask as u16
     }
 }
 

@@ -8,7 +8,9 @@ mod solids;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use self::friction::{ColliderFriction, Friction};
-pub(crate) use self::obstacles::{Facets, Obstacles, Plane};
+#[cfg(feature = "gpu")]
+pub(crate) use self::obstacles::{Facets, Motion};
+pub(crate) use self::obstacles::{Leaf, Obstacles, Plane};
 pub use self::shape::Collider;
 pub(crate) use self::solids::{Exit, Solids};
 use crate::error::Error;

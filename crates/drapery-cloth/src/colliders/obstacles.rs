@@ -9,27 +9,46 @@ use glam::{Vec3, Vec3A};
 
 use super::shape::Shape;
 use super::{Collider, ColliderFriction, Colliders};
+use crate::solver::cpu::unroll::unroll;
 use crate::tree::{Bounds, LANES, Tree, spatial_order};
 
-/// The triangles of one leaf, indexed by corner, axis and lane.
+/// A vector for each triangle of a leaf, indexed by corner, axis and lane.
+pub(crate) type Corners = [[[f32; LANES]; 3]; 3];
+
+/// The triangles of one leaf.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(crate) struct Facets {
     /// At the start of the frame.
-    pub corners: [[[f32; LANES]; 3]; 3],
-    /// Over the frame.
-    pub motion: [[[f32; LANES]; 3]; 3],
+    pub corners: Corners,
     pub radius: [f32; LANES],
     pub friction: [ColliderFriction; LANES],
 }
 
-impl Facets {
+/// Of a leaf's corners, over the frame.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Motion(pub Corners);
+
+static STILL: Motion = Motion([[[0.0; LANES]; 3]; 3]);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Leaf<'a> {
+    pub facets: &'a Facets,
+    pub motion: &'a Motion,
+}
+
+impl Leaf<'_> {
     /// A triangle's corners at `phase` of the frame, and their motion over the whole of it.
     #[inline(always)]
-    pub fn triangle(&self, lane: usize, phase: f32) -> ([Vec3A; 3], [Vec3A; 3]) {
-        let of_lane = |axes: [&[f32; LANES]; 3]| Vec3A::from(axes.map(|axis| axis[lane]));
-        let motion = [0, 1, 2].map(|k| of_lane(self.motion[k].each_ref()));
-        ([0, 1, 2].map(|k| of_lane(self.corners[k].each_ref()) + phase * motion[k]), motion)
+    pub fn triangle(self, lane: usize, phase: f32) -> ([Vec3A; 3], [Vec3A; 3]) {
+        let (mut corners, mut motion) = ([Vec3A::ZERO; 3], [Vec3A::ZERO; 3]);
+        let of_lane = |[x, y, z]: &[[f32; LANES]; 3]| Vec3A::new(x[lane], y[lane], z[lane]);
+        unroll!(3, |k| {
+            motion[k] = of_lane(&self.motion.0[k]);
+            corners[k] = of_lane(&self.facets.corners[k]) + phase * motion[k];
+        });
+        (corners, motion)
     }
 }
 
@@ -57,6 +76,8 @@ pub(crate) struct Facet {
 pub(crate) struct Obstacles {
     pub planes: Vec<Plane>,
     pub facets: Vec<Facets>,
+    /// For each of those, or empty while nothing moves.
+    motions: Vec<Motion>,
     /// Boxes hold each triangle for the whole frame.
     pub tree: Tree,
     /// Changes whenever the fields above do.
@@ -84,6 +105,7 @@ impl Obstacles {
         Self {
             planes: Vec::new(),
             facets: Vec::new(),
+            motions: Vec::new(),
             tree: Tree::new(0),
             revision: 0,
             origin,
@@ -182,9 +204,19 @@ impl Obstacles {
         self.past.iter().find(|past| past.0 >= frame).map_or(&self.points, |past| &past.1)
     }
 
+    #[inline(always)]
+    pub fn leaf(&self, leaf: usize) -> Leaf<'_> {
+        Leaf { facets: &self.facets[leaf], motion: self.motions.get(leaf).unwrap_or(&STILL) }
+    }
+
+    /// A triangle's corners at the start of this frame.
+    pub fn corners(&self, triangle: usize) -> [Vec3A; 3] {
+        self.leaf(triangle / LANES).triangle(triangle % LANES, 0.0).0
+    }
+
     /// A triangle's mean motion over this frame.
     pub fn motion(&self, triangle: usize) -> Vec3A {
-        self.facets[triangle / LANES].triangle(triangle % LANES, 0.0).1.iter().sum::<Vec3A>() / 3.0
+        self.leaf(triangle / LANES).triangle(triangle % LANES, 0.0).1.iter().sum::<Vec3A>() / 3.0
     }
 
     /// Moves on to the frame that follows those whose results are still `pending`.
@@ -218,21 +250,27 @@ impl Obstacles {
             first += collider.shape.points().len();
         }
 
-        let (facets, members) = (&mut self.facets, &self.shapes.members);
+        let moving = if points == goals { 0 } else { self.facets.len() };
+        self.motions.resize(moving, STILL);
+        let (facets, motions, members) =
+            (&mut self.facets, &mut self.motions, &self.shapes.members);
         self.tree.refit(self.triangles.iter().enumerate().map(|(index, facet)| {
-            let Facet { corners, radius, owner } = *facet;
-            let (leaf, lane) = (&mut facets[index / LANES], index % LANES);
-            let paths = corners.map(|corner| path(corner as usize));
-            for (corner, (start, motion)) in paths.into_iter().enumerate() {
-                for axis in 0..3 {
-                    leaf.corners[corner][axis][lane] = start[axis];
-                    leaf.motion[corner][axis][lane] = motion[axis];
+            let (leaf, lane, mut bounds) =
+                (&mut facets[index / LANES], index % LANES, Bounds::EMPTY);
+            let put = |[x, y, z]: &mut [[f32; LANES]; 3], vector: Vec3A| {
+                [x[lane], y[lane], z[lane]] = vector.to_array();
+            };
+            for (k, corner) in facet.corners.into_iter().enumerate() {
+                let (start, motion) = path(corner as usize);
+                put(&mut leaf.corners[k], start);
+                if let Some(Motion(motions)) = motions.get_mut(index / LANES) {
+                    put(&mut motions[k], motion);
                 }
+                bounds = bounds.with(start).with(start + motion);
             }
-            leaf.radius[lane] = radius;
-            leaf.friction[lane] = members[owner as usize].1.friction.into();
-            Bounds::around(paths.into_iter().flat_map(|(start, motion)| [start, start + motion]))
-                .grown(radius)
+            leaf.radius[lane] = facet.radius;
+            leaf.friction[lane] = members[facet.owner as usize].1.friction.into();
+            bounds.grown(facet.radius)
         }));
 
         let arrives = self.unsettled <= 1;

@@ -36,25 +36,36 @@ pub(super) fn neighbours(triangles: &[[u32; 3]], triangles_at: &Incidence) -> Ve
     /// The hub of a fan is no sign of closeness, and would cost its valence cubed.
     const MOST_TRIANGLES: usize = 16;
     let around = |particle: u32| triangles_at.elements(particle).take(MOST_TRIANGLES);
-    let mut ring = Vec::new();
+    // Per particle, the last triangle whose ring it was in; and per leaf, its last place in a list.
+    let mut last_seen = vec![None; triangles_at.starts.len()];
+    let (mut ring, mut slots) = (Vec::new(), vec![0; triangles.len().div_ceil(LANES)]);
     let mut of_leaf = |(own, members): (usize, &[[u32; 3]])| {
         let mut found: Vec<Neighbours> = Vec::new();
         for (lane, triangle) in members.iter().enumerate() {
             ring.clear();
-            ring.extend(
-                triangle.iter().flat_map(|&p| around(p)).flat_map(|other| triangles[other]),
-            );
-            ring.sort_unstable();
-            ring.dedup();
-            for other in ring.iter().flat_map(|&p| around(p)).filter(|other| other / LANES >= own) {
-                let leaf = (other / LANES) as u32;
-                let slot = found.iter().position(|known| known.leaf == leaf).unwrap_or_else(|| {
-                    found.push(Neighbours { leaf, near: [0; LANES], one_patch: false });
-                    found.len() - 1
-                });
-                found[slot].near[lane] |= 1 << (other % LANES);
+            for other in triangle.iter().flat_map(|&particle| around(particle)) {
+                for particle in triangles[other] {
+                    if last_seen[particle as usize].replace((own, lane)) != Some((own, lane)) {
+                        ring.push(particle);
+                    }
+                }
+            }
+            for &particle in &ring {
+                for other in around(particle).filter(|other| other / LANES >= own) {
+                    let (leaf, slot) = (other / LANES, &mut slots[other / LANES]);
+                    if found.get(*slot).is_none_or(|known| known.leaf as usize != leaf) {
+                        *slot = found.len();
+                        found.push(Neighbours {
+                            leaf: leaf as u32,
+                            near: [0; LANES],
+                            one_patch: false,
+                        });
+                    }
+                    found[*slot].near[lane] |= 1 << (other % LANES);
+                }
             }
         }
+        found.shrink_to_fit();
         found
     };
     let mut all: Vec<_> = triangles.chunks(LANES).enumerate().map(&mut of_leaf).collect();

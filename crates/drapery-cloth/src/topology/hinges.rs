@@ -75,7 +75,9 @@ pub(super) fn hinges(
             in_grid: false,
         }
     };
-    stencils.iter().map(hinge).filter(|hinge| hinge.stiffness > 0.0).collect()
+    let mut hinges: Vec<_> = stencils.iter().map(hinge).collect();
+    hinges.retain(|hinge| hinge.stiffness > 0.0);
+    hinges
 }
 
 /// Each hinge's particles and its share of the full stiffness.
@@ -93,7 +95,7 @@ fn stencils(
     for quad in
         quads.iter().filter(|quad| quad.corners().len() == 4 && is_cell(surface.at(quad.particles)))
     {
-        quad.triangles.iter().for_each(|&triangle| cells[triangle] = Some(quad.particles));
+        quad.triangles.iter().for_each(|&triangle| cells[triangle as usize] = Some(quad.particles));
     }
     // The corner that is joined to `end`, besides `other`.
     let beside = |[a, b, c, d]: [u32; 4], end: u32, other: u32| {

@@ -14,7 +14,7 @@ use crate::order::{float_key, pair_key, sort_by_key};
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Quad {
     pub particles: [u32; 4],
-    pub triangles: [usize; 2],
+    pub triangles: [u32; 2],
     pub halves: [Half; 2],
     /// One over the warp, weft and shear stiffness, in m/N.
     pub compliance: Vec3,
@@ -129,7 +129,7 @@ fn quad(surface: &Surface, particles: [u32; 4], triangles: &[usize]) -> Quad {
     let stiffness = Vec3::new(fabric.warp_stiffness, fabric.weft_stiffness, fabric.shear_stiffness);
     let compliance = stiffness.max(Vec3::splat(1e-6)).recip();
     let mass = fabric.density * (halves[0].area + halves[1].area);
-    let triangles = [triangles[0], triangles[triangles.len() - 1]];
+    let triangles = [triangles[0] as u32, triangles[triangles.len() - 1] as u32];
     Quad {
         particles,
         rest_shear,

@@ -246,7 +246,7 @@ impl Surfaces {
             moves.store(Vectors::of_block(simd, particles.moves, *block));
         });
         let (candidates, escapes) = (&mut broad_phase.candidates, &frame.escapes);
-        dispatch!(level, simd => self_collision.narrow_phase(simd, candidates, escapes, particles));
+        dispatch!(level, simd => self_collision.narrow_phase.run(simd, candidates, escapes, particles));
     }
 }
 

@@ -11,6 +11,7 @@ use glam::{UVec2, Vec3A};
 
 use super::gather::Slots;
 use super::lanes::{Floats, Vector3, WIDTH};
+use super::unroll::unroll;
 use crate::topology::Grid;
 use crate::topology::grids::CORNERS;
 
@@ -67,15 +68,16 @@ pub(crate) struct Layout {
     pitch: usize,
     /// The length of a plane, with room for the neighbours of its last blocks.
     stride: usize,
-    /// The particles at the sites, and the same for those that are its own.
-    all: Vec<Slots<1>>,
+    /// Eight blocks at a time, plane by plane: the particles at the sites, and those that are its
+    /// own. A block's particles tend to share a cache line, which is then fetched once.
+    all: Vec<[Slots<1>; 4]>,
     owned: Vec<Owned>,
 }
 
-/// The particles at eight sites, with `u32::MAX` for none.
+/// The particles of eight blocks, with `u32::MAX` for none.
 #[derive(Debug)]
 struct Owned {
-    particles: [u32; WIDTH],
+    particles: [[u32; WIDTH]; 4],
     /// Holds all of them.
     range: Range<usize>,
 }
@@ -87,22 +89,24 @@ impl Layout {
         let pitch = grid.size.x as usize / 2;
         let stride =
             (rows.len() * pitch).next_multiple_of(LINE) + (pitch + 1).next_multiple_of(LINE);
-        let mut layout =
+        let layout =
             Self { rows, colors: grid.colors, pitch, stride, all: Vec::new(), owned: Vec::new() };
-        let sites = layout.sites();
-        let slots = |sites| {
-            Slots::of(sites, spare, |at| [particle(grid, at, &layout.rows).unwrap_or(spare)])
+        let particles = |first: usize, rows: &Range<u32>| {
+            let at = |corner, lane| layout.block(first + lane).map(|block| block + corner);
+            CORNERS.map(|corner| std::array::from_fn(|k| particle(grid, at(corner, k), rows)))
         };
-        let own = |sites: &[_]| {
-            let found: [_; WIDTH] = std::array::from_fn(|k| particle(grid, &sites[k], &owned));
-            let numbers = found.iter().flatten().map(|&particle| particle as usize);
+        let slots =
+            |found: [Option<u32>; WIDTH]| Slots::of(&found, spare, |it| [it.unwrap_or(spare)]);
+        let own = |found: [[Option<u32>; WIDTH]; 4]| {
+            let numbers = found.as_flattened().iter().flatten().map(|&particle| particle as usize);
             let range =
                 numbers.clone().min().unwrap_or(0)..numbers.max().map_or(0, |last| last + 1);
-            Owned { particles: found.map(|particle| particle.unwrap_or(u32::MAX)), range }
+            Owned { particles: found.map(|plane| plane.map(|it| it.unwrap_or(u32::MAX))), range }
         };
-        layout.owned = sites.chunks(WIDTH).map(own).collect();
-        layout.all = sites.chunks(WIDTH).map(slots).collect();
-        layout
+        let firsts = (0..layout.rows.len() * pitch).step_by(WIDTH);
+        let all = firsts.clone().map(|first| particles(first, &layout.rows).map(slots)).collect();
+        let owned = firsts.map(|first| own(particles(first, &owned))).collect();
+        Self { all, owned, ..layout }
     }
 
     fn block(&self, index: usize) -> Option<UVec2> {
@@ -147,6 +151,11 @@ impl Layout {
         CORNERS.map(|corner| self.run(self.colors[color] + corner))
     }
 
+    /// How many lines away a cell may find one that it shares a site with.
+    pub fn reach(&self) -> usize {
+        (self.pitch + 1).div_ceil(LINE)
+    }
+
     pub fn field(&self) -> Field {
         Field(vec![Line::zeroed(); 3 * 4 * self.stride / LINE])
     }
@@ -155,9 +164,12 @@ impl Layout {
     #[inline(always)]
     pub fn gather<S: Simd>(&self, simd: S, vectors: &[Vec3A], field: &mut Field) {
         let [x, y, z] = field.axes_mut().0.map(|axis| axis.as_chunks_mut().0);
-        for (((slots, x), y), z) in self.all.iter().zip(x).zip(y).zip(z) {
-            let found = slots.gather(simd, vectors, 0).unpack();
-            (*x, *y, *z) = (found.x.to_array(), found.y.to_array(), found.z.to_array());
+        for (batch, planes) in self.all.iter().enumerate() {
+            for (at, slots) in (batch..).step_by(self.stride / WIDTH).zip(planes) {
+                let found = slots.gather(simd, vectors, 0).unpack();
+                (x[at], y[at], z[at]) =
+                    (found.x.to_array(), found.y.to_array(), found.z.to_array());
+            }
         }
     }
 
@@ -172,23 +184,28 @@ impl Layout {
         put: impl Fn(&mut Vec3A, Vec3A),
     ) {
         let [x, y, z] = field.axes().0.map(|axis| axis.as_chunks().0);
-        for (((Owned { particles, range }, x), y), z) in self.owned.iter().zip(x).zip(y).zip(z) {
+        for (batch, Owned { particles, range }) in self.owned.iter().enumerate() {
             if range.end <= first || range.start >= first + share.len() {
                 continue;
             }
-            let (x, y) = (Floats::load_array_ref(simd, x), Floats::load_array_ref(simd, y));
-            let vectors = Vector3 { x, y, z: Floats::load_array_ref(simd, z) }.pack().to_array();
-            for (&particle, vector) in particles.iter().zip(vectors) {
-                if let Some(place) = share.get_mut((particle as usize).wrapping_sub(first)) {
-                    put(place, vector);
-                }
+            for (at, particles) in (batch..).step_by(self.stride / WIDTH).zip(particles) {
+                let (x, y, z) = (&x[at], &y[at], Floats::load_array_ref(simd, &z[at]));
+                let (x, y) = (Floats::load_array_ref(simd, x), Floats::load_array_ref(simd, y));
+                let vectors = Vector3 { x, y, z }.pack();
+                unroll!(2, |half| unroll!(4, |quarter| {
+                    let lane = 4 * half + quarter;
+                    if let Some(to) = share.get_mut((particles[lane] as usize).wrapping_sub(first))
+                    {
+                        put(to, vectors.lane(lane));
+                    }
+                }));
             }
         }
     }
 }
 
 /// The particle at a site, if that is in these rows of blocks.
-fn particle(grid: &Grid, at: &Option<UVec2>, rows: &Range<u32>) -> Option<u32> {
+fn particle(grid: &Grid, at: Option<UVec2>, rows: &Range<u32>) -> Option<u32> {
     grid.particle(at.filter(|at| rows.contains(&(at.y / 2)))?)
 }
 
@@ -244,7 +261,22 @@ impl<T: AsRef<[f32]>> Axes<T> {
     }
 }
 
+impl Axes<&[f32]> {
+    /// Cut to as many sites as `other` has, so that one check covers both.
+    #[inline(always)]
+    pub fn like(self, other: &[f32]) -> Self {
+        let ([x, y, z], sites) = (self.0, other.len());
+        Self([&x[..sites], &y[..sites], &z[..sites]])
+    }
+}
+
 impl Axes<&mut [f32]> {
+    #[inline(always)]
+    pub fn like(self, other: &[f32]) -> Self {
+        let ([x, y, z], sites) = (self.0, other.len());
+        Self([&mut x[..sites], &mut y[..sites], &mut z[..sites]])
+    }
+
     #[inline(always)]
     pub fn store<S: Simd>(&mut self, first: usize, vectors: Vector3<Wide<S>>) {
         let ([x, y, z], lanes) = (&mut self.0, first..first + Wide::<S>::LEN);

@@ -27,8 +27,9 @@ pub(super) struct Elastic {
     workers: Vec<Worker>,
     /// The particles that each worker owns.
     share: usize,
-    /// Per particle: the forces so far, which are zero between updates, and the tiles' swept moves.
+    /// Per particle: the forces so far, which are zero between updates.
     forces: Vec<Vec3A>,
+    /// With several workers, the moves that they have swept.
     scratch: Vec<Vec3A>,
 }
 
@@ -79,19 +80,20 @@ impl Elastic {
         let is_loose = |quad: &Quad| !quad.in_grid;
         let loose = model.quads.iter().filter(|quad| is_loose(quad)).count();
         let share = if loose < FEWEST_SHARED_QUADS { positions.len() } else { particles.share };
+        let zeros = vec![Vec3A::ZERO; positions.len()];
+        let scratch = if share < model.rest.len() { zeros.clone() } else { Vec::new() };
         let worker = |first: usize| {
             let tile = Tile::new(model, first..model.rest.len().min(first + share), is_loose);
             Worker {
                 rounds: Vec::new(),
                 hinges: HingeBatch::all(frame, &tile, positions),
                 panels: PanelBatch::all(model, &tile),
-                scratch: vec![Vec3A::ZERO; positions.len()],
+                scratch: scratch.clone(),
                 tile,
             }
         };
         let workers = (0..model.rest.len()).step_by(share).map(worker).collect();
-        let zeros = vec![Vec3A::ZERO; positions.len()];
-        Self { level, bands, workers, share, forces: zeros.clone(), scratch: zeros }
+        Self { level, bands, workers, share, forces: zeros, scratch }
     }
 
     /// Takes in the masses that the holds now give the particles.

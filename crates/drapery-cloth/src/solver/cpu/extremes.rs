@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use glam::Vec4;
 
 use super::lanes::Lanes;
+use super::unroll::unroll;
 
 const IS_WASM: bool = cfg!(target_family = "wasm");
 
@@ -35,6 +36,21 @@ pub(crate) trait Extremes<S: Simd>: Lanes<S> {
 
 impl<S: Simd, F: Lanes<S>> Extremes<S> for F {}
 
+/// The same for one float. WebAssembly calls a function for [`f32::min`].
+pub(crate) trait ScalarExtremes: PartialOrd + Sized {
+    #[inline(always)]
+    fn lesser(self, other: Self) -> Self {
+        if self < other { self } else { other }
+    }
+
+    #[inline(always)]
+    fn greater(self, other: Self) -> Self {
+        if self > other { self } else { other }
+    }
+}
+
+impl ScalarExtremes for f32 {}
+
 #[inline(always)]
 fn by_fours<S: Simd, F: Lanes<S>>(
     mut ours: F,
@@ -42,10 +58,8 @@ fn by_fours<S: Simd, F: Lanes<S>>(
     pick: impl Fn(Vec4, Vec4) -> Vec4,
 ) -> F {
     let theirs = theirs.simd_into(ours.token());
-    let fours = ours.as_mut_slice().as_chunks_mut().0.iter_mut();
-    for (ours, theirs) in fours.zip(theirs.as_slice().as_chunks().0) {
-        *ours = pick(Vec4::from_array(*ours), Vec4::from_array(*theirs)).to_array();
-    }
+    let (fours, theirs) = (ours.as_mut_slice().as_chunks_mut().0, theirs.as_slice().as_chunks().0);
+    unroll!(F::LEN / 4, |k| fours[k] = pick(fours[k].into(), theirs[k].into()).into());
     ours
 }
 

@@ -4,12 +4,14 @@
 
 use std::ops::{Add, Sub};
 
+use bytemuck::Pod;
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 use glam::{Vec3A, Vec4};
 
 use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::lanes::{Floats, Vectors, WIDTH};
+use crate::solver::cpu::unroll::unroll;
 
 /// Eight vectors, still whole: register `k` holds those of lanes `k` and `k + 4`. Adding them this
 /// way saves transposing each.
@@ -24,28 +26,34 @@ impl<S: Simd> Packed<S> {
 
     #[inline(always)]
     pub fn load(simd: S, vectors: &[Vec3A; WIDTH]) -> Self {
+        Self::from_fn(simd, |lane| vectors[lane])
+    }
+
+    #[inline(always)]
+    pub fn from_fn<V: Pod>(simd: S, vector: impl Fn(usize) -> V) -> Self {
         let Self(mut pairs) = Self::zero(simd);
-        for (k, pair) in pairs.iter_mut().enumerate() {
-            let low = f32x4::load_array(simd, bytemuck::cast(vectors[k]));
-            *pair = low.combine(f32x4::load_array(simd, bytemuck::cast(vectors[k + 4])));
-        }
+        unroll!(4, |k| {
+            let low = f32x4::load_array(simd, bytemuck::cast(vector(k)));
+            pairs[k] = low.combine(f32x4::load_array(simd, bytemuck::cast(vector(k + 4))));
+        });
         Self(pairs)
     }
 
     #[inline(always)]
-    pub fn to_array(self) -> [Vec3A; WIDTH] {
-        let mut vectors = [Vec3A::ZERO; WIDTH];
-        for (k, pair) in self.0.into_iter().enumerate() {
-            let (low, high) = pair.split();
-            [vectors[k], vectors[k + 4]] = bytemuck::cast([low.to_array(), high.to_array()]);
-        }
-        vectors
+    pub fn lane(&self, lane: usize) -> Vec3A {
+        let (low, high) = self.0[lane % 4].split();
+        bytemuck::cast(if lane < 4 { low } else { high }.to_array())
+    }
+
+    #[inline(always)]
+    pub fn store(self, vectors: &mut [Vec3A; WIDTH]) {
+        unroll!(4, |k| (vectors[k], vectors[k + 4]) = (self.lane(k), self.lane(k + 4)));
     }
 
     /// With their fourth components.
     #[inline(always)]
-    pub fn to_extended(self) -> [Vec4; WIDTH] {
-        bytemuck::cast(self.to_array())
+    pub fn store_extended(self, vectors: &mut [Vec4; WIDTH]) {
+        self.store(bytemuck::cast_mut(vectors));
     }
 
     /// The least of the eight along each axis.
@@ -65,8 +73,14 @@ impl<S: Simd> Packed<S> {
 
     #[inline(always)]
     pub fn unpack(self) -> Vectors<S> {
-        let [x, y, z, _] = transpose(self.0);
-        Vectors { x, y, z }
+        self.unpack_with_extra().0
+    }
+
+    /// And their fourth components.
+    #[inline(always)]
+    pub fn unpack_with_extra(self) -> (Vectors<S>, Floats<S>) {
+        let [x, y, z, w] = transpose(self.0);
+        (Vectors { x, y, z }, w)
     }
 }
 
@@ -90,7 +104,7 @@ impl<S: Simd> Vectors<S> {
 
     #[inline(always)]
     pub fn store_block(self, vectors: &mut [Vec3A], block: usize) {
-        vectors.as_chunks_mut().0[block] = self.pack().to_array();
+        self.pack().store(&mut vectors.as_chunks_mut().0[block]);
     }
 }
 
@@ -194,9 +208,17 @@ impl<const N: usize> Slots<N> {
         self.offsets[lane] = indices.map(|index| index * STRIDE);
     }
 
+    /// Sets a lane to `other`'s lane `from`.
+    #[inline(always)]
+    pub fn copy(&mut self, lane: usize, other: &Self, from: usize) {
+        (self.offsets[lane], self.highest) = (other.offsets[from], self.highest.max(other.highest));
+    }
+
     #[inline(always)]
     pub fn get(&self, lane: usize) -> [u32; N] {
-        self.offsets[lane].map(|offset| offset / STRIDE)
+        let mut indices = self.offsets[lane];
+        unroll!(N, |k| indices[k] /= STRIDE);
+        indices
     }
 
     /// Each lane's `k`th vector.
@@ -204,12 +226,10 @@ impl<const N: usize> Slots<N> {
     #[expect(unsafe_code, reason = "see the type")]
     pub fn gather<S: Simd>(&self, simd: S, vectors: &[Vec3A], k: usize) -> Packed<S> {
         assert!((self.highest as usize) < vectors.len());
-        let mut found = [Vec3A::ZERO; WIDTH];
-        for (found, offsets) in found.iter_mut().zip(&self.offsets) {
-            // SAFETY: the offset is that of an element no later than `highest`.
-            *found = unsafe { *vectors.as_ptr().byte_add(offsets[k] as usize) };
-        }
-        Packed::load(simd, &found)
+        // SAFETY: each offset is that of an element no later than `highest`.
+        let at =
+            |lane: usize| unsafe { *vectors.as_ptr().byte_add(self.offsets[lane][k] as usize) };
+        Packed::from_fn(simd, at)
     }
 
     /// Adds each of `terms` at its indices. Sums run lane by lane, so they do not depend on where
@@ -218,16 +238,12 @@ impl<const N: usize> Slots<N> {
     #[expect(unsafe_code, reason = "see the type")]
     pub fn scatter_add<S: Simd>(&self, terms: [Packed<S>; N], vectors: &mut [Vec3A]) {
         assert!((self.highest as usize) < vectors.len());
-        let mut split = [[Vec3A::ZERO; WIDTH]; N];
-        for (split, term) in split.iter_mut().zip(terms) {
-            *split = term.to_array();
-        }
-        for (lane, offsets) in self.offsets.iter().enumerate() {
-            for (terms, &offset) in split.iter().zip(offsets) {
-                // SAFETY: as in `gather`.
-                unsafe { *vectors.as_mut_ptr().byte_add(offset as usize) += terms[lane] };
-            }
-        }
+        unroll!(2, |half| unroll!(4, |quarter| unroll!(N, |k| {
+            let lane = 4 * half + quarter;
+            let (offset, term) = (self.offsets[lane][k] as usize, terms[k].lane(lane));
+            // SAFETY: as in `gather`.
+            unsafe { *vectors.as_mut_ptr().byte_add(offset) += term };
+        })));
     }
 }
 
@@ -235,9 +251,7 @@ impl<const N: usize> Slots<N> {
     #[inline(always)]
     pub fn corners<S: Simd>(&self, simd: S, vectors: &[Vec3A]) -> [Vectors<S>; N] {
         let mut corners = [Vectors::splat(simd, Vec3A::ZERO); N];
-        for (k, corner) in corners.iter_mut().enumerate() {
-            *corner = self.gather(simd, vectors, k).unpack();
-        }
+        unroll!(N, |k| corners[k] = self.gather(simd, vectors, k).unpack());
         corners
     }
 
@@ -250,10 +264,8 @@ impl<const N: usize> Slots<N> {
     ) -> ([Vectors<S>; N], [Floats<S>; N]) {
         let mut corners = [Vectors::splat(simd, Vec3A::ZERO); N];
         let mut extra = [Floats::splat(simd, 0.0); N];
-        for k in 0..N {
-            let [x, y, z, w] = transpose(self.gather(simd, bytemuck::cast_slice(vectors), k).0);
-            (corners[k], extra[k]) = (Vectors { x, y, z }, w);
-        }
+        let vectors = bytemuck::cast_slice(vectors);
+        unroll!(N, |k| (corners[k], extra[k]) = self.gather(simd, vectors, k).unpack_with_extra());
         (corners, extra)
     }
 }

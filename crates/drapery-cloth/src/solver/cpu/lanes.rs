@@ -9,6 +9,7 @@ use fearless_simd::{f32x8, f32x16, mask32x8, mask32x16};
 use glam::{Vec3, Vec3A};
 
 use crate::solver::cpu::extremes::Extremes;
+use crate::solver::cpu::unroll::unroll;
 use crate::tree::{Bounds, LANES, Node};
 
 /// Lanes per batch. With sixteen, a few vectors fill all of AVX2's registers.
@@ -48,6 +49,8 @@ impl Row {
 pub(crate) struct Rows([Row; 3]);
 
 impl Rows {
+    pub const ZERO: Self = Self([Row::splat(0.0); 3]);
+
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Vectors<S> {
         let [x, y, z] = &self.0;
@@ -80,6 +83,14 @@ pub(crate) fn load_half<S: Simd>(simd: S, values: &[f32; LANES], half: usize) ->
 
 /// Keeps a divisor away from zero.
 pub(crate) const TINY: f32 = 1e-30;
+
+/// Rounds a move to a tenth of a picometre. Friction shrinks moves without end, and arithmetic on
+/// subnormal numbers is a hundred times slower on some processors.
+#[inline(always)]
+pub(crate) fn flushed<S: Simd>(step: Floats<S>) -> Floats<S> {
+    const BIAS: f32 = 1.5 / (1 << 20) as f32;
+    (step + BIAS) - BIAS
+}
 
 /// A vector in each lane.
 #[derive(Clone, Copy)]
@@ -175,6 +186,16 @@ impl<F> Vector3<F> {
             z: direction.z.mul_add(amount, self.z),
         }
     }
+
+    /// `self - direction * amount`.
+    #[inline(always)]
+    pub fn minus<S: Simd>(self, Self { x, y, z }: Self, amount: F) -> Self
+    where
+        F: Lanes<S>,
+    {
+        // Each sign then folds into its product, with or without fused instructions.
+        self.plus(Self { x: -x, y: -y, z: -z }, amount)
+    }
 }
 
 impl<S: Simd> Vectors<S> {
@@ -188,10 +209,10 @@ impl<S: Simd> Vectors<S> {
     }
 
     #[inline(always)]
-    pub fn store_half(self, axes: &mut [[f32; LANES]; 3], half: usize) {
-        for (axis, values) in axes.iter_mut().zip([self.x, self.y, self.z]) {
-            axis.as_chunks_mut().0[half] = values.to_array();
-        }
+    pub fn store_half(self, [x, y, z]: &mut [[f32; LANES]; 3], half: usize) {
+        x.as_chunks_mut().0[half] = self.x.to_array();
+        y.as_chunks_mut().0[half] = self.y.to_array();
+        z.as_chunks_mut().0[half] = self.z.to_array();
     }
 
     #[inline(always)]
@@ -225,7 +246,7 @@ impl<S: Simd> Vectors<S> {
     /// The part that is across a unit `normal`.
     #[inline(always)]
     pub fn tangential(self, normal: Self) -> Self {
-        self.plus(normal, -self.dot(normal))
+        self.minus(normal, self.dot(normal))
     }
 }
 
@@ -246,10 +267,10 @@ pub(crate) fn least<S: Simd>(values: Floats<S>) -> (usize, f32) {
 #[inline(always)]
 pub(crate) fn overlapping<S: Simd>(simd: S, node: &Node, bounds: Bounds) -> u16 {
     let mut mask = mask32x16::splat(simd, true);
-    for axis in 0..3 {
+    unroll!(3, |axis| {
         mask &= f32x16::load_array_ref(simd, &node.min[axis]).simd_le(bounds.max[axis])
             & f32x16::load_array_ref(simd, &node.max[axis]).simd_ge(bounds.min[axis]);
-    }
+    });
     mask.to_bitmask() as u16
 }
 
@@ -257,9 +278,9 @@ pub(crate) fn overlapping<S: Simd>(simd: S, node: &Node, bounds: Bounds) -> u16 
 #[inline(always)]
 pub(crate) fn bounds_of<S: Simd>(simd: S, node: &Node) -> Bounds {
     let mut bounds = Bounds::EMPTY;
-    for axis in 0..3 {
+    unroll!(3, |axis| {
         bounds.min[axis] = f32x16::load_array_ref(simd, &node.min[axis]).minimum();
         bounds.max[axis] = f32x16::load_array_ref(simd, &node.max[axis]).maximum();
-    }
+    });
     bounds
 }

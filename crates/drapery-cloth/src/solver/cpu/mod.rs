@@ -6,6 +6,7 @@ pub(crate) mod extremes;
 pub(crate) mod gather;
 pub(crate) mod lanes;
 pub(crate) mod threads;
+pub(crate) mod unroll;
 
 use fearless_simd::Level;
 

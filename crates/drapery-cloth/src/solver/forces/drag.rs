@@ -7,6 +7,7 @@ use crate::solver::cpu::band::{Field, Layout, Line, parts};
 use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::gather::Slots;
 use crate::solver::cpu::lanes::{Lanes, Row, TINY, Vector3, WIDTH};
+use crate::solver::cpu::unroll::unroll;
 use crate::solver::forces::air::Air;
 use crate::solver::frame::Frame;
 use crate::topology::{Grid, Model, Tile};
@@ -82,9 +83,7 @@ impl GridPanels {
                     let [a, b, c, d] = moves.corners(simd, runs, part);
                     let share =
                         push(simd, frame, place, normal, a + b + c + d, mass.load(simd, part));
-                    for run in runs {
-                        forces.add(simd, run + part.block, share);
-                    }
+                    unroll!(4, |k| forces.add(simd, runs[k] + part.block, share));
                 }
             }
         }
@@ -118,11 +117,12 @@ fn velocity<S: Simd, F: Lanes<S>>(simd: S, air: &Air, place: Vector3<F>) -> Vect
         return wind;
     }
     let mut gust = [F::splat(simd, 0.0); 3];
-    for (gust, eddy) in gust.iter_mut().zip(air.eddies) {
+    unroll!(3, |axis| {
+        let eddy = air.eddies[axis];
         let cycles = place.dot(Vector3::splat(simd, eddy.truncate())) + eddy.w;
         // Two parabolas make a good enough sine.
         let phase = cycles - cycles.round_ties_even();
-        *gust = phase * (-phase.abs() + 0.5) * (16.0 * air.gust);
-    }
+        gust[axis] = phase * (-phase.abs() + 0.5) * (16.0 * air.gust);
+    });
     wind + Vector3 { x: gust[0], y: gust[1], z: gust[2] }
 }

@@ -252,7 +252,11 @@ pub(super) fn escapes(frame: &Frame, params: &mut FrameParams, first: usize) -> 
 }
 
 pub(super) fn obstacles(obstacles: &Obstacles, params: &mut FrameParams) -> Vec<f32> {
-    let mut floats = bytemuck::cast_slice(&obstacles.facets).to_vec();
+    let mut floats: Vec<f32> = Vec::new();
+    for leaf in (0..obstacles.facets.len()).map(|leaf| obstacles.leaf(leaf)) {
+        floats.extend_from_slice(bytemuck::cast_slice(bytemuck::bytes_of(leaf.facets)));
+        floats.extend_from_slice(leaf.motion.0.as_flattened().as_flattened());
+    }
     for (start, nodes) in
         params.level_starts.as_flattened_mut().iter_mut().zip(&obstacles.tree.levels)
     {

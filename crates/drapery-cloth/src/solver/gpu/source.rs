@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::colliders::Facets;
+use crate::colliders::{Facets, Motion};
 use crate::solver::contact::MOST_PLANES;
 use crate::solver::{contact, forces, stretch};
 use crate::topology::untangle::PASSAGES;
@@ -29,8 +29,8 @@ pub(super) const HALF_SPACE_WORDS: usize = 8;
 pub(super) const NEIGHBOUR_WORDS: u32 = 1 + LANES as u32 / 2;
 
 /// The words in a leaf of the colliders' triangles, and where each of its arrays begins.
-const FACETS_WORDS: usize = size_of::<Facets>() / 4;
-const FACETS_MOTION: usize = offset_of!(Facets, motion) / 4;
+const FACETS_WORDS: usize = (size_of::<Facets>() + size_of::<Motion>()) / 4;
+const FACETS_MOTION: usize = size_of::<Facets>() / 4;
 const FACETS_RADIUS: usize = offset_of!(Facets, radius) / 4;
 const FACETS_FRICTION: usize = offset_of!(Facets, friction) / 4;
 

@@ -64,7 +64,7 @@ pub(crate) fn pull<S: Simd>(
         let (line, length) = ((from + proposed).unpack(), batch.length.load(simd));
         if line.length_squared().simd_gt(length * length).any_true() {
             let reach = line.length().greater(length);
-            *moves = (proposed - (line * ((reach - length) / reach)).pack()).to_array();
+            (proposed - (line * ((reach - length) / reach)).pack()).store(moves);
         }
     }
 }

@@ -1,9 +1,11 @@
 //! The particles' state, and the constraints that act on one particle at a time.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x4};
 use glam::{Vec3, Vec3A};
 
-use crate::solver::cpu::lanes::WIDTH;
+use crate::solver::cpu::extremes::{Extremes, ScalarExtremes};
+use crate::solver::cpu::lanes::{Floats, WIDTH, flushed};
 use crate::solver::cpu::threads::{each, share};
 use crate::solver::forces::FORCE_SMOOTHING;
 use crate::solver::forces::air::{GRIP_STIFFNESS, STILLING, STILLING_GROWTH, STILLING_SPEED};
@@ -28,7 +30,7 @@ pub(crate) struct Integrator {
     pub last_moves: Vec<Vec3A>,
     /// What forces add to each move, and the share of the last one that stilling takes away.
     pushes: Vec<Vec3A>,
-    decay: Vec<Vec3A>,
+    decay: Vec<f32>,
     /// What bedded yarns take from each move. See [`GRIP_STIFFNESS`].
     grips: Vec<Vec3A>,
 }
@@ -42,7 +44,7 @@ struct Span<'a> {
     remainders: &'a mut [Vec3A],
     last_moves: &'a mut [Vec3A],
     pushes: &'a mut [Vec3A],
-    decay: &'a mut [Vec3A],
+    decay: &'a mut [f32],
     grips: &'a mut [Vec3A],
 }
 
@@ -63,7 +65,7 @@ impl Integrator {
             remainders: padded(&|particle| -state.velocities[particle] * dt),
             last_moves: zeros.clone(),
             pushes: padded(&|_| frame.settings.gravity * (dt * dt)),
-            decay: zeros.clone(),
+            decay: vec![0.0; zeros.len()],
             grips: zeros,
         }
     }
@@ -79,10 +81,10 @@ impl Integrator {
     fn spans(&mut self) -> impl ExactSizeIterator<Item = Span<'_>> + Send {
         let Self { share, positions, moves, remainders, last_moves, pushes, decay, grips } = self;
         let share = *share;
-        let mut chunks = [positions, moves, remainders, last_moves, pushes, decay, grips]
+        let mut chunks = [positions, moves, remainders, last_moves, pushes, grips]
             .map(|vectors| vectors.chunks_mut(share));
-        (0..chunks[0].len()).map(move |span| {
-            let [positions, moves, remainders, last_moves, pushes, decay, grips] =
+        decay.chunks_mut(share).enumerate().map(move |(span, decay)| {
+            let [positions, moves, remainders, last_moves, pushes, grips] =
                 chunks.each_mut().map(|chunks| chunks.next().unwrap_or_default());
             let first = span * share;
             Span { first, positions, moves, remainders, last_moves, pushes, decay, grips }
@@ -91,7 +93,7 @@ impl Integrator {
 
     /// Ends the last substep and proposes the next one's moves.
     pub fn advance(&mut self, level: Level, frame: &Frame) {
-        each(self.spans(), &|span: Span| dispatch!(level, _ => span.advance(frame)));
+        each(self.spans(), &|span: Span| dispatch!(level, simd => span.advance(simd, frame)));
     }
 
     /// Takes in gravity and the latest forces, which it leaves zero. See [`FORCE_SMOOTHING`].
@@ -160,25 +162,27 @@ impl Integrator {
 
 impl Span<'_> {
     #[inline(always)]
-    fn advance(self, frame: &Frame) {
+    fn advance<S: Simd>(self, simd: S, frame: &Frame) {
         let dt = frame.schedule.substep();
         let (drag, most) = ((frame.air.drag * dt).min(1.0), most_stilled(frame));
         let Self { positions, moves, remainders, last_moves, pushes, decay, .. } = self;
-        let count = 4 * positions.len();
-        let [positions, moves, remainders, last_moves, pushes, decay] =
-            [positions, moves, remainders, last_moves, pushes, decay]
-                .map(|vectors| &mut bytemuck::cast_slice_mut::<_, f32>(vectors)[..count]);
-        for k in 0..count {
-            let moved = positions[k] + moves[k];
-            let (last_move, remainder) =
-                (moves[k] - remainders[k], moves[k] - (moved - positions[k]));
-            // `clamp` may panic, which would keep this loop from being vectorised.
-            let stilled = decay[k] * last_move;
-            let stilled = if stilled < most { stilled } else { most };
-            let stilled = if stilled > -most { stilled } else { -most };
-            let step = remainder + (last_move + (pushes[k] - (drag * last_move + stilled)));
-            (positions[k], last_moves[k], remainders[k], moves[k]) =
-                (moved, last_move, remainder, step);
+        // Two particles at a time, each whole.
+        let decay = decay.as_chunks::<2>().0;
+        let [positions, moves, remainders, last_moves, pushes] =
+            [positions, moves, remainders, last_moves, pushes].map(|vectors| {
+                &mut bytemuck::cast_slice_mut::<_, [f32; WIDTH]>(vectors)[..decay.len()]
+            });
+        for (k, &[first, second]) in decay.iter().enumerate() {
+            let start = Floats::load_array_ref(simd, &positions[k]);
+            let step = Floats::load_array_ref(simd, &moves[k]);
+            let last_move = flushed(step - Floats::load_array_ref(simd, &remainders[k]));
+            let (end, push) = (start + step, Floats::load_array_ref(simd, &pushes[k]));
+            let remainder = flushed(step - (end - start));
+            let decay = f32x4::splat(simd, first).combine(f32x4::splat(simd, second));
+            let stilled = (decay * last_move).lesser(most).greater(-most);
+            let next = remainder + (last_move + (push - (last_move * drag + stilled)));
+            (positions[k], moves[k]) = (end.to_array(), next.to_array());
+            (last_moves[k], remainders[k]) = (last_move.to_array(), remainder.to_array());
         }
     }
 
@@ -209,7 +213,7 @@ impl Span<'_> {
         let spare = (1.0 - frame.air.drag * dt).max(0.0);
         for ((step, decay), last) in self.moves.iter_mut().zip(self.decay).zip(&*self.last_moves) {
             let stilling = frame.air.stilling * dt / (STILLING_SPEED * dt + last.length());
-            let latest = Vec3A::splat((stilling * dt).min(spare));
+            let latest = (stilling * dt).lesser(spare);
             *step += (std::mem::replace(decay, latest) * last).clamp(-most, most) - latest * last;
         }
     }

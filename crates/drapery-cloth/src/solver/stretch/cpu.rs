@@ -6,7 +6,8 @@ use glam::{Vec2, Vec3A, Vec4};
 use super::{IMMOBILE, LEAST_YARN_LEVERAGE, SHEAR_LIMIT};
 use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::gather::{Packed, Slots};
-use crate::solver::cpu::lanes::{Floats, Row, TINY, Vectors};
+use crate::solver::cpu::lanes::{Lanes, Row, TINY, Vectors};
+use crate::solver::cpu::unroll::unroll;
 use crate::topology::Quad;
 
 /// Eight quads that share no particle, with all that depends only on masses and the substep.
@@ -30,8 +31,8 @@ struct Half {
 struct Yarn {
     /// Of the triangle's two edges from particle 0.
     weights: [Row; 2],
-    /// How far the yarn moves for a unit impulse on it.
-    mobility: Row,
+    /// The impulse that changes its length by one.
+    mass: Row,
     /// See [`share_kept`].
     kept: Row,
 }
@@ -76,7 +77,7 @@ impl QuadBatch {
             };
             Yarn {
                 weights: [1, 2 + half].map(|k| row(&|quad| yarn_weights(quad, half, way)[k])),
-                mobility: row(&mobility),
+                mass: row(&|quad| mobility(quad).recip()),
                 kept: row(&|quad| {
                     share_kept(compliance(quad, way, quad.halves[half].area), mobility(quad))
                 }),
@@ -115,7 +116,38 @@ pub(super) fn share_kept(compliance: f32, mobility: f32) -> f32 {
     (1.0 - mobility / (compliance + 0.5 * mobility)).max(0.0)
 }
 
-/// Batches solved stage by stage. Each stage of a batch waits on square roots and divisions, and
+/// Finds the share of a yarn's length that is beyond its length at rest, with no square root.
+///
+/// This Padé approximant is out by a quarter of the strain cubed. It errs on the small side when the
+/// yarn is far from rest.
+#[derive(Clone, Copy)]
+pub(super) struct Excess<F> {
+    rest_square: F,
+    slope: F,
+    intercept: F,
+}
+
+impl<F> Excess<F> {
+    #[inline(always)]
+    pub fn new<S: Simd>(simd: S, rest: f32) -> Self
+    where
+        F: Lanes<S>,
+    {
+        let (rest_square, slope) = (F::splat(simd, rest * rest), F::splat(simd, 1.5));
+        Self { rest_square, slope, intercept: rest_square * 0.5 }
+    }
+
+    /// As a numerator and a denominator, from the square of the length.
+    #[inline(always)]
+    pub fn of<S: Simd>(self, square: F) -> [F; 2]
+    where
+        F: Lanes<S>,
+    {
+        [square - self.rest_square, square.mul_add(self.slope, self.intercept)]
+    }
+}
+
+/// Batches solved stage by stage. Each stage of a batch waits on divisions, and
 /// the processor can fill that time only with another batch's work that lies close by.
 const IN_FLIGHT: usize = 8;
 
@@ -168,10 +200,10 @@ impl<S: Simd> Progress<S> {
         // Differences come first, so that small moves are not lost in large coordinates.
         let particles = &batch.particles;
         let hub = (particles.gather(simd, positions, 0), particles.gather(simd, moves, 0));
-        for k in 1..4 {
-            let from = particles.gather(simd, positions, k) - hub.0;
-            self.edges[k - 1] = (from + (particles.gather(simd, moves, k) - hub.1)).unpack();
-        }
+        unroll!(3, |k| {
+            let from = particles.gather(simd, positions, k + 1) - hub.0;
+            self.edges[k] = (from + (particles.gather(simd, moves, k + 1) - hub.1)).unpack();
+        });
     }
 
     #[inline(always)]
@@ -212,10 +244,10 @@ impl<S: Simd> Progress<S> {
     fn shear(&mut self, simd: S, batch: &QuadBatch) {
         let Shear { weights: [us, vs], mobility, coupling, compliance, rest } = &batch.shear;
         let (mut u, mut v) = (self.shifts[0] * us[0].load(simd), self.shifts[0] * vs[0].load(simd));
-        for k in 1..4 {
-            let edge = self.edges[k - 1] + self.shifts[k];
-            (u, v) = (u.plus(edge, us[k].load(simd)), v.plus(edge, vs[k].load(simd)));
-        }
+        unroll!(3, |k| {
+            let edge = self.edges[k] + self.shifts[k + 1];
+            (u, v) = (u.plus(edge, us[k + 1].load(simd)), v.plus(edge, vs[k + 1].load(simd)));
+        });
         let cosine = u.dot(v);
         let apart = mobility[0].load(simd).mul_add(v.length_squared(), IMMOBILE);
         let apart = mobility[1].load(simd).mul_add(u.length_squared(), apart);
@@ -235,10 +267,10 @@ impl<S: Simd> Progress<S> {
     fn finish(&mut self, simd: S, batch: &QuadBatch, moves: &mut [Vec3A]) {
         let ([on_warp, on_weft], [us, vs]) = (self.yarns, &batch.shear.weights);
         let mut shifts = [Packed::zero(simd); 4];
-        for k in 0..4 {
+        unroll!(4, |k| {
             let pull = (on_warp * us[k].load(simd)).plus(on_weft, vs[k].load(simd));
             shifts[k] = self.shifts[k].plus(pull, batch.inverse_mass[k].load(simd)).pack();
-        }
+        });
         batch.particles.scatter_add(shifts, moves);
     }
 }
@@ -252,9 +284,10 @@ impl Yarn {
     /// The impulse that corrects the length of `yarn`, which is 1 at rest.
     #[inline(always)]
     fn impulse<S: Simd>(&self, simd: S, yarn: Vectors<S>, limit: &Row) -> Vectors<S> {
-        let (length, limit): (Floats<S>, _) = (yarn.length(), limit.load(simd));
-        let strain = length - 1.0;
-        let kept = (strain * self.kept.load(simd)).greater(-limit).lesser(limit);
-        yarn * ((kept - strain) / self.mobility.load(simd).mul_add(length, TINY))
+        let [over, whole] = Excess::new(simd, 1.0).of(yarn.length_squared());
+        let (excess, limit) = (over / whole, limit.load(simd));
+        let most = (-excess).mul_add(limit, limit);
+        let kept = (excess * self.kept.load(simd)).greater(-most).lesser(most);
+        yarn * ((kept - excess) * self.mass.load(simd))
     }
 }

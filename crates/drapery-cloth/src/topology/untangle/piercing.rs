@@ -54,12 +54,16 @@ pub(super) fn straddles(ours: [Vec3; 3]) -> impl Fn([Vec3; 3]) -> bool {
     let [a, b, c] = ours.map(DVec3::from);
     let normal = (b - a).cross(c - a);
     move |theirs| {
-        let (mut above, mut below, mut own) = (true, true, 0);
-        for corner in theirs.into_iter().filter(|corner| !ours.contains(corner)) {
-            let height = normal.dot(DVec3::from(corner) - a);
-            (above, below, own) = (above & (height > 0.0), below & (height < 0.0), own + 1);
+        let (mut above, mut below, mut level, mut own) = (true, true, true, 0);
+        for corner in &theirs {
+            let is_shared = (*corner == ours[0]) | (*corner == ours[1]) | (*corner == ours[2]);
+            let height = normal.dot(DVec3::from(*corner) - a);
+            above &= is_shared | (height > 0.0);
+            below &= is_shared | (height < 0.0);
+            level &= is_shared | (height == 0.0);
+            own += u8::from(!is_shared);
         }
-        own > 1 && !above && !below
+        own > 1 && !(above || below || level && normal != DVec3::ZERO)
     }
 }
 

@@ -5,20 +5,29 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::pairs::{Candidates, Sieve};
+use super::LEAST_MARGIN;
+use super::pairs::Candidates;
 use super::paths::Paths;
+use super::sieve::Sieve;
 use super::smooth::{Leaf, Smoothness, sound_areas};
 use crate::solver::contact::response::cpu::Particles;
 use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::gather::Slots;
 use crate::solver::cpu::lanes::{Row, Vectors, WIDTH, bounds_of, overlapping};
 use crate::solver::cpu::threads::{self, each};
+use crate::solver::cpu::unroll::unroll;
 use crate::solver::frame::Frame;
 use crate::topology::Model;
 use crate::tree::{Bounds, LANES, Node, Tree, set_bits};
 
+/// With more than one pair to this many particles, pairs cost more than broad phases do, and paths
+/// get this margin in place of [`LEAST_MARGIN`].
+const CROWDED_SHARE: usize = 4;
+const CROWDED_MARGIN: f32 = 0.05;
 /// Pairs crowd where the cloth folds, so with several threads there are this many sieves for each.
 const SIEVES_PER_THREAD: usize = 4;
+/// The parents that a sieve takes before it is emptied, which bounds its memory.
+const PARENTS_PER_SIEVE: usize = 4;
 
 pub(crate) struct BroadPhase {
     level: Level,
@@ -66,19 +75,25 @@ impl BroadPhase {
     /// Plans new paths from the moves last watched, and lists the pairs that may touch along them.
     pub fn run(&mut self, frame: &Frame, particles: &Particles) {
         let (level, model) = (self.level, &frame.model);
-        self.paths.plan(level, frame, particles);
+        let is_crowded = self.candidates.count() > model.rest.len() / CROWDED_SHARE;
+        let least_margin = if is_crowded { CROWDED_MARGIN } else { LEAST_MARGIN };
+        self.paths.plan(level, frame, particles, least_margin);
         self.refit(frame.settings.self_collision);
         let Self { candidates, paths, corners, tree, smoothness, sieves, .. } = self;
-        if frame.settings.self_collision {
-            dispatch!(level, simd => smoothness.find_creases(simd, model, corners, paths));
-            let (parents, count) = (tree.levels[1].len(), sieves.len());
-            let leaves = (&*tree, &smoothness.leaves[..]);
-            each(sieves.iter_mut().enumerate(), &|(k, sieve): (usize, &mut Sieve)| {
-                let parents = k * parents / count..(k + 1) * parents / count;
+        candidates.clear();
+        if !frame.settings.self_collision {
+            return;
+        }
+        dispatch!(level, simd => smoothness.find_creases(simd, model, corners, paths));
+        let (count, leaves) = (tree.levels[1].len(), (&*tree, &smoothness.leaves[..]));
+        for first in (0..count).step_by(sieves.len() * PARENTS_PER_SIEVE) {
+            let firsts = (first..count).step_by(PARENTS_PER_SIEVE);
+            each(firsts.zip(&mut *sieves), &|(first, sieve): (usize, &mut Sieve)| {
+                let parents = first..count.min(first + PARENTS_PER_SIEVE);
                 dispatch!(level, simd => find_pairs(simd, model, (leaves, paths), parents, sieve));
             });
+            sieves.iter_mut().for_each(|sieve| sieve.empty_into(candidates));
         }
-        candidates.collect(sieves);
     }
 
     pub fn find_exposed(&mut self, frame: &Frame) {
@@ -109,6 +124,11 @@ impl BroadPhase {
         self.exposed[batch / 2] >> (batch % 2 * WIDTH) & 0xff
     }
 
+    #[inline(always)]
+    pub fn is_exposed(&self, triangle: usize) -> bool {
+        self.exposed[triangle / LANES] >> (triangle % LANES) & 1 == 1
+    }
+
     fn refit(&mut self, self_collision: bool) {
         let Self { level, paths, corners, sizes, tree, smoothness, share, .. } = self;
         let leaves = tree.levels[0].chunks_mut(*share).zip(smoothness.leaves.chunks_mut(*share));
@@ -121,9 +141,9 @@ impl BroadPhase {
                 let (ends, _) = corners.corners_with_extra(simd, &paths.ends);
                 let reach = margins[0].greater(margins[1]).greater(margins[2]) + gaps.load(simd);
                 let (mut low, mut high) = (starts[0], starts[0]);
-                for point in [starts[1], starts[2], ends[0], ends[1], ends[2]] {
-                    (low, high) = (low.min(point), high.max(point));
-                }
+                unroll!(3, |k| {
+                    (low, high) = (low.min(starts[k]).min(ends[k]), high.max(starts[k]).max(ends[k]));
+                });
                 let grown = Vectors { x: reach, y: reach, z: reach };
                 (low - grown).store_half(&mut nodes[batch / 2].min, batch % 2);
                 (high + grown).store_half(&mut nodes[batch / 2].max, batch % 2);

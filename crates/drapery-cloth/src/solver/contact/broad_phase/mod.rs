@@ -5,6 +5,7 @@
 pub(super) mod cpu;
 pub(super) mod pairs;
 pub(super) mod paths;
+mod sieve;
 mod smooth;
 
 /// A path's margin: this many cell widths, and this share of its length. Wider ones list more

@@ -1,22 +1,27 @@
-//! From pairs of triangles whose boxes overlap, to the pairs of features that may touch.
+//! The pairs of features that may touch before the next broad phase.
 
 use fearless_simd::prelude::*;
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 
-use super::paths::Paths;
-use crate::solver::contact::closest::cpu::{Features, closest};
+use crate::solver::contact::closest::cpu::Features;
 use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::gather::Slots;
-use crate::solver::cpu::lanes::{Floats, Row, Rows, TINY, Vectors, WIDTH, bits};
-use crate::topology::Model;
-use crate::tree::set_bits;
+use crate::solver::cpu::lanes::{Floats, Row, Rows, Vectors, WIDTH};
+
+/// A vertex and a face, or two edges.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Pair {
+    pub particles: [u32; 4],
+    pub gap: f32,
+    pub normal: Vec3,
+}
 
 /// Pairs of one kind, stored eight to a batch.
 #[derive(Debug, Default)]
 pub(crate) struct Pairs {
     batches: Vec<PairBatch>,
     /// For each pair, see [`Particles::push`](crate::solver::contact::response::cpu::Particles::push).
-    pub slips: Vec<Vec3A>,
+    pub slips: Vec<Vec3>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -27,27 +32,53 @@ pub(crate) struct PairBatch {
     pub normal: Rows,
 }
 
+impl PairBatch {
+    const EMPTY: Self = Self { particles: Slots::FIRST, gap: Row::splat(0.0), normal: Rows::ZERO };
+}
+
 impl Pairs {
     #[inline(always)]
-    fn add(&mut self, particles: [u32; 4], gap: f32) {
+    fn add(&mut self, Pair { particles, gap, normal }: Pair) {
         let count = self.slips.len();
         if count == self.batches.len() * WIDTH {
-            let (gap, normal) = Default::default();
-            self.batches.push(PairBatch { particles: Slots::FIRST, gap, normal });
+            // These lists are the largest that contact keeps, so they do not double.
+            if self.batches.len() == self.batches.capacity() {
+                self.batches.reserve_exact(self.batches.len() / 4 + 1);
+                self.slips.reserve_exact(self.batches.capacity() * WIDTH - count);
+            }
+            self.batches.push(PairBatch::EMPTY);
         }
         let (batch, lane) = (&mut self.batches[count / WIDTH], count % WIDTH);
         batch.particles.set(lane, particles);
         batch.gap.0[lane] = gap;
-        batch.normal.set(lane, Vec3A::ZERO);
-        self.slips.push(Vec3A::ZERO);
+        batch.normal.set(lane, normal.into());
+        self.slips.push(Vec3::ZERO);
     }
 
     /// Each batch in use, with the mask of its filled lanes.
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&mut PairBatch, u16)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&PairBatch, u16)> {
         let count = self.slips.len();
         let filled =
             (0..count).step_by(WIDTH).map(move |at| 0xff >> (at + WIDTH).saturating_sub(count));
-        self.batches.iter_mut().zip(filled)
+        self.batches.iter().zip(filled)
+    }
+
+    /// A batch of the pairs with these numbers.
+    #[inline(always)]
+    pub fn pick(&self, numbers: &[u32; WIDTH]) -> PairBatch {
+        let mut picked = PairBatch::EMPTY;
+        for (lane, &number) in numbers.iter().enumerate() {
+            let (batch, from) = (&self.batches[number as usize / WIDTH], number as usize % WIDTH);
+            picked.particles.copy(lane, &batch.particles, from);
+            picked.gap.0[lane] = batch.gap.0[from];
+            picked.normal.set(lane, batch.normal.get(from));
+        }
+        picked
+    }
+
+    #[inline(always)]
+    pub fn set_normal(&mut self, number: u32, normal: Vec3A) {
+        self.batches[number as usize / WIDTH].normal.set(number as usize % WIDTH, normal);
     }
 }
 
@@ -76,148 +107,14 @@ impl Candidates {
         self.kept.iter().map(|pairs| pairs.slips.len()).sum()
     }
 
-    /// Replaces the pairs with those that the sieves have passed, and empties the sieves.
-    pub(super) fn collect(&mut self, sieves: &mut [Sieve]) {
+    pub(super) fn clear(&mut self) {
         self.involved.fill(false);
-        for (kind, kept) in self.kept.iter_mut().enumerate() {
-            kept.slips.clear();
-            for (pair, gap) in sieves.iter_mut().flat_map(|sieve| sieve.passed[kind].drain(..)) {
-                kept.add(pair, gap);
-                pair.iter().for_each(|&particle| self.involved[particle as usize / WIDTH] = true);
-            }
-        }
-    }
-}
-
-/// Proposals are sifted once there are this many, so that few lanes are left empty.
-const QUEUE: usize = 32 * WIDTH;
-
-#[derive(Default)]
-#[repr(align(128))] // Threads must not share a cache line.
-pub(super) struct Sieve {
-    /// Triangles whose boxes overlap, and then their features, waiting to be sifted.
-    triangles: Vec<[usize; 2]>,
-    proposed: [Vec<[u32; 4]>; 2],
-    /// Each with its gap.
-    passed: [Vec<([u32; 4], f32)>; 2],
-}
-
-impl Sieve {
-    /// Queues two triangles.
-    #[inline(always)]
-    pub(super) fn propose(&mut self, triangles: [usize; 2]) {
-        self.triangles.push(triangles);
+        self.kept.iter_mut().for_each(|pairs| pairs.slips.clear());
     }
 
-    /// Keeps the queued pairs that no plane separates along the whole of their paths. Waits for
-    /// enough of them to fill the lanes, unless this is the `last` call.
-    #[inline(always)]
-    pub(super) fn sift<S: Simd>(&mut self, simd: S, model: &Model, paths: &Paths, last: bool) {
-        if self.triangles.len() < QUEUE && !last {
-            return;
-        }
-        let mut triangles = std::mem::take(&mut self.triangles);
-        for pairs in triangles.chunks(WIDTH) {
-            for lane in set_bits(may_meet(simd, model, paths, pairs)) {
-                self.propose_features(model, pairs[lane]);
-            }
-        }
-        triangles.clear();
-        self.triangles = triangles;
-        self.sift_features(simd, paths);
-    }
-
-    /// Queues the pairs of features that two triangles answer for.
-    #[inline(always)]
-    fn propose_features(&mut self, model: &Model, [first, second]: [usize; 2]) {
-        let [(ours, we_own), (theirs, they_own)] =
-            [first, second].map(|t| (model.triangles[t], u16::from(model.owned_features[t])));
-        let shared = |a: [u32; 3], b: [u32; 3]| {
-            (0..3).fold(0, |mask, k| {
-                mask | u16::from((a[k] == b[0]) | (a[k] == b[1]) | (a[k] == b[2])) << k
-            })
-        };
-        let (we_share, they_share) = (shared(ours, theirs), shared(theirs, ours));
-        let [vertex_face, edge_edge] = &mut self.proposed;
-        for k in set_bits(we_own & !we_share & 7) {
-            vertex_face.push([ours[k], theirs[0], theirs[1], theirs[2]]);
-        }
-        for k in set_bits(they_own & !they_share & 7) {
-            vertex_face.push([theirs[k], ours[0], ours[1], ours[2]]);
-        }
-        for [a, b] in set_bits(we_own >> 3).map(|k| [ours[k], ours[(k + 1) % 3]]) {
-            for [c, d] in set_bits(they_own >> 3).map(|k| [theirs[k], theirs[(k + 1) % 3]]) {
-                if (a != c) & (a != d) & (b != c) & (b != d) {
-                    edge_edge.push([a, b, c, d]);
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn sift_features<S: Simd>(&mut self, simd: S, paths: &Paths) {
-        for ((features, proposed), passed) in
-            Features::ALL.into_iter().zip(&mut self.proposed).zip(&mut self.passed)
-        {
-            for pairs in proposed.chunks(WIDTH) {
-                let particles = Slots::of(pairs, 0, |&pair| pair);
-                let (starts, margins) = particles.corners_with_extra(simd, &paths.starts);
-                let (ends, gaps) = particles.corners_with_extra(simd, &paths.ends);
-                let normal = closest(simd, features, starts).offset.normalize();
-                let gap = gaps[0].lesser(gaps[1]).lesser(gaps[2]).lesser(gaps[3]);
-                let nearest = clearance(features, along(normal, starts), margins)
-                    .lesser(clearance(features, along(normal, ends), margins));
-                for lane in set_bits(bits(nearest.simd_lt(gap)) & 0xff >> (WIDTH - pairs.len())) {
-                    passed.push((pairs[lane], gap[lane]));
-                }
-            }
-            proposed.clear();
-        }
-    }
-}
-
-/// The pairs of triangles that neither's plane separates, nor one across the line between them.
-#[inline(always)]
-fn may_meet<S: Simd>(simd: S, model: &Model, paths: &Paths, pairs: &[[usize; 2]]) -> u16 {
-    let ours = Sweep::new(simd, paths, Slots::of(pairs, 0, |pair| model.triangles[pair[0]]));
-    let theirs = Sweep::new(simd, paths, Slots::of(pairs, 0, |pair| model.triangles[pair[1]]));
-    let ([a, b, c], [d, e, f]) = (ours.starts, theirs.starts);
-    let (between, gap) = ((a + b + c) - (d + e + f), ours.gap.lesser(theirs.gap));
-    let mut unparted = 0xff >> (WIDTH - pairs.len());
-    for axis in [between, (b - a).cross(c - a), (e - d).cross(f - d)] {
-        let axis = axis * (axis.length() + TINY).recip().copysign(axis.dot(between));
-        let ([our_start, our_end], [their_start, their_end]) =
-            (ours.lowest(axis), theirs.lowest(axis * -1.0));
-        unparted &= bits((our_start + their_start).lesser(our_end + their_end).simd_lt(gap));
-    }
-    unparted
-}
-
-/// The paths of a triangle's corners, in each lane.
-struct Sweep<S: Simd> {
-    starts: [Vectors<S>; 3],
-    ends: [Vectors<S>; 3],
-    margins: [Floats<S>; 3],
-    /// The widest of their gaps.
-    gap: Floats<S>,
-}
-
-impl<S: Simd> Sweep<S> {
-    #[inline(always)]
-    fn new(simd: S, paths: &Paths, corners: Slots<3>) -> Self {
-        let (starts, margins) = corners.corners_with_extra(simd, &paths.starts);
-        let (ends, [a, b, c]) = corners.corners_with_extra(simd, &paths.ends);
-        Self { starts, ends, margins, gap: a.greater(b).greater(c) }
-    }
-
-    /// Along a unit `axis`, at the paths' start and end.
-    #[inline(always)]
-    fn lowest(&self, axis: Vectors<S>) -> [Floats<S>; 2] {
-        let (mut lowest, [p, q, r]) = ([self.gap; 2], self.margins);
-        for (lowest, [a, b, c]) in lowest.iter_mut().zip([self.starts, self.ends]) {
-            *lowest = (axis.dot(a) - p).lesser(axis.dot(b) - q).lesser(axis.dot(c) - r);
-        }
-        lowest
+    pub(super) fn add(&mut self, features: Features, pair: Pair) {
+        self.of(features).add(pair);
+        pair.particles.iter().for_each(|&particle| self.involved[particle as usize / WIDTH] = true);
     }
 }
 

@@ -6,12 +6,15 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::{Vec3A, Vec4};
 
-use super::{LEAST_MARGIN, LONGEST_PATH, PATH_MARGIN};
+use super::{LONGEST_PATH, PATH_MARGIN};
 use crate::solver::contact::response::cpu::Particles;
 use crate::solver::cpu::extremes::Extremes;
-use crate::solver::cpu::lanes::{Floats, Row, Rows, Vectors, WIDTH, bits};
+use crate::solver::cpu::lanes::{Floats, Mask, Row, Rows, Vectors, WIDTH, bits};
 use crate::solver::cpu::threads::each;
 use crate::solver::frame::Frame;
+
+/// The margin of a lane that holds no particle. Its square is finite.
+const ANYWHERE: f32 = 1e15;
 
 /// Each path runs from start to end at a steady pace, then no further.
 #[derive(Debug)]
@@ -96,8 +99,8 @@ impl Paths {
         }
     }
 
-    /// Plans new paths from the present moves.
-    pub fn plan(&mut self, level: Level, frame: &Frame, particles: &Particles) {
+    /// Plans new paths from the present moves. `least_margin` is in cell widths.
+    pub fn plan(&mut self, level: Level, frame: &Frame, particles: &Particles, least_margin: f32) {
         (self.elapsed, self.drift) = (1.0, frame.drift_move().into());
         let (spacing, moves) = (frame.model.spacing, &particles.moves[..frame.model.rest.len()]);
         let fastest = if self.drift == Vec3A::ZERO {
@@ -121,13 +124,14 @@ impl Paths {
                     Vectors::of_block(simd, particles.moves, index) - Vectors::splat(simd, drift);
                 let way = step * duration;
                 let margin =
-                    step.length().mul_add(PATH_MARGIN * duration + 1.0, LEAST_MARGIN * spacing);
+                    step.length().mul_add(PATH_MARGIN * duration + 1.0, least_margin * spacing);
                 tubes.start.store(start);
                 tubes.way.store(way);
-                tubes.margin = Row(margin.to_array());
-                let gap = particles.blocks[index].self_gap.load(simd);
-                starts[k] = start.pack_with(margin).to_extended();
-                ends[k] = (start + way).pack_with(gap).to_extended();
+                let block = &particles.blocks[index];
+                let (gap, is_present) = (block.self_gap.load(simd), Mask::from_bitmask(simd, block.present.into()));
+                tubes.margin = Row(is_present.select(margin, Floats::splat(simd, ANYWHERE)).to_array());
+                start.pack_with(margin).store_extended(&mut starts[k]);
+                (start + way).pack_with(gap).store_extended(&mut ends[k]);
             });
         });
     }
@@ -162,7 +166,7 @@ impl Course {
             let off = Vectors::of_block(simd, particles.positions, index) - due;
             let worst = off.length_squared().greater((off + step - drift).length_squared());
             let (margin, length) = (tubes.margin.load(simd), step.length_squared());
-            strayed |= particles.blocks[index].present & !bits(worst.simd_le(margin * margin));
+            strayed |= !bits(worst.simd_le(margin * margin)) & 0xff;
             (*longest_move, longest) = (length.maximum().sqrt(), longest.greater(length));
         }
         Seen { on_course: strayed == 0, longest_move: longest.maximum().sqrt() }

@@ -9,6 +9,7 @@ use super::{MARGIN_PENALTY, SAFE_MARGIN, SOUND_AREA};
 use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::gather::Slots;
 use crate::solver::cpu::lanes::{Floats, Row, Vectors, WIDTH, bits};
+use crate::solver::cpu::unroll::unroll;
 use crate::topology::Model;
 use crate::tree::{Bounds, LANES, set_bits};
 
@@ -68,9 +69,10 @@ impl Leaf {
     #[inline(always)]
     pub fn facing_like<S: Simd>(&self, simd: S, other: &Self, lane: usize) -> u16 {
         let mut dot = f32x16::splat(simd, 0.0);
-        for (ours, theirs) in self.normals.iter().zip(&other.normals) {
-            dot = f32x16::load_array_ref(simd, ours).mul_add(theirs[lane], dot);
-        }
+        unroll!(3, |axis| {
+            let ours = f32x16::load_array_ref(simd, &self.normals[axis]);
+            dot = ours.mul_add(other.normals[axis][lane], dot);
+        });
         self.triangles & dot.simd_gt(4.0 * FOLDED_BACK).to_bitmask() as u16
     }
 }

@@ -12,7 +12,11 @@ use super::{
 use crate::solver::contact::response::cpu::Particles;
 use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::lanes::{Floats, Row, Rows, Vectors, WIDTH, bits};
+use crate::solver::cpu::unroll::unroll;
 use crate::solver::frame::Frame;
+
+/// The CPU searches for one lane at a time but pushes eight, so its caches reach this much farther.
+const FARTHER: f32 = 1.75;
 
 /// A substep.
 #[derive(Clone, Copy)]
@@ -28,7 +32,7 @@ pub(super) struct Caches<const N: usize> {
     /// The lanes that may meet a collider before the next broad phase. The others are left alone.
     pub exposed: u16,
     /// The lanes whose triangle has turned about its contact since its planes were found.
-    turned: u16,
+    pub turned: u16,
     counts: [u8; WIDTH],
     /// As many as the fullest lane has.
     pub planes: Vec<Planes<N>>,
@@ -98,19 +102,19 @@ impl<const N: usize> Caches<N> {
     pub fn strayed<S: Simd>(&self, simd: S, now: u32, corners: &Corners<S, N>) -> [Floats<S>; 2] {
         let (carried, age) = (self.carried.load(simd), self.ages(simd, now));
         let [mut start, mut end] = [Floats::splat(simd, 0.0); 2];
-        for k in 0..N {
+        unroll!(N, |k| {
             let stray = corners.points[k] - self.anchors[k].load(simd).plus(carried, age);
             start = start.greater(stray.length_squared());
             end = end.greater((stray + corners.moves[k] - carried).length_squared());
-        }
+        });
         [start, end]
     }
 
-    /// The exposed lanes whose planes do not hold for the whole of this substep.
+    /// The exposed lanes whose planes do not hold for the whole of this substep, given how far they
+    /// have [`strayed`](Self::strayed).
     #[inline(always)]
-    pub fn stale<S: Simd>(&self, simd: S, now: u32, corners: &Corners<S, N>) -> u16 {
+    pub fn stale<S: Simd>(&self, simd: S, now: u32, [start, end]: [Floats<S>; 2]) -> u16 {
         // A cache that has not been exposed for a while may start outside its reach.
-        let [start, end] = self.strayed(simd, now, corners);
         let usable = self.reach.load(simd) * USABLE_REACH;
         let is_old = self.ages(simd, now).simd_ge(self.life.load(simd));
         self.exposed & bits(is_old | start.greater(end).simd_gt(usable * usable))
@@ -162,8 +166,8 @@ impl<const N: usize> Caches<N> {
         let (mut carried, mut may_retry) = (self.carried.get(lane), true);
         let mut planes = [Plane::NONE; MOST_PLANES];
         let mut found = loop {
-            let reach = (REACH_SUBSTEPS * speed(carried))
-                .clamp(LEAST_REACH * spacing, MOST_REACH * spacing)
+            let reach = (FARTHER * (REACH_SUBSTEPS * speed(carried)).max(LEAST_REACH * spacing))
+                .min(MOST_REACH * spacing)
                 .max(1.5 * speed(carried));
             let query = Query { points, gap, friction, reach, carried, substep };
             let found = search.run(simd, frame, &query, &mut planes);
@@ -194,6 +198,7 @@ impl<const N: usize> Caches<N> {
         if self.planes.len() != fullest {
             self.planes.reserve_exact(fullest.saturating_sub(self.planes.len()));
             self.planes.resize_with(fullest, Planes::none);
+            self.planes.shrink_to_fit();
         }
         for (index, stored) in self.planes.iter_mut().enumerate() {
             stored.set(lane, planes.get(index).unwrap_or(&Plane::NONE));

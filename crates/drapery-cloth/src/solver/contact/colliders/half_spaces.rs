@@ -6,7 +6,7 @@ use super::HARD_CORE;
 use crate::colliders::Plane;
 use crate::solver::contact::response::block::BlockContact;
 use crate::solver::contact::response::cpu::Particles;
-use crate::solver::cpu::extremes::Extremes;
+use crate::solver::cpu::extremes::{Extremes, ScalarExtremes};
 use crate::solver::cpu::lanes::{Floats, Mask, Rows, Vectors};
 use crate::solver::frame::Frame;
 
@@ -52,11 +52,11 @@ impl HalfSpaces {
             let points = Vectors::of_block(simd, particles.positions, index);
             let (mut moves, mut wait) = (Vectors::of_block(simd, particles.moves, index), substeps);
             // Nothing limits the speed of cloth that has only planes to touch.
-            let fastest = moves.length_squared().maximum().sqrt().max(farthest);
+            let fastest = moves.length_squared().maximum().sqrt().greater(farthest);
             for plane in planes {
                 let (distance, advance) = heights(simd, frame, plane, substep, points);
                 let room = (distance - block.collider_gap.load(simd)).minimum();
-                wait = wait.min(room / (fastest + advance.abs()));
+                wait = wait.lesser(room / (fastest + advance.abs()));
                 let [sliding, sticking] = &block.friction;
                 let mut friction = [sliding.load(simd), sticking.load(simd)];
                 if let Some(theirs) = plane.friction.get() {

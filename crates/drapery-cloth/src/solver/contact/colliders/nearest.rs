@@ -6,8 +6,9 @@ use glam::Vec3A;
 use super::THIN;
 use crate::solver::contact::closest::cpu::{Features, closest};
 use crate::solver::cpu::extremes::Extremes;
-use crate::solver::cpu::gather::Slots;
-use crate::solver::cpu::lanes::{Floats, Vectors, WIDTH, bits, least};
+use crate::solver::cpu::gather::Packed;
+use crate::solver::cpu::lanes::{Floats, Vectors, bits, least};
+use crate::solver::cpu::unroll::unroll;
 
 /// The nearest points of the cloth and a collider triangle.
 #[derive(Clone, Copy)]
@@ -40,11 +41,12 @@ pub(super) fn lower_bound<S: Simd, const N: usize>(
     let (low, high) = extent(Vectors::splat(simd, normal), [a, b, c]);
     let above = (low - normal.dot(p)).greater(-high + normal.dot(p)).greater(0.0);
     let mut beside = Floats::splat(simd, 0.0);
-    for (from, to) in [(p, q), (q, r), (r, p)] {
+    unroll!(3, |k| {
+        let (from, to) = [(p, q), (q, r), (r, p)][k];
         let outward = (to - from).cross(normal).normalize_or_zero();
         beside =
             beside.greater(extent(Vectors::splat(simd, outward), [a, b, c]).0 - outward.dot(from));
-    }
+    });
     let theirs = (b - a).cross(c - a);
     let least_area = (b - a).length_squared() * (c - a).length_squared() * THIN;
     let (area, zero) = (theirs.length_squared(), Floats::splat(simd, 0.0));
@@ -99,11 +101,12 @@ fn best_lane<S: Simd, const N: usize>(
     pairs: &[[u32; 4]],
     points: &[Vec3A; 6],
 ) -> Meeting<N> {
-    let mut slots = Slots::FIRST;
-    for lane in 0..WIDTH {
-        slots.set(lane, pairs[lane % pairs.len()]);
-    }
-    let closest = closest(simd, features, slots.corners(simd, points));
+    let mut corners = [Vectors::splat(simd, Vec3A::ZERO); 4];
+    unroll!(4, |k| {
+        let point = |lane: usize| points[pairs[lane % pairs.len()][k] as usize];
+        corners[k] = Packed::from_fn(simd, point).unpack();
+    });
+    let closest = closest(simd, features, corners);
     let (lane, _) = least(closest.offset.length_squared());
     let pair = pairs[lane % pairs.len()];
     let sign = if pair[0] < 3 { 1.0 } else { -1.0 };

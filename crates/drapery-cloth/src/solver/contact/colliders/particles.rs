@@ -52,7 +52,7 @@ impl ParticleContacts {
     pub fn expose(&mut self, broad_phase: &BroadPhase) {
         self.exposed.clear();
         for (block, triangles) in self.triangles.chunks(WIDTH).enumerate() {
-            let bit = |t: u32| broad_phase.exposed(t as usize / WIDTH) >> (t as usize % WIDTH) & 1;
+            let bit = |triangle: u32| u16::from(broad_phase.is_exposed(triangle as usize));
             let exposed = triangles.iter().rfold(0, |mask, &triangle| mask << 1 | bit(triangle));
             if exposed != 0 {
                 self.caches[block].exposed = exposed;
@@ -70,7 +70,8 @@ impl ParticleContacts {
             let points = Vectors::of_block(simd, particles.positions, block);
             let mut moves = Vectors::of_block(simd, particles.moves, block);
             let corners = Corners { points: [points], moves: [moves] };
-            for lane in set_bits(caches.stale(simd, moment.now, &corners)) {
+            let strayed = caches.strayed(simd, moment.now, &corners);
+            for lane in set_bits(caches.stale(simd, moment.now, strayed)) {
                 let particle = [(block * WIDTH + lane) as u32];
                 if caches.renew(simd, (lane, particle), &mut self.search, moment, particles) {
                     particles.mark(particle, MAY_CROSS_COLLIDER);

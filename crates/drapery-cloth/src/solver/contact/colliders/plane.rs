@@ -59,7 +59,7 @@ impl<const N: usize> Plane<N> {
 pub(super) struct Planes<const N: usize> {
     pub normal: Rows,
     pub surface_move: Rows,
-    offset: Row,
+    pub offset: Row,
     pub weights: [Row; N],
     pub core: Row,
     distance: Row,
@@ -76,12 +76,12 @@ impl<const N: usize> Planes<N> {
 
     #[inline(always)]
     pub fn get(&self, lane: usize) -> Plane<N> {
-        let [sliding, sticking] = self.friction.each_ref().map(|row| row.0[lane]);
+        let (sliding, sticking) = (self.friction[0].0[lane], self.friction[1].0[lane]);
         Plane {
             normal: self.normal.get(lane),
             surface_move: self.surface_move.get(lane),
             offset: self.offset.0[lane],
-            weights: self.weights.each_ref().map(|row| row.0[lane]),
+            weights: std::array::from_fn(|k| self.weights[k].0[lane]),
             core: self.core.0[lane],
             distance: self.distance.0[lane],
             friction: Friction { sliding, sticking },
@@ -102,7 +102,7 @@ impl<const N: usize> Planes<N> {
     /// Of `points`, `age` substeps after the planes were found.
     #[inline(always)]
     pub fn heights<S: Simd>(&self, simd: S, points: Vectors<S>, age: Floats<S>) -> Floats<S> {
-        let then = points.plus(self.surface_move.load(simd), -age);
+        let then = points.minus(self.surface_move.load(simd), age);
         self.normal.load(simd).dot(then) - self.offset.load(simd)
     }
 }

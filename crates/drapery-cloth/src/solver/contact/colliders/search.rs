@@ -7,13 +7,17 @@ use glam::Vec3A;
 use super::nearest::{Meeting, lower_bound, meet};
 use super::plane::Plane;
 use super::{CROWDED_REACH, DEFORMATION_REACH, HARD_CORE, MOST_PLANES};
-use crate::colliders::{Facets, Friction};
+use crate::colliders::{Friction, Leaf, Obstacles};
 use crate::solver::cpu::extremes::Extremes;
 use crate::solver::cpu::lanes::{Floats, Mask, Row, Vectors, WIDTH, least, load_half, overlapping};
+use crate::solver::cpu::unroll::unroll;
 use crate::solver::frame::Frame;
 use crate::tree::{Bounds, set_bits};
 
 const GONE: f32 = 1e30;
+/// A normal within this many radians of a face's is the face's. The short way to a large face is out
+/// by rounding, and sliding cloth would feel each such tilt as a bump.
+const FLUSH: f32 = 2e-3;
 
 /// A particle or triangle that looks for its planes.
 pub(super) struct Query<const N: usize> {
@@ -67,7 +71,7 @@ impl Search {
         planes: &mut [Plane<N>; MOST_PLANES],
     ) -> Found {
         let &Query { points, gap, reach, carried, substep, .. } = query;
-        let (facets, substeps) = (&frame.obstacles.facets, frame.schedule.substeps);
+        let (obstacles, substeps) = (&frame.obstacles, frame.schedule.substeps);
         let (phase, per_substep) = (substep as f32 / substeps as f32, (substeps as f32).recip());
         let mut found =
             Found { planes: 0, reach, carried: Vec3A::ZERO, life: None, crossed: false };
@@ -87,7 +91,7 @@ impl Search {
             return Found { carried: drift, life: moves.then_some(life as u32), ..found };
         };
         let lane = nearest.half * WIDTH + least(nearest.distances.load(simd)).0;
-        found.carried = facets[nearest.leaf].triangle(lane, phase).1[0] * per_substep;
+        found.carried = obstacles.leaf(nearest.leaf).triangle(lane, phase).1[0] * per_substep;
 
         // How fast the colliders nearby can close in on anchors that travel with the nearest.
         let spread = deformation * per_substep + carried.distance(found.carried);
@@ -98,17 +102,17 @@ impl Search {
 
         let range = reach + gap + spread * life as f32;
         while let Some((slot, lane, meeting)) =
-            self.nearest(simd, facets, phase, points, (range, 0.01 * gap))
+            self.nearest(simd, obstacles, phase, points, (range, 0.01 * gap))
         {
-            let leaf = &facets[self.nearby[slot].leaf];
+            let leaf = obstacles.leaf(self.nearby[slot].leaf);
             if found.planes == MOST_PLANES {
-                let distance = meeting.offset.length() - leaf.radius[lane];
+                let distance = meeting.offset.length() - leaf.facets.radius[lane];
                 found.reach = reach.min((0.9 * distance).max(CROWDED_REACH * gap));
                 break;
             }
             let plane = plane(query, leaf, lane, phase, &meeting, per_substep);
             self.nearby[slot].distances.0[lane % WIDTH] = GONE;
-            self.hide(simd, facets, phase, &plane, (life as f32, per_substep));
+            self.hide(simd, obstacles, phase, &plane, (life as f32, per_substep));
             planes[found.planes] = plane;
             found.planes += 1;
         }
@@ -126,7 +130,7 @@ impl Search {
         &Query { points, carried, .. }: &Query<N>,
         bounds: Bounds,
     ) -> Option<f32> {
-        let (facets, mut fastest) = (&frame.obstacles.facets, Floats::splat(simd, 0.0));
+        let (obstacles, mut fastest) = (&frame.obstacles, Floats::splat(simd, 0.0));
         let carried = Vectors::splat(simd, carried * frame.schedule.substeps as f32);
         self.nearby.clear();
         for (leaf, mask) in frame.obstacles.tree.walk(
@@ -137,21 +141,21 @@ impl Search {
                 [mask & 0xff, mask >> WIDTH].into_iter().enumerate().filter(|(_, mask)| *mask != 0)
             {
                 let present = Mask::from_bitmask(simd, mask.into());
-                let (corners, motion) = load(simd, &facets[leaf], half, phase);
-                for motion in motion {
-                    fastest = present
-                        .select(fastest.greater((motion - carried).length_squared()), fastest);
-                }
+                let (corners, motion) = load(simd, obstacles.leaf(leaf), half, phase);
+                unroll!(3, |k| {
+                    let speed = (motion[k] - carried).length_squared();
+                    fastest = present.select(fastest.greater(speed), fastest);
+                });
                 let (bound, suspects) = lower_bound(simd, points, corners);
                 for lane in set_bits(mask & suspects) {
-                    let theirs = facets[leaf].triangle(half * WIDTH + lane, phase).0;
+                    let theirs = obstacles.leaf(leaf).triangle(half * WIDTH + lane, phase).0;
                     let ours = std::array::from_fn(|k| points[k % N].into());
                     if triangles_cross(ours, theirs.map(Into::into)) {
                         return None;
                     }
                 }
                 let distances = present.select(
-                    bound - load_half(simd, &facets[leaf].radius, half),
+                    bound - load_half(simd, &obstacles.leaf(leaf).facets.radius, half),
                     Floats::splat(simd, GONE),
                 );
                 self.nearby.push(Nearby {
@@ -171,7 +175,7 @@ impl Search {
     fn nearest<S: Simd, const N: usize>(
         &mut self,
         simd: S,
-        facets: &[Facets],
+        obstacles: &Obstacles,
         phase: f32,
         points: [Vec3A; N],
         (range, tolerance): (f32, f32),
@@ -184,9 +188,9 @@ impl Search {
                 return best;
             };
             let (lane, _) = least(nearby.distances.load(simd));
-            let (leaf, triangle) = (&facets[nearby.leaf], nearby.half * WIDTH + lane);
+            let (leaf, triangle) = (obstacles.leaf(nearby.leaf), nearby.half * WIDTH + lane);
             let meeting = meet(simd, points, leaf.triangle(triangle, phase).0);
-            let distance = meeting.offset.length() - leaf.radius[triangle];
+            let distance = meeting.offset.length() - leaf.facets.radius[triangle];
             let known = nearby.exact & 1 << lane != 0;
             if distance < to_beat || known {
                 (best, to_beat) = (Some((slot, triangle, meeting)), distance - tolerance);
@@ -202,7 +206,7 @@ impl Search {
     fn hide<S: Simd, const N: usize>(
         &mut self,
         simd: S,
-        facets: &[Facets],
+        obstacles: &Obstacles,
         phase: f32,
         plane: &Plane<N>,
         (life, per_substep): (f32, f32),
@@ -210,15 +214,14 @@ impl Search {
         let normal = Vectors::splat(simd, plane.normal);
         let (frames, advance) = (life * per_substep, plane.normal.dot(plane.surface_move) * life);
         for nearby in &mut self.nearby {
-            let leaf = &facets[nearby.leaf];
+            let leaf = obstacles.leaf(nearby.leaf);
             let (corners, motion) = load(simd, leaf, nearby.half, phase);
             let mut top = Floats::splat(simd, -GONE);
-            for (corner, motion) in corners.into_iter().zip(motion) {
-                top = top.greater(
-                    normal.dot(corner) + (normal.dot(motion) * frames - advance).greater(0.0),
-                );
-            }
-            let hidden = (top + load_half(simd, &leaf.radius, nearby.half))
+            unroll!(3, |k| {
+                let rise = normal.dot(motion[k]) * frames - advance;
+                top = top.greater(normal.dot(corners[k]) + rise.greater(0.0));
+            });
+            let hidden = (top + load_half(simd, &leaf.facets.radius, nearby.half))
                 .simd_le(plane.offset + 0.5 * plane.core);
             let distances = hidden.select(Floats::splat(simd, GONE), nearby.distances.load(simd));
             (nearby.distances, nearby.least) = (Row(distances.to_array()), distances.minimum());
@@ -230,33 +233,35 @@ impl Search {
 #[inline(always)]
 fn load<S: Simd>(
     simd: S,
-    facets: &Facets,
+    leaf: Leaf,
     half: usize,
     phase: f32,
 ) -> ([Vectors<S>; 3], [Vectors<S>; 3]) {
     let mut corners = [Vectors::splat(simd, Vec3A::ZERO); 3];
     let mut motion = corners;
-    for k in 0..3 {
-        motion[k] = Vectors::load_half(simd, &facets.motion[k], half);
-        corners[k] = Vectors::load_half(simd, &facets.corners[k], half)
+    unroll!(3, |k| {
+        motion[k] = Vectors::load_half(simd, &leaf.motion.0[k], half);
+        corners[k] = Vectors::load_half(simd, &leaf.facets.corners[k], half)
             .plus(motion[k], Floats::splat(simd, phase));
-    }
+    });
     (corners, motion)
 }
 
 #[inline(always)]
 fn plane<const N: usize>(
     &Query { points, gap, friction, .. }: &Query<N>,
-    leaf: &Facets,
+    leaf: Leaf,
     lane: usize,
     phase: f32,
     meeting: &Meeting<N>,
     per_substep: f32,
 ) -> Plane<N> {
     let ([a, b, c], motion) = leaf.triangle(lane, phase);
-    let face = (b - a).cross(c - a);
-    let normal = meeting.offset.normalize_or(face.normalize_or(Vec3A::Y));
-    let distance = meeting.offset.length() - leaf.radius[lane];
+    let face = (b - a).cross(c - a).normalize_or(Vec3A::Y);
+    let way = meeting.offset.normalize_or(face);
+    let is_flush = way.cross(face).length_squared() < FLUSH * FLUSH;
+    let normal = if is_flush { face * face.dot(way).signum() } else { way };
+    let distance = meeting.offset.length() - leaf.facets.radius[lane];
     let nearest: Vec3A = (0..N).map(|k| meeting.ours[k] * points[k]).sum();
     let surface_move = (0..3).map(|k| meeting.theirs[k] * motion[k]).sum::<Vec3A>() * per_substep;
     let core = (HARD_CORE * gap).min(distance);
@@ -267,6 +272,6 @@ fn plane<const N: usize>(
         weights: meeting.ours,
         core,
         distance,
-        friction: friction.against(leaf.friction[lane]),
+        friction: friction.against(leaf.facets.friction[lane]),
     }
 }

@@ -2,14 +2,16 @@
 //! solved in turn, since they share particles.
 
 use fearless_simd::prelude::*;
-use glam::Vec3A;
+use glam::{Mat3A, Vec3A};
 
 use super::cache::{Caches, Corners};
 use super::{SOFT_CORE, SOFT_CORE_RECOVERY, UNBOUNDED, USABLE_REACH};
 use crate::solver::contact::marks::TOUCHES_COLLIDER;
 use crate::solver::contact::response::cpu::{Contact, Particles};
-use crate::solver::cpu::extremes::Extremes;
+use crate::solver::cpu::extremes::{Extremes, ScalarExtremes};
 use crate::solver::cpu::lanes::{Floats, Mask, bits};
+use crate::solver::cpu::unroll::unroll;
+use crate::tree::set_bits;
 
 /// A triangle that comes within this share of its gap of needing a push may need one by the time
 /// that its neighbours have had theirs. Nor is it left unwatched, as it may be bearing a load.
@@ -22,42 +24,58 @@ pub(super) struct Standing {
     /// The lanes to push, and those to truncate.
     pub touching: u16,
     pub overshooting: u16,
-    /// How far each corner may move before any of them needs another look.
+    /// How far each corner may move before another lane may be touching, and any overshooting.
     pub slack: f32,
+    pub room: f32,
 }
 
 impl Caches<3> {
+    /// See [`Self::strayed`] for the last argument.
     #[inline(always)]
-    pub fn standing<S: Simd>(&self, simd: S, now: u32, corners: &Corners<S, 3>) -> Standing {
+    pub fn standing<S: Simd>(
+        &self,
+        simd: S,
+        now: u32,
+        corners: &Corners<S, 3>,
+        [start, end]: [Floats<S>; 2],
+    ) -> Standing {
         let (gap, reach, age) = (self.gap.load(simd), self.reach.load(simd), self.ages(simd, now));
-        let [start, end] = self.strayed(simd, now, corners);
-        let (mut touching, mut overshooting) = (0, bits(end.simd_gt(reach * reach)));
-        let mut slack = reach * USABLE_REACH - start.sqrt();
+        let mut overshoots = end.simd_gt(reach * reach);
+        let far = Floats::splat(simd, UNBOUNDED);
+        let slack = reach * USABLE_REACH - start.sqrt();
+        let (mut clearance, mut is_touching) = (far, Mask::splat(simd, false));
+        let mut least_room = slack - self.carried.load(simd).length();
         for planes in &self.planes {
-            let (normal, surface_move) = (planes.normal.load(simd), planes.surface_move.load(simd));
-            // The room of the nearest point and of the lowest corner, at the start and at the end.
-            let (mut nearest, mut lowest) = ([-gap; 2], [Floats::splat(simd, UNBOUNDED); 2]);
-            for k in 0..3 {
-                let height = planes.heights(simd, corners.points[k], age);
-                let rise = normal.dot(corners.moves[k] - surface_move);
-                for (when, height) in [height, height + rise].into_iter().enumerate() {
-                    nearest[when] = planes.weights[k].load(simd).mul_add(height, nearest[when]);
-                    lowest[when] = lowest[when].lesser(height - gap * SOFT_CORE);
-                }
+            let normal = planes.normal.load(simd);
+            let advance = normal.dot(planes.surface_move.load(simd));
+            let offset = advance.mul_add(age, planes.offset.load(simd));
+            // The heights of the nearest point and of the lowest corner, at the start and at the end.
+            let (mut nearest, mut lowest) = ([Floats::splat(simd, 0.0); 2], [far; 2]);
+            unroll!(3, |k| {
+                let height = normal.dot(corners.points[k]) - offset;
+                let rise = normal.dot(corners.moves[k]) - advance;
+                let weight = planes.weights[k].load(simd);
+                nearest =
+                    [weight.mul_add(height, nearest[0]), weight.mul_add(height + rise, nearest[1])];
+                lowest = [lowest[0].lesser(height), lowest[1].lesser(height + rise)];
                 let room = (height - planes.core.load(simd)).greater(0.0);
-                overshooting |= bits((-rise).simd_gt(gap.mul_add(ROUNDING, room)));
-            }
-            let [start, end] = [nearest[0].lesser(lowest[0]), nearest[1].lesser(lowest[1])];
-            slack = slack.lesser(start - gap * NEARLY);
-            touching |= bits(start.lesser(end).simd_lt(gap * NEARLY));
+                overshoots |= (-rise).simd_gt(gap.mul_add(ROUNDING, room));
+                least_room = least_room.lesser(room - advance);
+            });
+            let start = (nearest[0] - gap).lesser(lowest[0] - gap * SOFT_CORE);
+            let end = (nearest[1] - gap).lesser(lowest[1] - gap * SOFT_CORE);
+            clearance = clearance.lesser(start);
+            is_touching |= start.lesser(end).simd_lt(gap * NEARLY);
         }
+        let slack = is_touching.select(slack, slack.lesser(clearance));
         // Planes that expire are planes that move.
         let slack = self.life.load(simd).simd_lt(UNBOUNDED).select(Floats::splat(simd, 0.0), slack);
         let is_exposed = Mask::from_bitmask(simd, self.exposed.into());
         Standing {
-            touching: touching & self.exposed,
-            overshooting: overshooting & self.exposed,
-            slack: is_exposed.select(slack, Floats::splat(simd, UNBOUNDED)).minimum(),
+            touching: bits(is_touching) & self.exposed,
+            overshooting: bits(overshoots) & self.exposed,
+            slack: is_exposed.select(slack, far).minimum(),
+            room: is_exposed.select(least_room, far).minimum(),
         }
     }
 
@@ -69,16 +87,29 @@ impl Caches<3> {
         (lane, triangle): (usize, [u32; 3]),
         particles: &mut Particles,
     ) -> usize {
-        let points = triangle.map(|particle| particles.positions[particle as usize]);
+        // Times a normal, this gives each corner's component along it.
+        let rows = |vectors: &[Vec3A]| {
+            let [a, b, c] = triangle;
+            Mat3A::from_cols(vectors[a as usize], vectors[b as usize], vectors[c as usize])
+                .transpose()
+        };
+        let (points, mut moves) = (rows(particles.positions), rows(particles.moves));
         let (gap, mut slip) = (self.gap.0[lane], self.slips.get(lane));
         let (mut pushes, mut is_turning) = (0, false);
         for (index, plane) in self.planes_of(now, lane).enumerate() {
-            let heights = points.map(|point| plane.height(point));
+            let (heights, weights) =
+                (points * plane.normal - plane.offset, Vec3A::from(plane.weights));
+            let bases = heights - plane.normal.dot(plane.surface_move);
+            let (distance, ends) = (weights.dot(heights), bases + moves * plane.normal);
+            let soft_core = (SOFT_CORE * gap).lesser(plane.distance + SOFT_CORE_RECOVERY * gap);
+            if distance.lesser(weights.dot(ends)) >= gap && ends.min_element() >= soft_core {
+                continue;
+            }
             let contact = Contact {
                 particles: triangle,
                 weights: plane.weights,
                 normal: plane.normal,
-                distance: (0..3).map(|k| plane.weights[k] * heights[k]).sum(),
+                distance,
                 gap,
                 surface_move: plane.surface_move,
             };
@@ -88,15 +119,16 @@ impl Caches<3> {
                 pushes += 1;
                 particles.mark(triangle, TOUCHES_COLLIDER);
             }
-            let soft_core = (SOFT_CORE * gap).min(plane.distance + SOFT_CORE_RECOVERY * gap);
-            for (particle, height) in triangle.into_iter().zip(heights) {
-                let step = &mut particles.moves[particle as usize];
-                let short = soft_core - height - plane.normal.dot(*step - plane.surface_move);
-                if short > 0.0 && particles.inverse_mass[particle as usize] > 0.0 {
+            moves = rows(particles.moves);
+            let shorts = soft_core - (bases + moves * plane.normal);
+            for corner in set_bits(shorts.cmpgt(Vec3A::ZERO).bitmask() as u16) {
+                let (particle, short) = (triangle[corner] as usize, shorts[corner]);
+                if particles.inverse_mass[particle] > 0.0 {
+                    let step = &mut particles.moves[particle];
                     let slide = (*step - plane.surface_move).reject_from_normalized(plane.normal);
                     let grip = plane.friction.sliding * short;
                     *step += short * plane.normal - slide.clamp_length_max(grip);
-                    is_turning = true;
+                    (moves, is_turning) = (rows(particles.moves), true);
                 }
             }
         }
@@ -130,13 +162,13 @@ impl Caches<3> {
             let (point, step) = (particles.positions[particle], &mut particles.moves[particle]);
             let stray = point - anchors.get(lane) - carried * self.age(now, lane);
             if (stray + *step - carried).length_squared() > reach * reach {
-                let room = (reach - stray.length()).max(0.0);
+                let room = (reach - stray.length()).greater(0.0);
                 *step = carried + (*step - carried).clamp_length_max(room);
                 shortened = true;
             }
             for plane in self.planes_of(now, lane) {
                 let relative = *step - plane.surface_move;
-                let room = (plane.height(point) - plane.core).max(0.0);
+                let room = (plane.height(point) - plane.core).greater(0.0);
                 let approach = -plane.normal.dot(relative);
                 if approach > room + ROUNDING * self.gap.0[lane] {
                     *step = if slides {

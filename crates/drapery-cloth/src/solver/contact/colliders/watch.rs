@@ -9,15 +9,15 @@ use super::cache::{Caches, Corners, Moment};
 use super::search::Search;
 use crate::solver::contact::broad_phase::cpu::BroadPhase;
 use crate::solver::contact::response::cpu::Particles;
+use crate::solver::cpu::extremes::ScalarExtremes;
 use crate::solver::cpu::lanes::{Row, WIDTH, bits};
 use crate::topology::Model;
 use crate::tree::{RUN, set_bits};
 
-/// A batch is pushed in the next substep if its slack is no more than this many of its last moves.
+/// A batch is looked at in the next substep if its slack is no more than this many of its last moves.
 const WAKING_MOVES: f32 = 1.5;
-/// So is one that was pushed within this many substeps. A triangle that bears a load hardly moves,
-/// yet would drop at once without its push.
-const WAKEFUL_SUBSTEPS: u8 = 32;
+/// Triangles that were touching are pushed for this many substeps without another look.
+const TRUSTED_SUBSTEPS: u8 = 16;
 
 /// What a survey is for. Each substep has one for pushes, and then some for truncation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,16 +79,20 @@ pub(super) struct TriangleContacts {
 }
 
 /// Lets a batch of triangles be until it may have come near a plane or the end of its reach.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 struct Odometer {
-    /// The blocks that its corners are in.
-    blocks: Box<[u32]>,
+    /// The blocks that its corners are in. There are seldom more than four.
+    blocks: [u32; 4],
+    more_blocks: Box<[u32]>,
     exposed: u16,
-    /// How far its corners may move from the start of the substep, and the longest of their moves.
+    /// From the start of the substep. See [`Standing`](super::triangles::Standing).
     slack: f32,
+    room: f32,
+    /// The longest of its corners' moves.
     step: f32,
-    /// The substeps for which it stays awake regardless.
-    wakeful: u8,
+    /// The lanes that were touching at the last look for pushes, and the substeps since.
+    touching: u16,
+    age: u8,
 }
 
 impl Odometer {
@@ -96,24 +100,30 @@ impl Odometer {
         let mut blocks: Vec<_> = batch.as_flattened().iter().map(|p| p / WIDTH as u32).collect();
         blocks.sort_unstable();
         blocks.dedup();
-        Self { blocks: blocks.into(), exposed: 0, slack: 0.0, step: 0.0, wakeful: 0 }
+        blocks.resize(blocks.len().max(4), blocks[0]);
+        let (blocks, more_blocks) = (std::array::from_fn(|k| blocks[k]), blocks[4..].into());
+        Self { blocks, more_blocks, ..Self::default() }
     }
 
-    /// Moves on by a substep, and returns whether the batch may need a push in it.
+    /// Has the next survey look at the batch.
+    fn reset(&mut self) {
+        (self.slack, self.room) = (0.0, 0.0);
+    }
+
+    /// Moves on by a substep, and returns whether other lanes may be touching in it.
     #[inline(always)]
     fn wakes(&mut self) -> bool {
-        self.slack -= self.step;
-        let is_awake = self.wakeful > 0 || self.slack <= WAKING_MOVES * self.step;
-        self.wakeful = self.wakeful.saturating_sub(1);
-        is_awake
+        (self.slack, self.room) = (self.slack - self.step, self.room - self.step);
+        self.age += u8::from(self.touching != 0);
+        self.age >= TRUSTED_SUBSTEPS || self.slack <= WAKING_MOVES * self.step
     }
 
-    /// Whether this substep's moves may use up the slack.
+    /// Whether this substep's moves may use up the room.
     #[inline(always)]
     fn runs_out(&mut self, longest_moves: &[f32]) -> bool {
-        let steps = self.blocks.iter().map(|&block| longest_moves[block as usize]);
-        self.step = steps.fold(0.0, |longest, step| if step > longest { step } else { longest });
-        self.slack <= self.step
+        let longer = |longest: f32, &block: &u32| longest_moves[block as usize].greater(longest);
+        self.step = self.more_blocks.iter().fold(self.blocks.iter().fold(0.0, longer), longer);
+        self.room <= self.step
     }
 }
 
@@ -142,12 +152,12 @@ impl TriangleContacts {
 
     pub fn expire_all(&mut self) {
         self.caches.iter_mut().for_each(|caches| caches.life = Row::default());
-        self.odometers.iter_mut().for_each(|odometer| odometer.slack = 0.0);
+        self.odometers.iter_mut().for_each(Odometer::reset);
     }
 
     pub fn expire(&mut self, triangle: usize) {
         self.caches[triangle / WIDTH].life.0[triangle % WIDTH] = 0.0;
-        self.odometers[triangle / WIDTH].slack = 0.0;
+        self.odometers[triangle / WIDTH].reset();
     }
 
     pub fn expose(&mut self, broad_phase: &BroadPhase) {
@@ -155,7 +165,7 @@ impl TriangleContacts {
         for (batch, odometer) in self.odometers.iter_mut().enumerate() {
             let exposed = broad_phase.exposed(self.first + batch);
             if exposed & !odometer.exposed != 0 {
-                odometer.slack = 0.0;
+                odometer.reset();
             }
             if std::mem::replace(&mut odometer.exposed, exposed) != exposed {
                 self.caches[batch].exposed = exposed;
@@ -182,13 +192,17 @@ impl TriangleContacts {
                 Duty::Truncate => odometer.runs_out(&broad_phase.paths.longest_moves),
             };
             if !needs_a_look {
+                let lanes =
+                    if duty == Duty::Push { odometer.touching & odometer.exposed } else { 0 };
+                self.due.extend((lanes != 0).then_some((batch, lanes)));
                 continue;
             }
             let (caches, slots) =
                 (&mut self.caches[batch], &broad_phase.corners[self.first + batch]);
             let points = slots.corners(simd, particles.positions);
             let corners = Corners { points, moves: slots.corners(simd, particles.moves) };
-            let mut stale = caches.stale(simd, moment.now, &corners);
+            let mut strayed = caches.strayed(simd, moment.now, &corners);
+            let mut stale = caches.stale(simd, moment.now, strayed);
             if duty == Duty::Truncate {
                 stale &= bits(caches.ages(simd, moment.now).simd_gt(0.0));
             }
@@ -198,13 +212,17 @@ impl TriangleContacts {
                     self.suspects.push(triangle);
                 }
             }
-            let standing = caches.standing(simd, moment.now, &corners);
+            if stale != 0 {
+                strayed = caches.strayed(simd, moment.now, &corners);
+            }
+            let standing = caches.standing(simd, moment.now, &corners, strayed);
             let lanes = if duty == Duty::Push { standing.touching } else { standing.overshooting };
             self.due.extend((lanes != 0).then_some((batch, lanes)));
+            (odometer.slack, odometer.room) = (standing.slack, standing.room);
             match duty {
-                Duty::Push if lanes != 0 => odometer.wakeful = WAKEFUL_SUBSTEPS,
-                Duty::Push => {}
-                Duty::Truncate => odometer.slack = standing.slack,
+                Duty::Push => (odometer.touching, odometer.age) = (lanes, 0),
+                // Pushes have lifted the lanes that bear a load, which must stay on the list.
+                Duty::Truncate => odometer.touching |= standing.touching,
             }
         }
     }
@@ -223,9 +241,13 @@ impl TriangleContacts {
         }
         for &(batch, lanes) in &self.due {
             for lane in set_bits(lanes & self.rounds[batch][round as usize]) {
-                let triangle = broad_phase.corners[self.first + batch].get(lane);
-                let triangle = triangle.map(|particle| particle - particles.first);
-                self.pushes += self.caches[batch].push(now, (lane, triangle), particles);
+                let [a, b, c] = broad_phase.corners[self.first + batch].get(lane);
+                let triangle = [a - particles.first, b - particles.first, c - particles.first];
+                let caches = &mut self.caches[batch];
+                self.pushes += caches.push(now, (lane, triangle), particles);
+                if caches.turned != 0 {
+                    self.odometers[batch].slack = 0.0;
+                }
             }
         }
     }

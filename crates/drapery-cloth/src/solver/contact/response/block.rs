@@ -7,7 +7,7 @@ use super::cpu::Particles;
 use super::{ESCAPE_SPEED, JAMMED_LOAD, RECOVERY_TIME, SLIP_RECOVERY, STUCK, URGENT_RECOVERY};
 use crate::solver::contact::marks::{JAMMED, TOUCHES_COLLIDER};
 use crate::solver::cpu::extremes::Extremes;
-use crate::solver::cpu::lanes::{Floats, Mask, Row, Rows, TINY, Vectors, WIDTH, bits};
+use crate::solver::cpu::lanes::{Floats, Mask, Row, Rows, TINY, Vectors, WIDTH, bits, flushed};
 use crate::solver::frame::Frame;
 use crate::topology::ContactMaterial;
 
@@ -80,6 +80,7 @@ impl Particles<'_> {
         let load = is_clear.select(depth, depth.lesser(JAMMED_LOAD * self.spacing));
         let slid =
             (Vectors::of_block(simd, self.last_moves, index) - surface_move).tangential(normal);
+        let slid = Vectors { x: flushed(slid.x), y: flushed(slid.y), z: flushed(slid.z) };
         let was_stuck = slid.length_squared().simd_le(depth * depth * (STUCK * STUCK));
         let [sliding, sticking] = friction;
         let most = load * was_stuck.select(sticking, sliding);
@@ -96,8 +97,9 @@ impl Particles<'_> {
     }
 }
 
+/// See [`Contact`](super::cpu::Contact).
 #[inline(always)]
-fn least_rise<S: Simd>(distance: Floats<S>, gap: Floats<S>, dt: f32) -> Floats<S> {
+pub(crate) fn least_rise<S: Simd>(distance: Floats<S>, gap: Floats<S>, dt: f32) -> Floats<S> {
     let overlap = gap - distance;
     let used = (overlap / (gap + TINY)).greater(0.0).lesser(1.0);
     let rise = used * gap * (used * used).mul_add(URGENT_RECOVERY, dt / RECOVERY_TIME).lesser(1.0);

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::colliders::Friction;
 use crate::solver::contact::marks::JAMMED;
+use crate::solver::cpu::extremes::ScalarExtremes;
 use crate::solver::cpu::lanes::WIDTH;
 use crate::topology::ContactMaterial;
 use crate::topology::untangle::Pull;
@@ -67,10 +68,10 @@ impl<const N: usize> Contact<N> {
         if overlap <= 0.0 {
             return overlap;
         }
-        let used = (overlap / self.gap).min(1.0);
-        let share = (dt * (1.0 / RECOVERY_TIME) + URGENT_RECOVERY * used * used).min(1.0);
+        let used = (overlap / self.gap).lesser(1.0);
+        let share = (dt * (1.0 / RECOVERY_TIME) + URGENT_RECOVERY * used * used).lesser(1.0);
         let rise = used * self.gap * share;
-        if self.distance < 0.0 { rise.min(ESCAPE_SPEED * dt) } else { rise }
+        if self.distance < 0.0 { rise.lesser(ESCAPE_SPEED * dt) } else { rise }
     }
 }
 
@@ -113,10 +114,10 @@ impl Particles<'_> {
         if depth <= 0.0 {
             return false;
         }
-        let depth = depth.min(hardest);
+        let depth = depth.lesser(hardest);
         let is_jammed =
             contact.particles.iter().any(|&p| self.marks[p as usize] as u8 & JAMMED != 0);
-        let load = if is_jammed { depth.min(JAMMED_LOAD * self.spacing) } else { depth };
+        let load = if is_jammed { depth.lesser(JAMMED_LOAD * self.spacing) } else { depth };
         let slid = contact.relative(self.last_moves).reject_from_normalized(normal);
         let was_stuck = slid.length_squared() <= (STUCK * depth).powi(2);
         let Friction { sliding, sticking } = friction();
@@ -184,7 +185,7 @@ impl Particles<'_> {
             std::array::from_fn(|k| weights[k] * self.inverse_mass[particles[k] as usize]);
         let mobility: f32 = (0..N).map(|k| shares[k] * weights[k]).sum();
         let mobility =
-            mobility.max(LEAST_LEVERAGE * shares.iter().map(|share| share.abs()).sum::<f32>());
+            mobility.greater(LEAST_LEVERAGE * shares.iter().map(|share| share.abs()).sum::<f32>());
         if mobility > 0.0 {
             let impulse = change * mobility.recip();
             for k in 0..N {

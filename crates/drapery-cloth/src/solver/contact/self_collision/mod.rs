@@ -5,6 +5,7 @@
 //! for the barrier.
 
 pub(super) mod cpu;
+mod narrow_phase;
 
 /// A closest point with a weight this small is on the rim of its feature.
 const ON_RIM: f32 = 1e-3;
