@@ -124,15 +124,15 @@ impl Timeline {
             if matches!(span, Span::UntilRest { .. }) && is_still(stage) {
                 break;
             }
-            stage.step(FRAME)?;
-            stage.catch_up().await?;
+            stage.step_unseen().await?;
             if let Some(recording) = &mut recording {
+                stage.step(0.0)?;
                 recording.add(stage)?;
             }
             self.done += 1;
             progress(Progress::Simulating { seconds: self.done as f32 * FRAME, total });
         }
-        Ok(())
+        stage.step(0.0).map(drop)
     }
 }
 

@@ -153,6 +153,16 @@ impl Stage {
         })
     }
 
+    /// Simulates a frame to its end, and leaves writing the cloth into the scene to the next
+    /// [`step`](Self::step).
+    pub(crate) async fn step_unseen(&mut self) -> Result<()> {
+        let Self { set, simulation: Some(simulation), .. } = self else { return Ok(()) };
+        set.animate(FRAME)?;
+        simulation.advance(set)?;
+        simulation.cloth.catch_up().await;
+        Ok(())
+    }
+
     /// See [`Cloth::hurry_to_rest`].
     pub(crate) fn hurry_to_rest(&mut self, progress: impl FnMut(u32)) -> Result<u32> {
         let Some(simulation) = &mut self.simulation else { return Ok(0) };
