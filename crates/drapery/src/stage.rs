@@ -9,6 +9,8 @@ mod rig;
 mod simulation;
 mod solids;
 mod solver;
+#[cfg(all(feature = "gpu", not(target_family = "wasm")))]
+mod verdicts;
 
 use std::collections::BTreeMap;
 

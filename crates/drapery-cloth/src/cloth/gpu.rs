@@ -36,18 +36,10 @@ impl Cloth {
         Ok(())
     }
 
-    /// Whether this cloth is expected to run faster on `adapter` than on the CPU. It never is on a
-    /// software adapter; on OpenGL, which may have no compute shaders; or on DirectX 12, whose
-    /// built-in compiler refuses the kernels.
+    /// A guess at whether this cloth runs faster on `adapter` than on the CPU, for where there is no
+    /// waiting for a `trial`. See [`Kernels::suit`].
     pub fn gpu_is_faster(&self, adapter: &wgpu::AdapterInfo) -> bool {
-        // Browsers do not give the device's type.
-        let software = ["swiftshader", "llvmpipe", "basic render"]
-            .iter()
-            .any(|name| adapter.name.to_lowercase().contains(name));
-        !software
-            && adapter.device_type != wgpu::DeviceType::Cpu
-            && !matches!(adapter.backend, wgpu::Backend::Gl | wgpu::Backend::Dx12)
-            && self.frame.model.rest.len() >= FEWEST_PARTICLES
+        Kernels::suit(adapter) && self.frame.model.rest.len() >= FEWEST_PARTICLES
     }
 
     /// On the GPU, a piece's vertices as of the last frame stepped: position and normal, six `f32`

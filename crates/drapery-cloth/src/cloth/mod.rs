@@ -7,6 +7,8 @@ mod gpu;
 mod grab;
 mod pins;
 mod solver;
+#[cfg(all(feature = "gpu", not(target_family = "wasm")))]
+mod trial;
 
 use std::ops::Range;
 use std::sync::OnceLock;

@@ -12,7 +12,7 @@ use crate::render::{Renderer, wgpu};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SolverChoice {
-    /// The faster for the device and the number of vertices; with no device, the CPU.
+    /// The faster in a short trial, or in a browser by the number of vertices. With no device, the CPU.
     #[default]
     Auto,
     /// SIMD on one or more threads. Every run gives the same bits.
@@ -42,6 +42,8 @@ pub(super) struct Solvers {
     /// Compiled when the device is first chosen, and kept for every later cloth.
     #[cfg(feature = "gpu")]
     kernels: Option<cloth::Kernels>,
+    #[cfg(all(feature = "gpu", not(target_family = "wasm")))]
+    verdicts: super::verdicts::Verdicts,
     /// The entities that a renderer was last told to draw from the solver's buffers.
     #[cfg(feature = "gpu")]
     shared: Vec<crate::Entity>,
@@ -51,15 +53,13 @@ impl Solvers {
     /// Moves `cloth` to the solver that was chosen.
     pub fn assign(&mut self, cloth: &mut Cloth) -> Result<()> {
         #[cfg(feature = "gpu")]
-        if let Some((device, queue)) = &self.device {
-            let is_faster = cloth.gpu_is_faster(&device.adapter_info());
-            let mut use_gpu = || match &self.kernels {
-                Some(kernels) => cloth.use_kernels(kernels),
-                None => cloth.use_kernels(self.kernels.insert(cloth::Kernels::new(device, queue)?)),
-            };
+        if let Some((device, queue)) = self.device.clone() {
+            let is_faster =
+                self.choice == SolverChoice::Auto && self.gpu_is_faster(cloth, &device, &queue);
+            let mut use_gpu = || cloth.use_kernels(compiled(&mut self.kernels, &device, &queue)?);
             match self.choice {
                 SolverChoice::Gpu => return Ok(use_gpu()?),
-                SolverChoice::Auto if is_faster && use_gpu().is_ok() => return Ok(()),
+                _ if is_faster && use_gpu().is_ok() => return Ok(()),
                 _ => {}
             }
         }
@@ -68,6 +68,36 @@ impl Solvers {
         }
         cloth.use_cpu();
         Ok(())
+    }
+
+    #[cfg(all(feature = "gpu", not(target_family = "wasm")))]
+    fn gpu_is_faster(&mut self, cloth: &Cloth, device: &wgpu::Device, queue: &wgpu::Queue) -> bool {
+        let trial = |solver| match solver {
+            cloth::Solver::Gpu => {
+                cloth.trial(Some(compiled(&mut self.kernels, device, queue).ok()?)).ok()
+            }
+            _ => cloth.trial(None).ok(),
+        };
+        cloth::Kernels::suit(&device.adapter_info())
+            && self.verdicts.faster(cloth.positions().len(), trial) == cloth::Solver::Gpu
+    }
+
+    /// A page cannot wait for a trial.
+    #[cfg(all(feature = "gpu", target_family = "wasm"))]
+    fn gpu_is_faster(&self, cloth: &Cloth, device: &wgpu::Device, _: &wgpu::Queue) -> bool {
+        cloth.gpu_is_faster(&device.adapter_info())
+    }
+}
+
+#[cfg(feature = "gpu")]
+fn compiled<'a>(
+    kernels: &'a mut Option<cloth::Kernels>,
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+) -> Result<&'a cloth::Kernels, cloth::Error> {
+    match kernels {
+        Some(kernels) => Ok(kernels),
+        None => Ok(kernels.insert(cloth::Kernels::new(device, queue)?)),
     }
 }
 
@@ -96,6 +126,8 @@ impl Stage {
         self.switch_to(Solvers {
             device: Some((device.clone(), queue.clone())),
             kernels: None,
+            #[cfg(not(target_family = "wasm"))]
+            verdicts: Default::default(),
             ..self.solvers.clone()
         })
     }

@@ -86,6 +86,18 @@ impl Kernels {
         Ok(Self::compile(device, queue, &source()))
     }
 
+    /// Whether `adapter` is worth trying. A software adapter is not; nor OpenGL, which may have no
+    /// compute shaders; nor DirectX 12, whose built-in compiler refuses the kernels.
+    pub fn suit(adapter: &wgpu::AdapterInfo) -> bool {
+        // Browsers do not give the device's type.
+        let software = ["swiftshader", "llvmpipe", "basic render"]
+            .iter()
+            .any(|name| adapter.name.to_lowercase().contains(name));
+        !software
+            && adapter.device_type != wgpu::DeviceType::Cpu
+            && !matches!(adapter.backend, wgpu::Backend::Gl | wgpu::Backend::Dx12)
+    }
+
     pub(super) fn compile(device: &wgpu::Device, queue: &wgpu::Queue, source: &str) -> Self {
         let scopes = Scopes::open(device);
         let uniform = BufferBindingType::Uniform;
