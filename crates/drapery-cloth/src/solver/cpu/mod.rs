@@ -1,6 +1,7 @@
 //! The CPU solver: SIMD chosen at run time, and the same bits on any number of threads.
 
 pub(crate) mod band;
+mod crew;
 mod elastic;
 pub(crate) mod extremes;
 pub(crate) mod gather;

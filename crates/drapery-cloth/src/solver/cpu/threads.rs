@@ -3,24 +3,26 @@
 //! A substep forks and joins several times, each for less time than it takes to wake a thread. So
 //! the threads stay awake for the whole of a frame.
 
+use std::cell::OnceCell;
 use std::num::NonZeroUsize;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
+use super::crew::{Desk, OnDrop};
 use crate::solver::frame::Frame;
 use crate::tree::RUN;
 
 /// With fewer particles than this, a thread spends longer waiting than working.
 const PARTICLES_PER_THREAD: usize = 2500;
-/// A thread that has looked for work this many times in a row, some milliseconds, may sleep.
-const PATIENCE: u32 = 50_000;
-/// On a busy machine the thread that it waits for may need its core, so it offers that this often.
-const COURTESY: u32 = 64;
 /// Saying so keeps the code for threads out of a page's download.
 const HAS_THREADS: bool = cfg!(not(target_family = "wasm"));
 
+thread_local! {
+    /// On the thread that leads a cloth's others: their desks.
+    static DESKS: OnceCell<Arc<[Desk]>> = const { OnceCell::new() };
+}
+
 /// The cloth's own threads, if several would pay.
-pub(crate) struct Threads(Option<rayon::ThreadPool>);
+pub(crate) struct Threads(Option<(rayon::ThreadPool, Arc<[Desk]>)>);
 
 impl Threads {
     pub fn new(frame: &Frame) -> Self {
@@ -28,24 +30,27 @@ impl Threads {
         let threads = frame.settings.threads.or_else(cores).map_or(1, NonZeroUsize::get);
         let threads = threads.min(frame.model.rest.len() / PARTICLES_PER_THREAD);
         let pool = || rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok();
-        Self((HAS_THREADS && threads > 1).then(pool).flatten())
+        let pool = (HAS_THREADS && threads > 1).then(pool).flatten();
+        Self(pool.map(|pool| (pool, (1..threads).map(|_| Desk::default()).collect())))
     }
 
     pub fn count(&self) -> usize {
-        self.0.as_ref().map_or(1, rayon::ThreadPool::current_num_threads)
+        self.0.as_ref().map_or(1, |(_, desks)| desks.len() + 1)
     }
 
     /// Runs `work` on one of the threads, while the others stand by for [`each`].
     pub fn run(&self, work: impl FnOnce() + Send) {
-        let Some(pool) = self.0.as_ref().filter(|_| HAS_THREADS) else { return work() };
-        let (work, done) = (Mutex::new(Some(work)), AtomicBool::new(false));
+        let Some((pool, desks)) = self.0.as_ref().filter(|_| HAS_THREADS) else { return work() };
+        let work = Mutex::new(Some(work));
+        desks.iter().for_each(|desk| desk.set_closed(false));
         // The same thread always leads, and so finds its share still in its cache.
         pool.broadcast(|thread| match thread.index() {
             0 => {
+                let _close = OnDrop(|| desks.iter().for_each(|desk| desk.set_closed(true)));
+                DESKS.with(|ours| _ = ours.get_or_init(|| desks.clone()));
                 work.lock().into_iter().filter_map(|mut work| work.take()).for_each(|work| work());
-                done.store(true, Ordering::Relaxed);
             }
-            _ => help_until(&done),
+            helper => desks[helper - 1].serve(),
         });
     }
 }
@@ -56,31 +61,39 @@ pub(crate) fn share(count: usize, threads: usize) -> usize {
     count.div_ceil(RUN).div_ceil(threads) * RUN
 }
 
-/// Runs `work` on each item, in parallel within [`Threads::run`]. The first stays on this thread,
-/// and so in its cache.
+/// Runs `work` on each item, in parallel within [`Threads::run`]. With no more items than threads,
+/// each goes to the thread of its number, and so to its cache.
 pub(crate) fn each<T: Send>(
     items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator + Send>,
     work: &(impl Fn(T) + Sync),
 ) {
-    let mut items = items.into_iter();
-    if !HAS_THREADS || items.len() < 2 || rayon::current_thread_index().is_none() {
+    let items = items.into_iter();
+    if !HAS_THREADS || items.len() < 2 {
         return items.for_each(work);
     }
-    let (first, done) = (items.next(), AtomicBool::new(false));
-    let ours = || {
-        first.into_iter().for_each(work);
-        help_until(&done);
-    };
-    rayon::join(ours, || {
-        each(items, work);
-        done.store(true, Ordering::Relaxed);
+    DESKS.with(|desks| {
+        let desks = desks.get().map_or(&[][..], |desks| desks);
+        if items.len() <= desks.len() + 1 {
+            return deal(desks, items, work);
+        }
+        let queue = Mutex::new(items);
+        let next = || queue.lock().ok()?.next();
+        deal(desks, 0..=desks.len(), &|_| std::iter::from_fn(next).for_each(work));
     });
 }
 
-fn help_until(done: &AtomicBool) {
-    let mut idle = 0;
-    while !done.load(Ordering::Relaxed) && idle < PATIENCE {
-        idle = if rayon::yield_now() == Some(rayon::Yield::Executed) { 1 } else { idle + 1 };
-        if idle % COURTESY == 0 { std::thread::yield_now() } else { std::hint::spin_loop() }
-    }
+/// Keeps the first item, and gives one of the rest to each desk.
+fn deal<T: Send>(desks: &[Desk], mut items: impl Iterator<Item = T>, work: &(impl Fn(T) + Sync)) {
+    let ours = items.next();
+    post(desks.iter().zip(items), ours, work);
+}
+
+fn post<'a, T: Send>(
+    mut jobs: impl Iterator<Item = (&'a Desk, T)>,
+    ours: Option<T>,
+    work: &(impl Fn(T) + Sync),
+) {
+    let Some((desk, theirs)) = jobs.next() else { return ours.into_iter().for_each(work) };
+    let mut theirs = Some(theirs);
+    desk.beside(&mut move || theirs.take().into_iter().for_each(work), || post(jobs, ours, work));
 }
