@@ -13,6 +13,17 @@ fn sort(order: &mut [u128]) {
     order.sort_unstable();
 }
 
+/// A counting sort, for keys under `buckets`. It too keeps the order of equals.
+pub(crate) fn sort_by_bucket<T: Copy>(items: &mut [T], buckets: usize, key: impl Fn(&T) -> usize) {
+    let mut next = vec![0; buckets + 1];
+    items.iter().for_each(|item| next[key(item) + 1] += 1);
+    (0..buckets).for_each(|bucket| next[bucket + 1] += next[bucket]);
+    for item in Vec::from(&*items) {
+        items[next[key(&item)]] = item;
+        next[key(&item)] += 1;
+    }
+}
+
 /// The key that sorts by `major`, and then by `minor`.
 pub(crate) fn pair_key(major: u32, minor: u32) -> u64 {
     u64::from(major) << 32 | u64::from(minor)
@@ -35,6 +46,9 @@ mod tests {
         let mut theirs = ours.clone();
         sort_by_key(&mut ours, |item| float_key(item.0));
         theirs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        assert_eq!(ours, theirs);
+        sort_by_bucket(&mut ours, 7, |item| item.1 % 7);
+        theirs.sort_by_key(|item| item.1 % 7);
         assert_eq!(ours, theirs);
     }
 }

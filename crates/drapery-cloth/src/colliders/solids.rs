@@ -9,6 +9,7 @@ use drapery_geom::{Aabb, MeshHit, Ray, TriangleBvh};
 use glam::Vec3;
 
 use super::Obstacles;
+use crate::order::{float_key, sort_by_key};
 use crate::topology::{Edges, wind_consistently};
 
 /// A shell that measures this many metres every way is a room, and cloth belongs inside it.
@@ -150,7 +151,7 @@ impl Solids {
             self.hits.extend(self.sources[hit.triangle].1.then_some(hit));
             ControlFlow::Continue(())
         });
-        self.hits.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance));
+        sort_by_key(&mut self.hits, |hit| float_key(hit.distance));
         let leaves = |hit: &MeshHit| {
             if normal(self.corners(hit.triangle)).dot(ray.direction) > 0.0 { 1 } else { -1 }
         };

@@ -1,6 +1,6 @@
 //! Who touches whom in a mesh.
 
-use crate::order::{pair_key, sort_by_key};
+use crate::order::sort_by_bucket;
 
 /// One triangle's side of an edge.
 #[derive(Debug, Clone, Copy)]
@@ -32,7 +32,9 @@ impl Edges {
             })
         });
         let mut sides: Vec<Side> = sides.collect();
-        sort_by_key(&mut sides, |side| pair_key(side.edge().0, side.edge().1));
+        let particles = sides.iter().map(|side| side.from as usize + 1).max().unwrap_or(0);
+        sort_by_bucket(&mut sides, particles, |side| side.edge().1 as usize);
+        sort_by_bucket(&mut sides, particles, |side| side.edge().0 as usize);
         Self(sides)
     }
 

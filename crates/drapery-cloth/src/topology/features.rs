@@ -37,15 +37,16 @@ pub(super) fn neighbours(triangles: &[[u32; 3]], triangles_at: &Incidence) -> Ve
     const MOST_TRIANGLES: usize = 16;
     let around = |particle: u32| triangles_at.elements(particle).take(MOST_TRIANGLES);
     // Per particle, the last triangle whose ring it was in; and per leaf, its last place in a list.
-    let mut last_seen = vec![None; triangles_at.starts.len()];
+    let mut last_seen = vec![usize::MAX; triangles_at.starts.len()];
     let (mut ring, mut slots) = (Vec::new(), vec![0; triangles.len().div_ceil(LANES)]);
     let mut of_leaf = |(own, members): (usize, &[[u32; 3]])| {
         let mut found: Vec<Neighbours> = Vec::new();
         for (lane, triangle) in members.iter().enumerate() {
+            let index = own * LANES + lane;
             ring.clear();
             for other in triangle.iter().flat_map(|&particle| around(particle)) {
                 for particle in triangles[other] {
-                    if last_seen[particle as usize].replace((own, lane)) != Some((own, lane)) {
+                    if std::mem::replace(&mut last_seen[particle as usize], index) != index {
                         ring.push(particle);
                     }
                 }

@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::edges::Edges;
 use super::grids::Site;
 use super::{Incidence, Quad, Surface};
-use crate::order::sort_by_key;
+use crate::order::sort_by_bucket;
 
 /// Two triangles on the edge from particle 0 to 1, with wings 2 and 3.
 #[derive(Debug, Clone, Copy, Default)]
@@ -53,7 +53,8 @@ pub(super) fn hinges(
     // Dealt out like cards, so that hinges solved together seldom wait to add to the same particle.
     let mut dealt: Vec<_> =
         stencils(surface, edges, quads, sites).into_iter().enumerate().collect();
-    sort_by_key(&mut dealt, |(index, _)| (index / 1024 * 64 + index % 64 * 13 % 64) as u64);
+    let hands = dealt.len().div_ceil(1024) * 64;
+    sort_by_bucket(&mut dealt, hands, |(index, _)| index / 1024 * 64 + index % 64 * 13 % 64);
     let stencils: Vec<_> = dealt.into_iter().map(|(_, stencil)| stencil).collect();
     let crowd = Incidence::of(mass.len(), stencils.iter().map(|stencil| stencil.0));
     let hinge = |&(particles, share): &([u32; 4], f32)| {

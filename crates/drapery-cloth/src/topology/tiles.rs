@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::{Model, Quad};
+use crate::order::sort_by_key;
 
 pub(crate) struct Tile {
     pub owned: Range<usize>,
@@ -34,7 +35,7 @@ impl Tile {
             }
         }
         let mut quads: Vec<usize> = quads.into_iter().collect();
-        quads.sort_unstable();
+        sort_by_key(&mut quads, |&index| index as u64);
 
         let used = quads.iter().flat_map(|&index| model.quads[index].corners());
         let mut halo: Vec<u32> =

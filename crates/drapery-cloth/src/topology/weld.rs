@@ -34,7 +34,7 @@ pub(super) fn weld(mesh: &ClothMesh) -> Result<Welded, Error> {
 
     for &triangle in mesh.triangles() {
         let merged = triangle.map(|vertex| representative[vertex as usize]);
-        let mut key = merged;
+        let mut key = merged.map(|vertex| vertex as u32);
         key.sort_unstable();
         if is_degenerate(merged.map(|vertex| mesh.positions()[vertex])) {
             degenerate.push(merged);
@@ -130,12 +130,14 @@ fn warp(mesh: &ClothMesh, triangle: [u32; 3]) -> Option<Vec3> {
 /// Flips triangles to agree with their neighbours. Returns, for each, the first triangle of the
 /// surface that it is joined to.
 pub(crate) fn wind_consistently(triangles: &mut [[u32; 3]], edges: &Edges) -> Vec<usize> {
-    let mut neighbours = vec![Vec::new(); triangles.len()];
+    // Across each side: the triangle, and whether it is wound the other way.
+    let mut neighbours = vec![[None; 3]; triangles.len()];
     for sides in edges.iter() {
         if let [a, b] = sides {
-            let opposed = a.from == b.from;
-            neighbours[a.triangle as usize].push((b.triangle as usize, opposed));
-            neighbours[b.triangle as usize].push((a.triangle as usize, opposed));
+            for (ours, theirs) in [(a, b), (b, a)] {
+                neighbours[ours.triangle as usize][usize::from(ours.corner)] =
+                    Some((theirs.triangle as usize, a.from == b.from));
+            }
         }
     }
     let mut firsts = vec![None; triangles.len()];
@@ -146,7 +148,7 @@ pub(crate) fn wind_consistently(triangles: &mut [[u32; 3]], edges: &Edges) -> Ve
             if flip {
                 triangles[triangle].swap(1, 2);
             }
-            let next = neighbours[triangle].iter();
+            let next = neighbours[triangle].iter().flatten();
             stack.extend(next.map(|&(next, opposed)| (next, first, flip != opposed)));
         }
     }

@@ -87,7 +87,7 @@ pub(crate) const TINY: f32 = 1e-30;
 /// Rounds a move to a tenth of a picometre. Friction shrinks moves without end, and arithmetic on
 /// subnormal numbers is a hundred times slower on some processors.
 #[inline(always)]
-pub(crate) fn flushed<S: Simd>(step: Floats<S>) -> Floats<S> {
+pub(crate) fn flushed<S: Simd, F: Lanes<S>>(step: F) -> F {
     const BIAS: f32 = 1.5 / (1 << 20) as f32;
     (step + BIAS) - BIAS
 }

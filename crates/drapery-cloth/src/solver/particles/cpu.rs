@@ -1,11 +1,11 @@
 //! The particles' state, and the constraints that act on one particle at a time.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x4};
+use fearless_simd::{Level, dispatch, f32x4, f32x16};
 use glam::{Vec3, Vec3A};
 
 use crate::solver::cpu::extremes::{Extremes, ScalarExtremes};
-use crate::solver::cpu::lanes::{Floats, WIDTH, flushed};
+use crate::solver::cpu::lanes::{WIDTH, flushed};
 use crate::solver::cpu::threads::{each, share};
 use crate::solver::forces::FORCE_SMOOTHING;
 use crate::solver::forces::air::{GRIP_STIFFNESS, STILLING, STILLING_GROWTH, STILLING_SPEED};
@@ -166,19 +166,20 @@ impl Span<'_> {
         let dt = frame.schedule.substep();
         let (drag, most) = ((frame.air.drag * dt).min(1.0), most_stilled(frame));
         let Self { positions, moves, remainders, last_moves, pushes, decay, .. } = self;
-        // Two particles at a time, each whole.
-        let decay = decay.as_chunks::<2>().0;
+        // Four particles at a time, each whole.
+        let decay = decay.as_chunks::<4>().0;
         let [positions, moves, remainders, last_moves, pushes] =
             [positions, moves, remainders, last_moves, pushes].map(|vectors| {
-                &mut bytemuck::cast_slice_mut::<_, [f32; WIDTH]>(vectors)[..decay.len()]
+                &mut bytemuck::cast_slice_mut::<_, [f32; 16]>(vectors)[..decay.len()]
             });
-        for (k, &[first, second]) in decay.iter().enumerate() {
-            let start = Floats::load_array_ref(simd, &positions[k]);
-            let step = Floats::load_array_ref(simd, &moves[k]);
-            let last_move = flushed(step - Floats::load_array_ref(simd, &remainders[k]));
-            let (end, push) = (start + step, Floats::load_array_ref(simd, &pushes[k]));
+        for (k, &[a, b, c, d]) in decay.iter().enumerate() {
+            let start = f32x16::load_array_ref(simd, &positions[k]);
+            let step = f32x16::load_array_ref(simd, &moves[k]);
+            let last_move = flushed(step - f32x16::load_array_ref(simd, &remainders[k]));
+            let (end, push) = (start + step, f32x16::load_array_ref(simd, &pushes[k]));
             let remainder = flushed(step - (end - start));
-            let decay = f32x4::splat(simd, first).combine(f32x4::splat(simd, second));
+            let low = f32x4::splat(simd, a).combine(f32x4::splat(simd, b));
+            let decay = low.combine(f32x4::splat(simd, c).combine(f32x4::splat(simd, d)));
             let stilled = (decay * last_move).lesser(most).greater(-most);
             let next = remainder + (last_move + (push - (last_move * drag + stilled)));
             (positions[k], moves[k]) = (end.to_array(), next.to_array());

@@ -7,6 +7,7 @@ use glam::Vec3;
 use super::piercing::{piercings, unit_normal};
 use super::{Frontier, Scene, label};
 use crate::colliders::{Exit, Solids};
+use crate::order::{pair_key, sort_by_key};
 use crate::tree::Bounds;
 
 /// Of six rays, how many may find no solid round a particle next to a crossing. An open sleeve or
@@ -117,7 +118,7 @@ impl Buried {
                     .for_each(|particle| self.frontier.add_around(model, particle));
             });
         }
-        self.cut.sort_unstable();
+        sort_by_key(&mut self.cut, |&[a, b]| pair_key(a, b));
         let on_side = |front: bool| {
             ends.iter().filter(|(_, end)| end.1 == front).map(|(key, end)| (key.0, end.2)).collect()
         };

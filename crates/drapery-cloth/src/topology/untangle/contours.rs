@@ -5,6 +5,7 @@ use glam::Vec3A;
 
 use super::piercing::{Piercing, piercings, straddles};
 use super::{Frontier, Scene};
+use crate::order::{pair_key, sort_by_key};
 use crate::solver::cpu::lanes::overlapping;
 use crate::tree::{Bounds, LANES, Tree, set_bits};
 
@@ -123,7 +124,8 @@ impl Contours {
         };
         self.joints.clear();
         self.joints.extend(self.pairs.iter().enumerate().flat_map(|(k, &pair)| joints_of(k, pair)));
-        self.joints.sort_unstable();
+        sort_by_key(&mut self.joints, |joint| joint.face as u64);
+        sort_by_key(&mut self.joints, |joint| pair_key(joint.edge[0], joint.edge[1]));
 
         let mut untraced: Vec<Option<Pair>> = self.pairs.drain(..).map(Some).collect();
         self.ends.clear();
