@@ -69,8 +69,11 @@ async fn open() -> Result<(wgpu::Device, wgpu::Queue)> {
     let power_preference = wgpu::PowerPreference::HighPerformance;
     let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
     let adapter = wgpu::Instance::default().request_adapter(&options).await?;
-    let descriptor =
-        wgpu::DeviceDescriptor { required_features: timer::FEATURES, ..Default::default() };
+    let descriptor = wgpu::DeviceDescriptor {
+        required_features: timer::FEATURES,
+        required_limits: adapter.limits(),
+        ..Default::default()
+    };
     Ok(adapter.request_device(&descriptor).await?)
 }
 

@@ -15,12 +15,14 @@ pub fn gpu() -> &'static (wgpu::Device, wgpu::Queue) {
     })
 }
 
+pub fn kernels() -> &'static Kernels {
+    static KERNELS: OnceLock<Kernels> = OnceLock::new();
+    KERNELS.get_or_init(|| Kernels::new(&gpu().0, &gpu().1).unwrap())
+}
+
 pub fn on(solver: Solver, mut cloth: Cloth) -> Cloth {
     if solver == Solver::Gpu {
-        static KERNELS: OnceLock<Kernels> = OnceLock::new();
-        cloth
-            .use_kernels(KERNELS.get_or_init(|| Kernels::new(&gpu().0, &gpu().1).unwrap()))
-            .unwrap();
+        cloth.use_kernels(kernels()).unwrap();
         assert_eq!(cloth.solver(), solver, "{:?}", cloth.warnings());
     }
     cloth

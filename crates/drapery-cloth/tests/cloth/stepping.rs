@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use drapery_cloth::glam::{Affine3A, Quat, Vec3};
 use drapery_cloth::{Colliders, FRAME, Fabric, Sheet, Solver};
 
-use crate::rig::{gpu, on, run};
+use crate::rig::{gpu, kernels, on, run};
 use crate::scenes::*;
 
 on_both_solvers!(reset_starts_over);
@@ -54,6 +54,26 @@ fn gpu_gives_the_same_bits_each_time() {
         cloth.positions().to_vec()
     });
     assert_eq!(first, second);
+}
+
+#[test]
+fn gpu_substep_with_contact_is_four_dispatches() {
+    let mut cloth = on(Solver::Gpu, cotton(8, 0.52));
+    let (sender, kernels) = std::sync::mpsc::channel();
+    cloth
+        .observe_dispatches(move |_, kernel| kernel.into_iter().for_each(|it| _ = sender.send(it)));
+    run(&mut cloth, &stool(), FRAME);
+    // A frame also takes two for its first forces, and two for its results.
+    assert_eq!(kernels.try_iter().count(), 4 * cloth.substeps() as usize + 4);
+}
+
+#[test]
+fn trial_runs_on_either_solver_and_leaves_the_cloth_alone() {
+    let cloth = cotton(8, 0.55);
+    for kernels in [None, Some(kernels())] {
+        assert!(!cloth.trial(kernels).unwrap().is_zero());
+    }
+    assert_eq!((cloth.solver(), cloth.positions()), (Solver::Cpu, cotton(8, 0.55).positions()));
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub(crate) mod marks {
 }
 
 #[cfg(feature = "gpu")]
-pub(super) use self::{broad_phase::BROAD_PHASE_INTERVAL, colliders::MOST_PLANES};
+pub(super) use self::colliders::MOST_PLANES;
 
 #[cfg(feature = "gpu")]
 pub(super) fn wgsl() -> String {
@@ -38,6 +38,7 @@ pub(super) fn wgsl() -> String {
         broad_phase::wgsl(),
         self_collision::wgsl(),
         colliders::wgsl(),
+        include_str!("barrier.wgsl").to_owned(),
         include_str!("contact.wgsl").to_owned(),
     ]
     .concat()

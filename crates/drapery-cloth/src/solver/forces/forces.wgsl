@@ -3,18 +3,41 @@
 
 const PI = 3.14159265;
 
+// Without contact, the forces take two passes of their own before a sweep.
 @compute @workgroup_size(GROUP)
 fn bend(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= at.hinge_count {
+    bend_hinge(id.x, now() - 1u);
+}
+
+@compute @workgroup_size(GROUP)
+fn gather(@builtin(global_invocation_id) id: vec3u) {
+    gather_forces(id.x, now() - 1u);
+}
+
+// With it, they share the passes of the substep before, unless that was in another frame's wind.
+fn forces_come_next() -> bool {
+    return (moment.substep + 1u) % frame.force_interval == 0u && moment.substep + 1u < frame.substeps;
+}
+
+// Hinges are then bent before the contacts have pushed, and expect the pushes of a substep ago.
+fn foreseen(particle: u32, time: u32) -> Settled {
+    let end = settled_after(particle, time);
+    let push = select(vec3f(), state[at.contact_pushes + particle].xyz, time == now());
+    return Settled(end.position + push, end.remainder, end.last_move + push);
+}
+
+// Stores a hinge's forces as they are after the substep `time`.
+fn bend_hinge(index: u32, time: u32) {
+    if index >= at.hinge_count {
         return;
     }
-    let particles = model[at.hinges + 2u * id.x];
+    let particles = model[at.hinges + 2u * index];
     // Rest angle, stiffness, viscosity and leverage.
-    let hinge = floats(at.hinges + 2u * id.x + 1u);
-    let a = settled(particles.x);
-    let b = settled(particles.y);
-    let c = settled(particles.z);
-    let d = settled(particles.w);
+    let hinge = floats(at.hinges + 2u * index + 1u);
+    let a = foreseen(particles.x, time);
+    let b = foreseen(particles.y, time);
+    let c = foreseen(particles.z, time);
+    let d = foreseen(particles.w, time);
     let edge = b.position - a.position;
     let wing_c = c.position - a.position;
     let wing_d = d.position - a.position;
@@ -22,7 +45,7 @@ fn bend(@builtin(global_invocation_id) id: vec3u) {
     let normal_d = cross(wing_d, edge);
     let size = length(edge);
 
-    let out = at.hinge_forces + 3u * id.x;
+    let out = at.hinge_forces + 3u * index;
     let before = state[out].w;
     let turn = angle_of(size * dot(normal_c, wing_d), dot(normal_c, normal_d)) - before;
     let angle = clamp(before + turn - 2.0 * PI * round(turn / (2.0 * PI)), -1.5 * PI, 1.5 * PI);
@@ -53,12 +76,12 @@ fn air_velocity(place: vec3f) -> vec3f {
 }
 
 // A quarter of the air's push on a quad.
-fn air_share(quad: u32) -> vec3f {
+fn air_share(quad: u32, time: u32) -> vec3f {
     let corners = quad_corners(quad);
-    let a = settled(corners.x);
-    let b = settled(corners.y);
-    let c = settled(corners.z);
-    let d = settled(corners.w);
+    let a = settled_after(corners.x, time);
+    let b = settled_after(corners.y, time);
+    let c = settled_after(corners.z, time);
+    let d = settled_after(corners.w, time);
     let normal = cross(b.position - a.position, c.position - d.position);
     let moved = a.last_move + b.last_move + c.last_move + d.last_move;
     let middle = 0.25 * (a.position + b.position + c.position + d.position);
@@ -69,9 +92,7 @@ fn air_share(quad: u32) -> vec3f {
     return 0.25 * (normal * pressure + flow * min(swept * frame.skin_friction, 0.5 * strongest));
 }
 
-@compute @workgroup_size(GROUP)
-fn gather_forces(@builtin(global_invocation_id) id: vec3u) {
-    let particle = id.x;
+fn gather_forces(particle: u32, time: u32) {
     if particle >= at.particles {
         return;
     }
@@ -91,11 +112,11 @@ fn gather_forces(@builtin(global_invocation_id) id: vec3u) {
         for (var k = quads.x; k < quads.y; k++) {
             let quad = word(at.quad_uses, k) / 4u;
             let corners = quad_corners(quad);
-            force += air_share(quad) * select(1.0, 2.0, corners.x == particle && corners.w == particle);
+            force += air_share(quad, time) * select(1.0, 2.0, corners.x == particle && corners.w == particle);
         }
     }
 
-    let last_move = settled(particle).last_move;
+    let last_move = settled_after(particle, time).last_move;
     let wound = state[at.grips + particle].xyz + GRIP_STIFFNESS / f32(frame.force_interval) * last_move;
     let firmest = max(frame.stilling - STILLING, 0.0) * frame.dt * frame.dt;
     let grip = wound * min(firmest / (length(wound) + TINY), 1.0);

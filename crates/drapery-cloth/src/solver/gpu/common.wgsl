@@ -101,7 +101,12 @@ struct Settled {
 
 // Where the last substep left a particle.
 fn settled(particle: u32) -> Settled {
-    let index = motion_at(particle, now() - 1u);
+    return settled_after(particle, now() - 1u);
+}
+
+// The same for that substep or, as its moves now stand, for this one.
+fn settled_after(particle: u32, time: u32) -> Settled {
+    let index = motion_at(particle, time);
     let start = state[index].xyz;
     let step = state[index + 1u].xyz;
     // A compiler may simplify (a + b) - a to b, unless the sum passes through something unknown.

@@ -12,33 +12,23 @@ use crate::error::Error;
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Kernel {
     Bend,
-    GatherForces,
+    Gather,
     Sweep,
-    Plan,
-    Refit,
-    FindPairs,
     PushSurfaces,
     PushParticles,
     Barrier,
-    Truncate,
-    FinishBarrier,
     WriteMirror,
     WriteVertices,
 }
 
 /// In the order of [`Kernel`].
-const ENTRY_POINTS: [&str; 13] = [
+const ENTRY_POINTS: [&str; 8] = [
     "bend",
-    "gather_forces",
+    "gather",
     "sweep",
-    "plan",
-    "refit",
-    "find_pairs",
     "push_surfaces",
     "push_particles",
     "barrier",
-    "truncate",
-    "finish_barrier",
     "write_mirror",
     "write_vertices",
 ];

@@ -20,14 +20,12 @@ use self::buffers::Buffers;
 use self::kernels::Kernel;
 pub use self::kernels::Kernels;
 use self::mirror::Mirror;
-use self::source::{GROUP, MOST_ITEMS, PieceParams};
+use self::source::{BARRIER_GROUP, GROUP, MOST_ITEMS, PieceParams};
 use crate::error::Error;
-use crate::solver::contact::BROAD_PHASE_INTERVAL;
 use crate::solver::frame::Frame;
 use crate::solver::state::State;
 use crate::stats::Stats;
 use crate::topology::Model;
-use crate::tree::LANES;
 
 /// A caller that runs this many frames ahead is made to wait, where waiting is possible.
 const MOST_LAG: usize = 8;
@@ -205,25 +203,19 @@ impl GpuSolver {
     fn record_substep(&mut self, pass: &mut wgpu::ComputePass, substep: u32) {
         self.run.buffers.bind(&self.kernels, pass, substep);
         let Buffers { at, params, tiles, .. } = &self.run.buffers;
-        let [particles, triangles, hinges] =
-            [at.particles, at.triangle_count, at.hinge_count].map(|n| n.div_ceil(GROUP));
-        let parents = at.triangle_count.div_ceil((LANES * LANES) as u32);
-        let forces = substep.is_multiple_of(params.force_interval);
-        let (contact, self_collision) = (params.has_contact != 0, params.self_collision != 0);
-        let now = self.run.clock.wrapping_add(substep + 1);
-        let broad_phase = self_collision && now.is_multiple_of(BROAD_PHASE_INTERVAL);
+        let (particles, hinges) = (at.particles, at.hinge_count);
+        let widest = particles.max(at.triangle_count);
+        let contact = params.has_contact != 0;
+        let updates = |substep: u32| substep.is_multiple_of(params.force_interval);
+        let forces = updates(substep) && (substep == 0 || !contact);
+        let barrier = params.self_collision != 0 || contact && updates(substep + 1);
         let passes = [
-            (forces && hinges > 0, Kernel::Bend, hinges),
-            (forces, Kernel::GatherForces, particles),
+            (forces && hinges > 0, Kernel::Bend, hinges.div_ceil(GROUP)),
+            (forces, Kernel::Gather, particles.div_ceil(GROUP)),
             (true, Kernel::Sweep, *tiles),
-            (contact, Kernel::PushSurfaces, triangles),
-            (contact, Kernel::PushParticles, particles),
-            (broad_phase, Kernel::Plan, particles),
-            (broad_phase, Kernel::Refit, parents),
-            (broad_phase, Kernel::FindPairs, triangles),
-            (self_collision, Kernel::Barrier, triangles),
-            (contact, Kernel::Truncate, particles),
-            (self_collision, Kernel::FinishBarrier, 1),
+            (contact, Kernel::PushSurfaces, widest.max(hinges).div_ceil(GROUP)),
+            (contact, Kernel::PushParticles, widest.div_ceil(GROUP)),
+            (barrier, Kernel::Barrier, widest.div_ceil(BARRIER_GROUP)),
         ];
         for (_, kernel, workgroups) in passes.into_iter().filter(|pass| pass.0) {
             self.kernels.dispatch(pass, kernel, workgroups);

@@ -185,6 +185,7 @@ pub(super) fn state(frame: &Frame, state: &State, at: &mut Sections) -> Arena {
     at.kicks = arena.zeros(count);
     at.grips = arena.zeros(count);
     at.slips = arena.zeros(count);
+    at.contact_pushes = arena.zeros(count);
     at.hinge_forces = arena.add(model.hinges.iter().map(|hinge| {
         let angle =
             hinges::angle(hinge.particles.map(|particle| state.positions[particle as usize]));

@@ -10,11 +10,12 @@ use crate::solver::{contact, forces, stretch};
 use crate::topology::untangle::PASSAGES;
 use crate::tree::LANES;
 
-/// Threads per workgroup, in general and in the sweep.
+/// Threads per workgroup, in general, in the barrier and in the sweep.
 pub(super) const GROUP: u32 = 64;
+pub(super) const BARRIER_GROUP: u32 = 128;
+const TILE_GROUP: u32 = 128;
 /// The most items that a dispatch can have a thread for.
 pub(super) const MOST_ITEMS: u32 = GROUP * u16::MAX as u32;
-const TILE_GROUP: u32 = 128;
 /// Particles in a tile and its halo, plus the spare: as many as fit in 16 KiB, WebGPU's least.
 pub(super) const TILE_SLOTS: u32 = 680;
 
@@ -39,10 +40,13 @@ const TIGHT_PER_PARTICLE: u32 = 16;
 const FEWEST_TIGHT: u32 = 1 << 14;
 
 /// The atomic counters of the whole cloth, and then those of each particle, with their lengths.
-const OF_CLOTH: [(&str, u32); 10] = [
+const OF_CLOTH: [(&str, u32); 12] = [
     ("PAIR_COUNT", 1),
+    // A copy, for the pass in which the broad phase resets that.
+    ("LAST_PAIR_COUNT", 1),
     ("BROAD_PHASE_DUE", 1),
-    ("FASTEST", 2),
+    ("FASTEST", 1),
+    ("GROUPS_ENDED", 1),
     ("TIGHT_COUNT", 1),
     // The last substep in which the barrier or truncation changed a move.
     ("BARRIER_ACTED", 1),
@@ -148,6 +152,7 @@ uniform! {
         kicks: u32,
         grips: u32,
         slips: u32,
+        contact_pushes: u32,
         hinge_forces: u32,
         paths: u32,
         path_timing: u32,
@@ -207,7 +212,15 @@ fn numbered(counters: &[(&str, u32)], total: &str) -> String {
 
 pub(super) fn source() -> String {
     [
-        constants!(GROUP, TILE_GROUP, TILE_SLOTS, LANES, HOLD_GIVES_WAY, HOLD_IS_LAST),
+        constants!(
+            GROUP,
+            BARRIER_GROUP,
+            TILE_GROUP,
+            TILE_SLOTS,
+            LANES,
+            HOLD_GIVES_WAY,
+            HOLD_IS_LAST
+        ),
         constants!(QUAD_SIZE, PAIR_SIZE, PULL_SIZE, PLANE_SIZE, CACHE_HEADER, CACHE_SIZE),
         constants!(HALF_SPACE_WORDS, NEIGHBOUR_WORDS, PASSAGES),
         constants!(FACETS_WORDS, FACETS_MOTION, FACETS_RADIUS, FACETS_FRICTION),

@@ -1,5 +1,6 @@
-// The broad phase within the cloth: the counterpart of broad_phase/cpu.rs. Its three passes return
-// at once unless a particle is about to leave its path.
+// The broad phase within the cloth: the counterpart of broad_phase/cpu.rs. When a particle is
+// about to leave its path, new paths are planned in that substep, and the next refits the tree and
+// finds the pairs.
 
 // A path is its start with the margin, and its end with the flatness there.
 fn path_start(particle: u32) -> vec4f {
@@ -14,12 +15,9 @@ fn watch_path(particle: u32, step: vec3f) {
     if frame.self_collision == 0u {
         return;
     }
-    // The substeps until the next broad phase, and what this particle will have done by the one after.
-    let wait = (BROAD_PHASE_INTERVAL - now() % BROAD_PHASE_INTERVAL) % BROAD_PHASE_INTERVAL;
-    let ahead = f32(wait + BROAD_PHASE_INTERVAL);
     let speed = bitcast<u32>(distance(step, frame.drift.xyz));
-    if wait == 0u && speed > atomicLoad(&counters[fastest(0u)]) {
-        atomicMax(&counters[fastest(0u)], speed);
+    if speed > atomicLoad(&counters[FASTEST]) {
+        atomicMax(&counters[FASTEST], speed);
     }
     // The low bits of the substep in which the paths were planned and their duration; then their drift.
     let timing = state[at.path_timing];
@@ -28,20 +26,15 @@ fn watch_path(particle: u32, step: vec3f) {
     let start = path_start(particle);
     let path = path_end(particle).xyz - start.xyz;
     let gone = position_of(particle) - start.xyz - drift * elapsed;
-    let progress = min(vec2(elapsed + 1.0, elapsed + ahead) / max(timing.y, 1.0), vec2(1.0));
-    let strayed = max(distance(gone + step - drift, path * progress.x), distance(gone + (step - drift) * ahead, path * progress.y));
+    let progress = min(vec2(elapsed + 1.0, elapsed + LOOKAHEAD) / max(timing.y, 1.0), vec2(1.0));
+    let strayed = max(distance(gone + step - drift, path * progress.x), distance(gone + (step - drift) * LOOKAHEAD, path * progress.y));
     if strayed >= start.w {
-        atomicStore(&counters[BROAD_PHASE_DUE], now() + wait);
+        atomicStore(&counters[BROAD_PHASE_DUE], now());
     }
 }
 
-// The counter of the fastest particle's speed, for this broad phase or the next. They take turns.
-fn fastest(later: u32) -> u32 {
-    return FASTEST + ((now() / BROAD_PHASE_INTERVAL + later) & 1u);
-}
-
-fn is_due() -> bool {
-    return atomicLoad(&counters[BROAD_PHASE_DUE]) == now();
+fn were_paths_just_planned() -> bool {
+    return frame.self_collision == 1u && u32(state[at.path_timing].x) == ((now() - 1u) & 0xffffffu);
 }
 
 fn facing(edges: mat2x3f) -> vec3f {
@@ -49,21 +42,15 @@ fn facing(edges: mat2x3f) -> vec3f {
     return normal / max(length(normal), SOUND_AREA * frame.spacing * frame.spacing);
 }
 
-@compute @workgroup_size(GROUP)
-fn plan(@builtin(global_invocation_id) id: vec3u) {
-    let particle = id.x;
-    if particle == 0u {
-        atomicStore(&counters[fastest(1u)], 0u);
-    }
-    if particle >= at.particles || !is_due() {
+fn plan(particle: u32) {
+    if particle >= at.particles || atomicLoad(&counters[BROAD_PHASE_DUE]) != now() {
         return;
     }
-    let speed = bitcast<f32>(atomicLoad(&counters[fastest(0u)]));
-    let duration = max(min(LONGEST_PATH * frame.spacing / (speed + TINY), f32(frame.substeps)), f32(BROAD_PHASE_INTERVAL));
+    let speed = bitcast<f32>(atomicLoad(&counters[FASTEST]));
+    let duration = max(min(LONGEST_PATH * frame.spacing / (speed + TINY), f32(frame.substeps)), LOOKAHEAD);
     if particle == 0u {
         state[at.path_timing] = vec4(f32(now() & 0xffffffu), duration, 0.0, 0.0);
         state[at.path_timing + 1u] = frame.drift;
-        atomicStore(&counters[PAIR_COUNT], 0u);
         atomicAdd(&counters[BROAD_PHASES], 1u);
     }
 
@@ -164,11 +151,11 @@ fn fit_leaf(leaf: u32) -> Bounds {
 
 var<workgroup> leaf_boxes: array<Bounds, LANES>;
 
-@compute @workgroup_size(LANES)
-fn refit(@builtin(workgroup_id) parent: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let due = is_due();
-    if due {
-        leaf_boxes[lane] = fit_leaf(parent.x * LANES + lane);
+// A workgroup's share of the tree is one parent.
+fn refit(parent: u32, lane: u32) {
+    let due = were_paths_just_planned() && parent * LANES * LANES < at.triangle_count;
+    if due && lane < LANES {
+        leaf_boxes[lane] = fit_leaf(parent * LANES + lane);
     }
     workgroupBarrier();
     if due && lane == 0u {
@@ -176,8 +163,14 @@ fn refit(@builtin(workgroup_id) parent: vec3u, @builtin(local_invocation_index) 
         for (var k = 1u; k < LANES; k++) {
             whole = merged(whole, leaf_boxes[k]);
         }
-        store_box(2u, parent.x, whole, 0.0);
-        merge_upward(parent.x * LANES * LANES, whole);
+        store_box(2u, parent, whole, 0.0);
+        merge_upward(parent * LANES * LANES, whole);
+    }
+    if parent == 0u && lane == 0u {
+        atomicStore(&counters[FASTEST], 0u);
+        if due {
+            atomicStore(&counters[PAIR_COUNT], 0u);
+        }
     }
 }
 
@@ -193,10 +186,8 @@ fn neighbours_in(leaf: u32, triangle: u32) -> u32 {
     return 0u;
 }
 
-@compute @workgroup_size(GROUP)
-fn find_pairs(@builtin(global_invocation_id) id: vec3u) {
-    let triangle = id.x;
-    if triangle >= at.triangle_count || !is_due() {
+fn find_pairs(triangle: u32) {
+    if triangle >= at.triangle_count || !were_paths_just_planned() {
         return;
     }
     let bounds = box_at(0u, triangle);

@@ -27,16 +27,15 @@ const SOUND_AREA: f32 = 0.6;
 const MARGIN_PENALTY: f32 = 0.25;
 const SAFE_MARGIN: f32 = 0.4;
 
-/// The GPU cannot decide what to dispatch, so it offers a broad phase once in this many substeps,
-/// and takes it if a particle would leave its path before the next.
+/// The GPU's pairs come a substep after it asks for them, so paths must hold for this many.
 #[cfg(feature = "gpu")]
-pub(crate) const BROAD_PHASE_INTERVAL: u32 = 2;
+const LOOKAHEAD: f32 = 2.0;
 
 #[cfg(feature = "gpu")]
 pub(super) fn wgsl() -> String {
     use crate::solver::gpu::source::constants;
     constants!(LEAST_MARGIN, PATH_MARGIN, LONGEST_PATH, SMOOTH, SOUND_AREA)
-        + &constants!(MARGIN_PENALTY, SAFE_MARGIN, BROAD_PHASE_INTERVAL)
+        + &constants!(MARGIN_PENALTY, SAFE_MARGIN, LOOKAHEAD)
         + include_str!("broad_phase.wgsl")
         + include_str!("pairs.wgsl")
 }

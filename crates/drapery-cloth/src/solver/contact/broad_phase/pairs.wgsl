@@ -1,4 +1,4 @@
-// From pairs of triangles to pairs of features: the counterpart of broad_phase/pairs.rs.
+// From pairs of triangles to pairs of features: the counterpart of broad_phase/sieve.rs.
 
 // Set in the first index of a stored pair of edges.
 const EDGE_EDGE = 0x80000000u;
