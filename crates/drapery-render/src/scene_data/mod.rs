@@ -118,7 +118,9 @@ impl SceneData {
                     entry.insert(GpuGeometry::new(uploader, layouts, primitive)?)
                 }
             };
-            geometry.refresh(uploader, primitive);
+            if key.vertices.is_none() {
+                geometry.refresh(uploader, primitive);
+            }
             if wireframe {
                 geometry.add_edges(uploader, primitive.geometry())?;
             }

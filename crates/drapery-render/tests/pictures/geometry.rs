@@ -98,11 +98,17 @@ fn the_callers_buffer_replaces_the_vertices() {
     let picture = rig.picture();
     assert_eq!([picture.at(Vec3::Y), picture.at([1.0, 1.0, 0.0])], [CLEAR, RED]);
 
+    // An edit that cannot be seen is sent only once it can.
+    let lower =
+        |positions: &mut [Vec3], _: &mut [Vec3]| positions.iter_mut().for_each(|at| at.y -= 1.0);
+    rig.scene.edit_vertices(entity, 1, lower).unwrap();
+    assert_eq!(rig.stats().uploaded_bytes, 0);
+
     rig.renderer.override_vertices(entity, &buffer(&vertices[..7])).unwrap();
     let refused = rig.renderer.capture(&rig.scene, &rig.view, &rig.settings, [8, 8]);
     assert!(matches!(refused, Err(Error::Unsuitable { .. })));
     rig.renderer.restore_vertices(entity);
-    assert_eq!(rig.picture().at(Vec3::Y), RED);
+    assert_eq!(rig.picture().at(Vec3::ZERO), RED);
 }
 
 #[test]
