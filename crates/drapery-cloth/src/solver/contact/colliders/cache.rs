@@ -16,6 +16,7 @@ use crate::solver::cpu::unroll::unroll;
 use crate::solver::frame::Frame;
 
 /// The CPU searches for one lane at a time but pushes eight, so its caches reach this much farther.
+/// Not near colliders that move or crowd round it, where wider planes would narrow the cloth's way.
 const FARTHER: f32 = 1.75;
 
 /// A substep.
@@ -166,7 +167,9 @@ impl<const N: usize> Caches<N> {
         let (mut carried, mut may_retry) = (self.carried.get(lane), true);
         let mut planes = [Plane::NONE; MOST_PLANES];
         let mut found = loop {
-            let reach = (FARTHER * (REACH_SUBSTEPS * speed(carried)).max(LEAST_REACH * spacing))
+            let is_plain = carried == Vec3A::ZERO && self.counts[lane] <= 2;
+            let farther = if is_plain { FARTHER } else { 1.0 };
+            let reach = (farther * (REACH_SUBSTEPS * speed(carried)).max(LEAST_REACH * spacing))
                 .min(MOST_REACH * spacing)
                 .max(1.5 * speed(carried));
             let query = Query { points, gap, friction, reach, carried, substep };
