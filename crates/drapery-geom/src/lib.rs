@@ -9,6 +9,7 @@ mod crossing;
 mod frustum;
 mod ray;
 mod transform;
+mod weld;
 
 pub use aabb::Aabb;
 pub use bvh::{Bvh, MeshHit, TriangleBvh};
@@ -17,3 +18,4 @@ pub use frustum::Frustum;
 pub use glam;
 pub use ray::{Ray, TriangleHit};
 pub use transform::{Transform, TransformError, invert_affine};
+pub use weld::{smooth_normals, weld};

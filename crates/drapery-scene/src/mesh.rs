@@ -40,6 +40,14 @@ impl Primitive {
         Self { material: material.into(), ..self }
     }
 
+    /// A copy with the same materials and extras, and another shape.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn with_geometry(&self, geometry: Geometry) -> Result<Self, DataError> {
+        Ok(Self { shape: Self::new(geometry)?.shape, ..self.clone() })
+    }
+
     /// The vertex data, before morphing and skinning.
     pub fn geometry(&self) -> &Geometry {
         &self.shape.geometry
@@ -90,6 +98,16 @@ impl Mesh {
     /// The number of triangles in all primitives.
     pub fn triangle_count(&self) -> usize {
         self.primitives.iter().map(|primitive| primitive.geometry().triangles().len()).sum()
+    }
+
+    /// The triangles of all primitives, with the vertices counted through the primitives in turn.
+    pub fn triangles(&self) -> Vec<[u32; 3]> {
+        let (mut triangles, mut first) = (Vec::new(), 0);
+        for geometry in self.primitives.iter().map(Primitive::geometry) {
+            triangles.extend(geometry.triangles().iter().map(|t| t.map(|index| index + first)));
+            first += geometry.positions.len() as u32;
+        }
+        triangles
     }
 
     /// The most morph targets that any primitive has.

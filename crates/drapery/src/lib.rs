@@ -17,35 +17,36 @@
 //!
 //! The `gpu` feature, on by default, adds all that needs wgpu: the renderer and the compute solver.
 //! `draco`, `ktx2`, `meshopt` and `webp`, also on by default, each add that decoder.
+//!
+//! This crate only gathers the others' names, so that a program needs no second dependency.
 
-mod bake;
-pub mod builtin;
-mod error;
-mod look;
-mod pin;
-#[cfg(not(target_family = "wasm"))]
-mod scene_file;
-mod sheet;
-mod stage;
-mod surface;
-mod unit;
-#[cfg(feature = "render")]
-pub mod viewer;
-
+pub use drapery_bake::{Bake, Baked, Motion, Playback, Progress};
 pub use drapery_cloth as cloth;
 pub use drapery_gltf as gltf;
 #[cfg(not(target_family = "wasm"))]
 pub use drapery_gltf::save_png;
 #[cfg(feature = "render")]
 pub use drapery_render as render;
-pub use drapery_scene::*;
-
-pub use crate::bake::{Bake, Baked, Motion, Playback, Progress};
-pub use crate::error::{Error, Result};
-pub use crate::look::{Color, Look};
-pub use crate::pin::{Edge, Paint, Pin, Region};
+pub use drapery_scene::{
+    Aabb, AlphaMode, Camera, CameraProperty, Channel, Clip, Curve, DataError, Drawable,
+    EncodedImage, Entity, Extras, Filter, Frustum, Geometry, Hit, Image, ImageError, ImageId,
+    Influences, Instantiation, Interpolation, Keep, Lens, Light, LightKind, LightProperty,
+    LocalTransform, Material, MaterialFactor, Mesh, Model, ModelData, ModelScene, MorphTarget,
+    Node, NodeProperty, Orbit, OrbitDrag, Pixels, Player, Primitive, Projection, Ray, Raycast,
+    Repeat, Revision, Sampler, Scene, SceneError, Shading, Side, Skin, Target, Texture,
+    TextureSlot, Topology, Transform, UvTransform, View, Viewpoint, Visibility, Walk, WalkKey,
+    WorldTriangles, Wrap, glam,
+};
 #[cfg(not(target_family = "wasm"))]
-pub use crate::scene_file::{SceneFile, load_image};
-pub use crate::sheet::{Height, Outline, SheetSpec};
-pub use crate::stage::{Floor, Grab, PinnedVertex, Snapshot, SolverChoice, Stage};
-pub use crate::unit::{Length, Size, Unit};
+pub use drapery_scene_file::{SceneFile, load_image};
+pub use drapery_stage::{
+    Color, Edge, Error, Floor, Grab, Height, Length, Look, Outline, Paint, Pin, PinnedVertex,
+    Region, Result, SheetSpec, Size, Snapshot, SolverChoice, Stage, Unit,
+};
+#[cfg(feature = "render")]
+pub use drapery_viewer as viewer;
+
+/// Models that are made in code, so that there is always something to drape.
+pub mod builtin {
+    pub use drapery_stage::builtin::{figure, table};
+}

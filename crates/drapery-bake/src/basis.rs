@@ -1,0 +1,154 @@
+//! Motion as a few morph targets: the principal components of the frames, about the last one.
+//!
+//! The components come from the frames' Gram matrix (Sirovich 1987, the method of snapshots), which
+//! is small however many vertices there are.
+
+use glam::{Vec3, Vec4};
+use rayon::prelude::*;
+
+use super::recording::Pose;
+
+/// The most frames that the components are found from. All frames are then fitted.
+const SNAPSHOTS: usize = 200;
+const POWER_ITERATIONS: usize = 24;
+
+/// Frame `f` is the base plus, for each target `k`, `weights[k][f]` times `positions[k]`.
+#[derive(Clone, Default)]
+pub(crate) struct Basis {
+    /// Orthonormal over the frames, so that changing a target changes the error by as much.
+    pub weights: Vec<Vec<f64>>,
+    pub positions: Vec<Vec<Vec3>>,
+}
+
+impl Basis {
+    /// The fewest targets, up to `most`, whose root mean square error is within `tolerance`.
+    pub fn fit(poses: &[Pose], base: &Pose, most: usize, tolerance: f32) -> Self {
+        let offset = |pose: &Pose| difference(&pose.positions, &base.positions);
+        let stride = poses.len().div_ceil(SNAPSHOTS.max(2 * most));
+        let snapshots: Vec<Vec<Vec3>> = poses.iter().step_by(stride).map(offset).collect();
+        let components: Vec<Vec<Vec3>> = leading_eigenvectors(&gram(&snapshots), most)
+            .par_iter()
+            .map(|mix| combine(mix, snapshots.iter().map(|s| s.iter().copied())))
+            .collect();
+
+        let project = |pose: &Pose| {
+            let offset = offset(pose);
+            let along: Vec<f64> = components.iter().map(|c| dot(c, &offset)).collect();
+            (along, dot(&offset, &offset))
+        };
+        let (projections, energies): (Vec<_>, Vec<_>) = poses.par_iter().map(project).unzip();
+        let columns = (0..components.len()).map(|k| projections.iter().map(|p| p[k]).collect());
+        let mut weights = orthonormalize(columns.collect());
+        let mut positions = fit_targets(&weights, poses, base, |pose| &pose.positions);
+
+        let allowed = f64::from(tolerance).powi(2) * (poses.len() * base.positions.len()) as f64;
+        let mut unexplained: f64 = energies.iter().sum();
+        let needed = positions.iter().take_while(|target| {
+            let is_needed = unexplained > allowed;
+            unexplained -= dot(target, target);
+            is_needed
+        });
+        let count = needed.count();
+        weights.truncate(count);
+        positions.truncate(count);
+        Self { weights, positions }
+    }
+
+    /// The changes of normal that best go with the weights.
+    pub fn normals(&self, poses: &[Pose], base: &Pose) -> Vec<Vec<Vec3>> {
+        fit_targets(&self.weights, poses, base, |pose| &pose.normals)
+    }
+
+    /// A frame as a player would show it.
+    pub fn play(&self, frame: usize, base: &[Vec3]) -> Vec<Vec3> {
+        let mut sum = base.to_vec();
+        for (target, weights) in self.positions.iter().zip(&self.weights) {
+            let weight = weights[frame] as f32;
+            sum.iter_mut().zip(target).for_each(|(sum, &offset)| *sum += weight * offset);
+        }
+        sum
+    }
+}
+
+/// Least squares, which for orthonormal weights is a projection.
+fn fit_targets(
+    weights: &[Vec<f64>],
+    poses: &[Pose],
+    base: &Pose,
+    array: fn(&Pose) -> &Vec<Vec3>,
+) -> Vec<Vec<Vec3>> {
+    let offsets = || poses.iter().map(|p| array(p).iter().zip(array(base)).map(|(&a, &b)| a - b));
+    weights.par_iter().map(|column| combine(column, offsets())).collect()
+}
+
+fn combine(
+    shares: &[f64],
+    shapes: impl Iterator<Item = impl ExactSizeIterator<Item = Vec3>>,
+) -> Vec<Vec3> {
+    let mut sum = Vec::new();
+    for (shape, &share) in shapes.zip(shares) {
+        sum.resize(shape.len(), Vec3::ZERO);
+        sum.iter_mut().zip(shape).for_each(|(sum, offset)| *sum += share as f32 * offset);
+    }
+    sum
+}
+
+fn difference(a: &[Vec3], b: &[Vec3]) -> Vec<Vec3> {
+    a.iter().zip(b).map(|(&a, &b)| a - b).collect()
+}
+
+/// Short runs are summed in f32 for speed, and their totals in f64 for accuracy.
+fn dot(a: &[Vec3], b: &[Vec3]) -> f64 {
+    let (a, b): (&[f32], &[f32]) = (bytemuck::cast_slice(a), bytemuck::cast_slice(b));
+    let ((runs_a, rest_a), (runs_b, rest_b)) = (a.as_chunks::<64>(), b.as_chunks::<64>());
+    let run = |(a, b): (&[f32; 64], &[f32; 64])| {
+        let fours = a.as_chunks().0.iter().zip(b.as_chunks().0);
+        let sum: Vec4 = fours.map(|(&a, &b)| Vec4::from_array(a) * Vec4::from_array(b)).sum();
+        f64::from(sum.element_sum())
+    };
+    let rest = rest_a.iter().zip(rest_b).map(|(a, b)| f64::from(a * b));
+    runs_a.iter().zip(runs_b).map(run).chain(rest).sum()
+}
+
+fn gram(shapes: &[Vec<Vec3>]) -> Vec<Vec<f64>> {
+    let row = |i: usize| shapes[..=i].iter().map(|other| dot(&shapes[i], other)).collect();
+    let lower: Vec<Vec<f64>> = (0..shapes.len()).into_par_iter().map(row).collect();
+    let indices = || 0..shapes.len();
+    indices().map(|i| indices().map(|j| lower[i.max(j)][i.min(j)]).collect()).collect()
+}
+
+fn inner(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// Orthogonal iteration from cosines, which smooth motion already resembles.
+fn leading_eigenvectors(matrix: &[Vec<f64>], count: usize) -> Vec<Vec<f64>> {
+    let size = matrix.len();
+    let cosine = |k: usize| {
+        let step = std::f64::consts::PI * k as f64 / size as f64;
+        (0..size).map(|i| (step * (i as f64 + 0.5)).cos()).collect()
+    };
+    let mut vectors: Vec<Vec<f64>> = (0..count.min(size)).map(cosine).collect();
+    for _ in 0..POWER_ITERATIONS {
+        let product = |vector: &Vec<f64>| matrix.iter().map(|row| inner(row, vector)).collect();
+        vectors = orthonormalize(vectors.iter().map(product).collect());
+    }
+    vectors
+}
+
+/// Gram-Schmidt, twice over. Vectors that add nothing to those before them are dropped.
+fn orthonormalize(vectors: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
+    let mut kept: Vec<Vec<f64>> = Vec::new();
+    for mut vector in vectors {
+        let before = inner(&vector, &vector).sqrt();
+        for other in kept.iter().chain(&kept) {
+            let along = inner(&vector, other);
+            vector.iter_mut().zip(other).for_each(|(value, other)| *value -= along * other);
+        }
+        let length = inner(&vector, &vector).sqrt();
+        if length > 1e-12 * before {
+            kept.push(vector.into_iter().map(|value| value / length).collect());
+        }
+    }
+    kept
+}

@@ -1,0 +1,108 @@
+//! The animation that baked weights go into, in step with the models' own.
+
+use std::sync::Arc;
+
+use drapery_cloth::FRAME;
+use drapery_gltf::{Track, Writer};
+use drapery_scene::{Channel, Clip, Curve, Entity, Interpolation, NodeProperty, Target};
+use drapery_stage::{Result, Stage};
+
+use super::recording::Backdrop;
+
+#[derive(Clone, Debug)]
+pub(crate) struct BakedClip {
+    pub name: String,
+    /// The model's clip that the tracks join; `None` if they make a new one.
+    joins: Option<Arc<Clip>>,
+    /// Each frame's time in the clip.
+    times: Arc<[f32]>,
+    tracks: Vec<Track>,
+}
+
+impl BakedClip {
+    /// A clip of the cloth alone.
+    pub fn new(frames: usize) -> Self {
+        let times = (0..frames).map(|frame| frame as f32 * FRAME).collect();
+        Self { name: "cloth".to_owned(), joins: None, times, tracks: Vec::new() }
+    }
+
+    /// Joins the clip that was playing, if there was one and it played once through. Otherwise the
+    /// new clip takes a copy of what the models did.
+    pub fn in_step(stage: &Stage, backdrops: &[Backdrop]) -> Result<Self> {
+        let mut baked = Self::new(backdrops.len());
+        let playing = &backdrops[0].clip_times;
+        for &root in playing.keys() {
+            let Some(clip) = stage.player(root).and_then(|player| player.clip()) else { continue };
+            let times: Vec<f32> = backdrops.iter().map(|at| at.clip_times[&root]).collect();
+            if let Some(times) = single_pass(&times, clip.duration()).filter(|_| playing.len() == 1)
+            {
+                let (name, joins) = (clip.name.clone(), Some(clip.clone()));
+                return Ok(Self { name, joins, times, tracks: Vec::new() });
+            }
+            baked.name = format!("{} with {}", clip.name, baked.name).trim().to_owned();
+            for channel in &clip.channels {
+                baked.copy(stage, root, channel, &times)?;
+            }
+        }
+        Ok(baked)
+    }
+
+    /// Adds a track of each frame's numbers in turn.
+    pub fn add(&mut self, entity: Entity, property: NodeProperty, values: Vec<f32>) -> Result<()> {
+        let jumps = property == NodeProperty::Visibility;
+        let interpolation = if jumps { Interpolation::Step } else { Interpolation::Linear };
+        let curve = Curve::new(interpolation, self.times.clone(), values)?;
+        self.tracks.push(Track::new(entity, property, curve));
+        Ok(())
+    }
+
+    pub fn seconds(&self) -> f32 {
+        self.times[self.times.len() - 1] - self.times[0]
+    }
+
+    pub fn add_to<'a>(&self, writer: Writer<'a>) -> Writer<'a> {
+        match &self.joins {
+            Some(clip) => writer.extend_clip(clip, self.tracks.clone()),
+            None => writer.add_clip(&self.name, self.tracks.clone()),
+        }
+    }
+
+    /// Samples one of a model's channels at `times`, if it moves a node that is still as it was.
+    fn copy(
+        &mut self,
+        stage: &Stage,
+        root: Entity,
+        channel: &Channel,
+        times: &[f32],
+    ) -> Result<()> {
+        let Target::Node(node, property) = channel.target else { return Ok(()) };
+        let entity = stage.scene().instantiation(root).and_then(|copy| copy.entity(node));
+        let Some(entity) = entity else { return Ok(()) };
+        let (curve, targets) = (&channel.curve, stage.scene().morph_weights(entity));
+        let values: Option<Vec<f32>> = match property {
+            NodeProperty::Rotation => {
+                let turns = times.iter().map(|&time| Some(curve.sample_rotation(time)?.to_array()));
+                turns.collect::<Option<Vec<_>>>().map(Vec::into_flattened)
+            }
+            NodeProperty::MorphWeights if targets.map(<[f32]>::len) != Some(curve.width()) => None,
+            NodeProperty::MorphWeight(index) if targets.is_none_or(|all| index >= all.len()) => {
+                None
+            }
+            _ => Some(times.iter().flat_map(|&time| curve.sample(time)).collect()),
+        };
+        values.map_or(Ok(()), |values| self.add(entity, property, values))
+    }
+}
+
+/// `times` if they only rise, allowing for a loop that has wrapped at its very start or end.
+fn single_pass(times: &[f32], duration: f32) -> Option<Arc<[f32]>> {
+    let (mut times, slip) = (times.to_vec(), 0.1 * FRAME);
+    let [first, .., last] = &mut times[..] else { return None };
+    if *first < slip || *first > duration - slip {
+        *first = 0.0;
+    }
+    if *last < slip || *last > duration - slip {
+        *last = duration;
+    }
+    times.is_sorted_by(|a, b| a < b).then(|| times.into())
+}

@@ -1,0 +1,187 @@
+//! How many frames each part of a bake lasts, and running them.
+
+use drapery_cloth::{Cloth, FRAME};
+use drapery_scene::{Player, Repeat};
+use drapery_stage::{Result, Stage, ensure};
+use glam::Vec3;
+
+use super::recording::{Recording, playing_models};
+use super::{Bake, Motion, Progress};
+
+/// The longest wait for rest, in seconds.
+pub(crate) const PATIENCE: f32 = 20.0;
+/// The longest that cloth settles unasked before an animation or a loop.
+const LEAD_IN: f32 = 3.0;
+/// How long wind is watched, and how long its loop is.
+const WINDY: f32 = 4.0;
+/// How much more is simulated to find where a loop closes best.
+const LOOP_SEARCH: f32 = 3.0;
+/// The share of a loop over which its end blends into its start.
+const LOOP_BLEND: f32 = 0.3;
+
+fn frames(seconds: f32) -> usize {
+    (seconds / FRAME).round() as usize
+}
+
+/// A stretch of frames.
+#[derive(Clone, Copy)]
+enum Span {
+    Exactly(usize),
+    UntilRest { at_most: usize },
+}
+
+/// Where in a recording a loop may lie, in frames.
+#[derive(Clone, Copy)]
+pub(crate) struct Cycle {
+    pub length: usize,
+    pub blend: usize,
+    pub earliest: usize,
+    pub latest: usize,
+}
+
+pub(crate) struct Timeline {
+    /// With animations held still.
+    lead_in: Span,
+    main: Span,
+    recorded: bool,
+    cycle: Option<Cycle>,
+    done: usize,
+}
+
+/// What came of playing a timeline.
+pub(crate) struct Take {
+    pub frames: usize,
+    /// Whether the cloth was given all the time allowed, and still moved.
+    pub timed_out: bool,
+    pub recording: Option<Recording>,
+}
+
+impl Timeline {
+    pub fn new(bake: &Bake, stage: &mut Stage) -> Result<Self> {
+        let is_windy = stage.settings().wind != Vec3::ZERO;
+        let clip = pace_animations(bake, stage);
+        let is_loop = bake.motion == Motion::Loop;
+        let lead_in = match bake.settle {
+            Some(seconds) => Span::Exactly(frames(seconds)),
+            None if is_loop || (clip.is_some() && bake.seconds.is_none()) => {
+                Span::UntilRest { at_most: frames(LEAD_IN) }
+            }
+            None => Span::Exactly(0),
+        };
+        let cycle = is_loop.then(|| Cycle::new(bake.seconds, clip));
+        let length = bake.seconds.map(frames).or(clip).or(is_windy.then(|| frames(WINDY)));
+        let main = match cycle.map(|cycle| cycle.latest + cycle.length).or(length) {
+            Some(length) => Span::Exactly(length),
+            None => Span::UntilRest { at_most: frames(PATIENCE) },
+        };
+        let recorded = bake.motion != Motion::Still;
+        if let (true, Span::Exactly(length)) = (recorded, main) {
+            ensure(length <= frames(Bake::LONGEST), "the animation is more than an hour long")?;
+            Recording::check_room(stage, length)?;
+        }
+        Ok(Self { lead_in, main, recorded, cycle, done: 0 })
+    }
+
+    pub async fn play(
+        mut self,
+        stage: &mut Stage,
+        progress: &mut impl FnMut(Progress),
+    ) -> Result<Take> {
+        stage.catch_up().await?;
+        // Animations hold still while the cloth settles.
+        let roots = playing_models(stage);
+        roots.iter().try_for_each(|&root| stage.player_mut(root).map(Player::pause))?;
+        let settled = self.run(self.lead_in, stage, None, progress).await;
+        roots.iter().try_for_each(|&root| stage.player_mut(root).map(Player::resume))?;
+        settled?;
+        self.lead_in = Span::Exactly(self.done);
+
+        if matches!(self.main, Span::UntilRest { .. }) && !self.recorded {
+            self.done += stage.hurry_to_rest(|frames| {
+                let seconds = (self.done + frames as usize) as f32 * FRAME;
+                progress(Progress::Simulating { seconds, total: None });
+            })? as usize;
+        }
+        let mut recording = self.recorded.then(|| Recording::start(stage));
+        self.run(self.main, stage, recording.as_mut(), progress).await?;
+        if let (Some(recording), Some(cycle)) = (&mut recording, self.cycle) {
+            recording.close(cycle);
+        }
+        let timed_out = matches!(self.main, Span::UntilRest { .. }) && !is_still(stage);
+        Ok(Take { frames: self.done, timed_out, recording })
+    }
+
+    async fn run(
+        &mut self,
+        span: Span,
+        stage: &mut Stage,
+        mut recording: Option<&mut Recording>,
+        progress: &mut impl FnMut(Progress),
+    ) -> Result<()> {
+        let total = match (self.lead_in, self.main) {
+            (Span::Exactly(a), Span::Exactly(b)) => Some((a + b) as f32 * FRAME),
+            _ => None,
+        };
+        let (Span::Exactly(most) | Span::UntilRest { at_most: most }) = span;
+        for _ in 0..most {
+            if matches!(span, Span::UntilRest { .. }) && is_still(stage) {
+                break;
+            }
+            stage.step_unseen().await?;
+            if let Some(recording) = &mut recording {
+                stage.step(0.0)?;
+                recording.add(stage)?;
+            }
+            self.done += 1;
+            progress(Progress::Simulating { seconds: self.done as f32 * FRAME, total });
+        }
+        stage.step(0.0).map(drop)
+    }
+}
+
+pub(crate) fn is_still(stage: &Stage) -> bool {
+    stage.simulation().is_some_and(Cloth::is_at_rest)
+}
+
+impl Cycle {
+    /// With an animation of `clip` frames, a loop is a whole number of them and starts with one.
+    fn new(seconds: Option<f32>, clip: Option<usize>) -> Self {
+        let blend = |length: usize| (length as f32 * LOOP_BLEND).ceil() as usize;
+        match clip {
+            Some(clip) => {
+                let length = clip * seconds.map_or(1, |s| (frames(s) + clip / 2) / clip).max(1);
+                let start = blend(length).max(frames(LEAD_IN)).next_multiple_of(clip);
+                Self { length, blend: blend(length), earliest: start, latest: start }
+            }
+            None => {
+                let length = frames(seconds.unwrap_or(WINDY)).max(1);
+                let earliest = blend(length);
+                Self { length, blend: earliest, earliest, latest: earliest + frames(LOOP_SEARCH) }
+            }
+        }
+    }
+}
+
+/// The frames that the longest playing animation takes. Where that decides the bake's length,
+/// speeds are trimmed so that each animation ends on a frame, and in a loop, with the longest.
+fn pace_animations(bake: &Bake, stage: &mut Stage) -> Option<usize> {
+    let is_loop = bake.motion == Motion::Loop;
+    let seconds = |player: &Player| {
+        let duration = player.clip().map_or(0.0, |clip| clip.duration());
+        let ahead = if player.speed < 0.0 { player.time() } else { duration - player.time() };
+        (if is_loop || ahead <= 0.0 { duration } else { ahead }) / player.speed.abs()
+    };
+    let playing = stage.players_mut().filter(|player| player.is_playing());
+    let mut playing: Vec<&mut Player> = playing.collect();
+    let longest = playing.iter().map(|player| frames(seconds(player).min(1e6)).max(1)).max()?;
+    for player in playing.iter_mut().filter(|_| is_loop || bake.seconds.is_none()) {
+        let share = seconds(player) / (longest as f32 * FRAME);
+        if is_loop {
+            player.speed *= share * share.recip().round().max(1.0);
+        } else if frames(seconds(player)) >= longest {
+            player.speed *= share;
+            player.repeat = Repeat::Once;
+        }
+    }
+    Some(longest)
+}

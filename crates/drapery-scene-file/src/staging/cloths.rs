@@ -1,0 +1,135 @@
+//! The `[[cloth]]` entries and their pins.
+
+use drapery_cloth::Fabric;
+use drapery_scene::{Aabb, Entity};
+use drapery_stage::{Error, Height, Look, Pin, Region, Result, SheetSpec, ensure};
+
+use super::Stager;
+use crate::format::rotation_of;
+use crate::format::{CORNERS, ClothEntry, EDGES, OUTLINES, PAINTS, PROPERTIES, PinEntry};
+use crate::load_image;
+use crate::text::unknown;
+use crate::values::{Distance, look_up};
+
+impl Stager<'_> {
+    pub(super) fn add_cloth(&mut self, entry: &ClothEntry) -> Result<()> {
+        let (fabric, look) = (self.fabric(entry)?, self.look(entry)?);
+        let entities = self.make(entry, fabric)?;
+        for &entity in &entities {
+            if let Some(name) = &entry.name {
+                self.stage.scene_mut().set_name(entity, name)?;
+            }
+            if let Some(look) = &look {
+                self.stage.set_look(entity, look.clone())?;
+            }
+            self.stage.set_layer(entity, entry.layer.unwrap_or_default())?;
+            self.on_any(&entry.folds, |stager, folds| {
+                stager.stage.set_folds(entity, folds.0.clone())
+            })?;
+            for pin in &entry.pin {
+                self.on(pin, |stager, entry| {
+                    let pin = stager.pin(entry)?;
+                    stager.stage.pin(entity, pin)
+                })?;
+            }
+            self.show(entity, entry.hidden)?;
+        }
+        Ok(())
+    }
+
+    fn make(&mut self, entry: &ClothEntry, fabric: Fabric) -> Result<Vec<Entity>> {
+        let spec = self.sheet(entry)?;
+        match (&entry.node, &entry.file) {
+            (None, None) => Ok(vec![self.stage.add_sheet(spec, fabric)?]),
+            (None, Some(file)) => self.on(file, |stager, file| {
+                stager.stage.drop_model(&stager.reader.load(&file.0)?, spec, fabric)
+            }),
+            (Some(node), None) => self.on(node, |stager, node| {
+                let cause =
+                    "a node keeps its own shape and place, so it takes none of a sheet's keys";
+                ensure(spec == SheetSpec::default(), cause)?;
+                let entity = stager.find(node)?;
+                ensure(stager.stage.scene().mesh(entity).is_some(), "that node has no mesh")?;
+                stager.stage.make_cloth(entity, fabric).map(|()| vec![entity])
+            }),
+            _ => Err(Error::invalid("a cloth takes `node` or `file`, not both")),
+        }
+    }
+
+    fn sheet(&mut self, entry: &ClothEntry) -> Result<SheetSpec> {
+        let (unit, mut spec) = (self.stage.unit(), SheetSpec::default());
+        let outline = self.on_any(&entry.shape, |_, name| {
+            name.parse().or_else(|_| look_up("shape", name, &OUTLINES))
+        })?;
+        spec.outline = outline.unwrap_or_default();
+        spec.size = entry.size.map(|size| size.0.in_units_of(unit));
+        spec.resolution = entry.resolution.map(|cells| cells.0);
+        let above = |gap: Distance| Height::Above(gap.0.in_units_of(unit));
+        spec.height = entry.drop_height.map_or(spec.height, above);
+        spec.rotation = entry.rotation.map_or(spec.rotation, rotation_of);
+        spec.curl = entry.curl.map_or(spec.curl, |degrees| degrees.0.to_radians());
+        spec.gather = entry.gather.map_or(spec.gather, |share| share.0);
+        spec.pleats = entry.pleats.map_or(spec.pleats, |count| count.0);
+        let placed = self.on_any(&entry.position, |_, position| {
+            let is_clear = position.len() != 3 || entry.drop_height.is_none();
+            ensure(is_clear, "a position with a Y leaves nothing for `drop_height` to decide")?;
+            spec.placed(&position.iter().map(|at| at.0.in_units_of(unit)).collect::<Vec<_>>())
+        })?;
+        Ok(placed.unwrap_or(spec))
+    }
+
+    fn fabric(&mut self, entry: &ClothEntry) -> Result<Fabric> {
+        let preset =
+            self.on_any(&entry.fabric, |_, name| look_up("fabric", name, Fabric::PRESETS))?;
+        let mut fabric = preset.unwrap_or_default();
+        for (key, value) in entry.physics.iter().flatten() {
+            self.on(value, |_, value| {
+                let known = PROPERTIES.iter().find(|property| property.0 == key);
+                let wrong =
+                    || Error::Invalid(unknown("key", key, PROPERTIES.map(|property| property.0)));
+                *known.ok_or_else(wrong)?.1(&mut fabric) = value.0;
+                Ok(fabric.validate()?)
+            })?;
+        }
+        Ok(fabric)
+    }
+
+    fn look(&mut self, entry: &ClothEntry) -> Result<Option<Look>> {
+        let texture =
+            self.on_any(&entry.texture, |stager, path| load_image(&path.0, stager.reader))?;
+        ensure(texture.is_some() || entry.tiling.is_none(), "`tiling` needs a `texture`")?;
+        let mut look = Look::default();
+        (look.color, look.texture) = (entry.color.map(|color| color.0), texture);
+        look.tiling = entry.tiling.map_or(look.tiling, |n| n.0.map(|n| n.0).into());
+        Ok((look != Look::default()).then_some(look))
+    }
+
+    fn pin(&mut self, entry: &PinEntry) -> Result<Pin> {
+        let unit = self.stage.unit();
+        let regions = [
+            self.on_any(&entry.edge, |_, name| look_up("edge", name, &EDGES))?.map(Region::Edge),
+            self.on_any(&entry.corner, |_, name| look_up("corner", name, &CORNERS))?
+                .map(|(a, b)| Region::Corner(a, b)),
+            self.on_any(&entry.color, |_, name| look_up("channel", name, &PAINTS))?
+                .map(Region::Painted),
+            entry
+                .region
+                .map(|ends| Region::Box(Aabb::from_points(ends.0.map(|p| p.in_units_of(unit))))),
+            entry
+                .vertices
+                .as_ref()
+                .map(|all| Region::Vertices(all.iter().map(|v| v.0 as usize).collect())),
+            (entry.all == Some(true)).then_some(Region::All),
+        ];
+        let mut regions = regions.into_iter().flatten();
+        let (Some(region), None) = (regions.next(), regions.next()) else {
+            return Err(Error::invalid(
+                "a pin needs just one of edge, corner, box, color, vertices and all",
+            ));
+        };
+        let mut pin = Pin::new(region);
+        pin.to = self.on_any(&entry.to, |stager, node| stager.find(node))?;
+        pin.max_distance = entry.max_distance.map(|distance| distance.0.in_units_of(unit));
+        Ok(pin)
+    }
+}

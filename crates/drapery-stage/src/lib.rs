@@ -1,0 +1,20 @@
+//! A scene in which some entities are cloth.
+//!
+//! [`Stage`] is the one type to start from. It binds pieces of a [`drapery_cloth::Cloth`] to the
+//! entities of a [`drapery_scene::Scene`], and converts between the scene's units and metres. Scene
+//! files, bakes and the viewer are built on its public calls alone.
+
+pub mod builtin;
+mod error;
+mod look;
+mod pin;
+mod sheet;
+mod stage;
+mod unit;
+
+pub use crate::error::{Error, Result, ensure};
+pub use crate::look::{Color, Look};
+pub use crate::pin::{Edge, Paint, Pin, Region};
+pub use crate::sheet::{Height, Outline, SheetSpec};
+pub use crate::stage::{Floor, Grab, PinnedVertex, Snapshot, SolverChoice, Stage};
+pub use crate::unit::{Length, Size, Unit};

@@ -1,0 +1,156 @@
+//! What cloth looks like: a material to suit each fabric, in the user's colour or print.
+
+use std::fmt;
+use std::str::FromStr;
+
+use drapery_cloth::Fabric;
+use drapery_scene::{Image, Material, Texture, TextureSlot};
+use glam::{Vec2, Vec3};
+
+use crate::error::{Error, Result};
+
+/// Red, green and blue in sRGB. It reads as `#b5473a`, `#c43` or a common name such as `navy`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Color(pub [u8; 3]);
+
+const COLORS: [(&str, u32); 20] = [
+    ("black", 0x000000),
+    ("white", 0xffffff),
+    ("ivory", 0xfffff0),
+    ("linen", 0xfaf0e6),
+    ("beige", 0xf5f5dc),
+    ("gray", 0x808080),
+    ("grey", 0x808080),
+    ("silver", 0xc0c0c0),
+    ("red", 0xff0000),
+    ("crimson", 0xdc143c),
+    ("maroon", 0x800000),
+    ("brown", 0xa52a2a),
+    ("orange", 0xffa500),
+    ("gold", 0xffd700),
+    ("yellow", 0xffff00),
+    ("green", 0x008000),
+    ("teal", 0x008080),
+    ("blue", 0x0000ff),
+    ("navy", 0x000080),
+    ("purple", 0x800080),
+];
+
+impl Color {
+    pub(crate) const fn hex(rgb: u32) -> Self {
+        let [_, red, green, blue] = rgb.to_be_bytes();
+        Self([red, green, blue])
+    }
+
+    /// The linear colour that a [`Material`] takes.
+    pub fn linear(self) -> Vec3 {
+        let encoded = Vec3::from(self.0.map(f32::from)) / 255.0;
+        let curved = ((encoded + 0.055) / 1.055).powf(2.4);
+        Vec3::select(encoded.cmple(Vec3::splat(0.04045)), encoded / 12.92, curved)
+    }
+}
+
+impl fmt::Display for Color {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{:02x}{:02x}{:02x}", self.0[0], self.0[1], self.0[2])
+    }
+}
+
+impl FromStr for Color {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let word = text.trim().to_lowercase();
+        let digits = word.strip_prefix('#').unwrap_or(&word).chars().map(|c| c.to_digit(16));
+        let rgb = match digits.collect::<Option<Vec<u32>>>().as_deref() {
+            Some(short @ [_, _, _]) => Some(short.iter().fold(0, |rgb, d| rgb * 256 + d * 17)),
+            Some(long @ [_, _, _, _, _, _]) => Some(long.iter().fold(0, |rgb, d| rgb * 16 + d)),
+            _ => COLORS.iter().find(|color| color.0 == word).map(|color| color.1),
+        };
+        rgb.map(Self::hex).ok_or_else(|| {
+            let names = COLORS.map(|color| color.0).join(", ");
+            Error::invalid(format_args!(
+                "`{text}` is not a colour; write #RRGGBB or one of {names}"
+            ))
+        })
+    }
+}
+
+/// The colour and print of a cloth. Its gloss and sheen come from its fabric.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Look {
+    /// The dye. `None` is the fabric's usual colour, or white under a texture.
+    pub color: Option<Color>,
+    /// A print, which the colour multiplies.
+    pub texture: Option<Image>,
+    /// How many times the print repeats across the width and the depth.
+    pub tiling: Vec2,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self { color: None, texture: None, tiling: Vec2::ONE }
+    }
+}
+
+struct Surface {
+    name: &'static str,
+    fabric: Fabric,
+    color: u32,
+    roughness: f32,
+    specular: f32,
+    sheen: f32,
+    sheen_roughness: f32,
+}
+
+#[rustfmt::skip]
+const SURFACES: [Surface; 6] = [
+    Surface { name: "cotton", fabric: Fabric::COTTON, color: 0xa9493f, roughness: 0.85, specular: 0.8, sheen: 0.45, sheen_roughness: 0.55 },
+    Surface { name: "silk", fabric: Fabric::SILK, color: 0x0c6b58, roughness: 0.45, specular: 0.9, sheen: 0.9, sheen_roughness: 0.3 },
+    Surface { name: "wool", fabric: Fabric::WOOL, color: 0xbd9a5c, roughness: 1.0, specular: 0.6, sheen: 0.7, sheen_roughness: 0.85 },
+    Surface { name: "polyester", fabric: Fabric::POLYESTER, color: 0x2558a8, roughness: 0.55, specular: 0.9, sheen: 0.35, sheen_roughness: 0.4 },
+    Surface { name: "denim", fabric: Fabric::DENIM, color: 0x2f4668, roughness: 0.95, specular: 0.7, sheen: 0.5, sheen_roughness: 0.7 },
+    Surface { name: "leather", fabric: Fabric::LEATHER, color: 0x74401f, roughness: 0.48, specular: 0.9, sheen: 0.12, sheen_roughness: 0.5 },
+];
+
+impl Surface {
+    /// That of the preset most like `fabric` in weight and stiffness.
+    fn of(fabric: Fabric) -> &'static Self {
+        let traits = |f: Fabric| Vec2::new(3.0 * f.density.ln(), (f.bending_rigidity + 1e-9).ln());
+        let distance = |surface: &Self| traits(surface.fabric).distance(traits(fabric));
+        SURFACES.iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(&SURFACES[0])
+    }
+}
+
+impl Look {
+    /// Plain cloth of one colour.
+    pub fn dyed(color: Color) -> Self {
+        Self { color: Some(color), ..Self::default() }
+    }
+
+    /// The colour that `fabric` has in this look.
+    pub fn color_of(&self, fabric: Fabric) -> Color {
+        let usual = if self.texture.is_some() { 0xffffff } else { Surface::of(fabric).color };
+        self.color.unwrap_or(Color::hex(usual))
+    }
+
+    /// A double-sided material for `fabric` in this look.
+    pub fn material(&self, fabric: Fabric) -> Material {
+        let (surface, color) = (Surface::of(fabric), self.color_of(fabric).linear());
+        let mut material = Material::dielectric(color, surface.roughness);
+        material.name = surface.name.to_owned();
+        material.double_sided = true;
+        material.specular = surface.specular;
+        // Light from loose fibres has passed through less dye than light from the weave.
+        material.sheen_color = surface.sheen * color.powf(0.6);
+        material.sheen_roughness = surface.sheen_roughness;
+        if let Some(image) = &self.texture {
+            let mut texture = Texture::new(image.clone());
+            texture.transform.scale = self.tiling;
+            material.textures.insert(TextureSlot::SheenColor, texture.clone());
+            material.textures.insert(TextureSlot::BaseColor, texture);
+        }
+        material
+    }
+}

@@ -1,0 +1,263 @@
+//! Sheets that fit themselves to a model.
+
+use std::f32::consts::{FRAC_PI_4, TAU};
+use std::str::FromStr;
+
+use drapery_cloth::{self as cloth, ClothMesh, Pattern};
+use drapery_scene::{Aabb, Drawable};
+use glam::{Affine3A, FloatExt, Quat, Vec2, Vec3, Vec3Swizzles};
+
+use crate::Unit;
+use crate::error::{Error, Result, ensure};
+
+/// How far a fitted sheet hangs down each side, as a share of the model's height. It must reach well
+/// down a peak to stay on it, while a table's legs should show.
+const OVERHANG_OF_PEAK: f32 = 0.55;
+const OVERHANG_OF_TABLE: f32 = 0.3;
+/// The gap under a sheet that is about to fall, as a share of its longer side.
+const DROP: f32 = 0.015;
+/// About how many cells a fitted sheet has.
+const CELLS: f32 = 7000.0;
+
+/// A sheet to add to a [`Stage`](crate::Stage). What is left unsaid is fitted to the model.
+///
+/// Lengths are in scene units. Until it is rotated the sheet lies level, its width along X.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SheetSpec {
+    /// Its outline.
+    pub outline: Outline,
+    /// Its width and depth. `None` covers the model and hangs part of the way down it.
+    pub size: Option<Vec2>,
+    /// The number of cells along its longer side, from 1 to 1024. `None` gives about 7000 cells.
+    pub resolution: Option<u32>,
+    /// The X and Z of its centre. `None` is over the middle of the model's bounds.
+    pub over: Option<Vec2>,
+    /// How high it starts.
+    pub height: Height,
+    /// Turns it about its centre.
+    pub rotation: Quat,
+    /// The angle through which its width starts out bent, away from its face, in radians.
+    pub curl: f32,
+    /// How many pleats run along its depth when it is gathered.
+    pub pleats: u32,
+    /// The share of its width that it spans at the start, from 0.2 to 1. Pleats take up the rest.
+    pub gather: f32,
+}
+
+/// The shape of a sheet. It reads as `rectangle` or `disc`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outline {
+    /// Four corners.
+    #[default]
+    Rectangle,
+    /// A circle, or an ellipse if width and depth differ.
+    Disc,
+}
+
+impl FromStr for Outline {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_lowercase().as_str() {
+            "rectangle" | "square" => Ok(Self::Rectangle),
+            "disc" | "disk" | "circle" => Ok(Self::Disc),
+            _ => Err(Error::invalid(format_args!("`{text}` is not rectangle or disc"))),
+        }
+    }
+}
+
+/// How high cloth starts, in scene units.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Height {
+    /// A little above everything else.
+    #[default]
+    JustAbove,
+    /// With its lowest point this far above everything else.
+    Above(f32),
+    /// With its centre at this Y.
+    At(f32),
+}
+
+impl Height {
+    /// The Y for the origin of something with these `bounds`, over things that reach up to `top`.
+    pub(crate) fn over(self, top: f32, bounds: Aabb) -> f32 {
+        match self {
+            Self::JustAbove => top - bounds.min().y + DROP * bounds.size().max_element(),
+            Self::Above(gap) => top - bounds.min().y + gap,
+            Self::At(y) => y,
+        }
+    }
+}
+
+impl Default for SheetSpec {
+    fn default() -> Self {
+        Self {
+            outline: Outline::default(),
+            size: None,
+            resolution: None,
+            over: None,
+            height: Height::default(),
+            rotation: Quat::IDENTITY,
+            curl: 0.0,
+            pleats: 8,
+            gather: 1.0,
+        }
+    }
+}
+
+/// A sheet with everything decided, in scene units.
+pub(crate) struct Cut {
+    pub spec: SheetSpec,
+    /// Flat, as it would rest with nothing acting on it.
+    pub rest: ClothMesh,
+    /// Curled and gathered.
+    pub start: Vec<Vec3>,
+}
+
+impl SheetSpec {
+    /// A rectangle that fits the model.
+    pub fn fitted() -> Self {
+        Self::default()
+    }
+
+    /// A rectangle of this size.
+    pub fn rectangle(width: f32, depth: f32) -> Self {
+        Self { size: Some(Vec2::new(width, depth)), ..Self::default() }
+    }
+
+    /// A disc of this diameter.
+    pub fn disc(diameter: f32) -> Self {
+        Self { outline: Outline::Disc, ..Self::rectangle(diameter, diameter) }
+    }
+
+    /// Sets the number of cells along the longer side.
+    #[must_use]
+    pub fn with_resolution(self, resolution: u32) -> Self {
+        Self { resolution: Some(resolution), ..self }
+    }
+
+    /// Puts the centre at this point.
+    #[must_use]
+    pub fn at(self, center: Vec3) -> Self {
+        Self { over: Some(center.xz()), height: Height::At(center.y), ..self }
+    }
+
+    /// Puts the centre over a point given as X and Z, or at one given as X, Y and Z.
+    ///
+    /// # Errors
+    /// There are not two or three coordinates.
+    pub fn placed(self, coordinates: &[f32]) -> Result<Self> {
+        match *coordinates {
+            [x, z] => Ok(Self { over: Some(Vec2::new(x, z)), ..self }),
+            [x, y, z] => Ok(self.at(Vec3::new(x, y, z))),
+            _ => Err(Error::invalid("a position is X and Z, or X, Y and Z")),
+        }
+    }
+
+    /// Turns the sheet about its centre.
+    #[must_use]
+    pub fn rotated(self, rotation: Quat) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// Decides the rest from `solids`, and from `top`, the highest point of what it must clear.
+    pub(crate) fn cut(self, solids: &[Drawable], top: f32, unit: Unit) -> Result<Cut> {
+        ensure(self.rotation.is_normalized(), "a sheet's rotation must be a unit quaternion")?;
+        ensure((0.2..=1.0).contains(&self.gather), "gather must be between 0.2 and 1")?;
+        ensure(self.curl.abs() < TAU, "curl must be less than a full turn")?;
+        let model: Aabb = solids.iter().map(Drawable::bounds).collect();
+        let size = self.size.unwrap_or_else(|| self.size_to_cover(solids, model, unit));
+        let slenderness = size.max_element() / size.min_element();
+        let resolution = self.resolution.unwrap_or((CELLS * slenderness.min(4.0)).sqrt() as u32);
+        let flat = self.flat(size * unit.metres(), resolution)?;
+        let flat = flat.transformed(Affine3A::from_scale(Vec3::splat(unit.metres().recip())))?;
+
+        let pleated = self.gather == 1.0 || (1..=resolution / 4).contains(&self.pleats);
+        ensure(pleated, "a gathered sheet needs at least one pleat, and four cells for each")?;
+        let bent = self.bend(flat.positions(), size.x).into_iter().map(|p| self.rotation * p);
+        let bent: Vec<Vec3> = bent.collect();
+        let over = self.over.unwrap_or(model.center().unwrap_or_default().xz());
+        let y = self.height.over(top, Aabb::from_points(bent.iter().copied()));
+        let center = Vec3::new(over.x, y, over.y);
+        Ok(Cut {
+            spec: Self { size: Some(size), resolution: Some(resolution), ..self.at(center) },
+            rest: flat.transformed(Affine3A::from_rotation_translation(self.rotation, center))?,
+            start: bent.into_iter().map(|point| point + center).collect(),
+        })
+    }
+
+    fn size_to_cover(self, solids: &[Drawable], model: Aabb, unit: Unit) -> Vec2 {
+        let Some(center) = model.center().filter(|_| model.diagonal() > 0.0) else {
+            return Vec2::splat(unit.metres().recip());
+        };
+        let (mut reach, mut radius) = (Vec2::ZERO, 0.0_f32);
+        for solid in solids {
+            solid.for_each_point(|point| {
+                let level = (self.rotation.inverse() * (point - center).with_y(0.0)).xz();
+                (reach, radius) = (reach.max(level.abs()), radius.max(level.length()));
+            });
+        }
+        let share = OVERHANG_OF_PEAK.lerp(OVERHANG_OF_TABLE, flatness(solids, model));
+        let overhang = (share * model.size().y).max(0.2 * radius);
+        match self.outline {
+            Outline::Rectangle => 2.0 * (reach + overhang),
+            Outline::Disc => Vec2::splat(2.0 * (radius + overhang)),
+        }
+    }
+
+    /// Round the origin, in metres.
+    fn flat(self, size: Vec2, resolution: u32) -> Result<ClothMesh> {
+        let rectangle = cloth::Sheet::rectangle(size.x, size.y).resolution(resolution).cut()?;
+        if self.outline == Outline::Rectangle {
+            return Ok(rectangle);
+        }
+        let diameter = size.max_element();
+        let oval = Affine3A::from_scale(Vec3::new(size.x, diameter, size.y) / diameter);
+        Ok(cloth::Sheet::disc(diameter).resolution(resolution).cut()?.transformed(oval)?)
+    }
+
+    /// Bends the width without stretching it, by walking along it at a changing heading.
+    fn bend(self, flat: &[Vec3], width: f32) -> Vec<Vec3> {
+        const STEPS: usize = 4096;
+        if self.curl == 0.0 && self.gather == 1.0 {
+            return flat.to_vec();
+        }
+        let swing = pleat_angle(self.gather);
+        let mut path = vec![Vec2::ZERO];
+        for step in 0..STEPS {
+            let along = (step as f32 + 0.5) / STEPS as f32 - 0.5;
+            let heading = swing * (TAU * self.pleats as f32 * along).sin() - self.curl * along;
+            path.push(path[step] + Vec2::from_angle(heading) * width / STEPS as f32);
+        }
+        let place = |point: &Vec3| {
+            let at = (point.x / width + 0.5).clamp(0.0, 1.0) * STEPS as f32;
+            let step = (at as usize).min(STEPS - 1);
+            (path[step].lerp(path[step + 1], at - step as f32) - path[STEPS / 2]).extend(point.z)
+        };
+        flat.iter().map(place).collect()
+    }
+}
+
+/// How much of the model's footprint is a level top: 1 for a table of any outline, 0 for a peak.
+fn flatness(solids: &[Drawable], model: Aabb) -> f32 {
+    let (level, mut area) = (model.max().y - 0.05 * model.size().y, 0.0);
+    for world in solids.iter().map(Drawable::world_triangles) {
+        for triangle in world.triangles {
+            let [a, b, c] = triangle.map(|vertex| world.positions[vertex as usize]);
+            if a.min(b).min(c).y >= level {
+                area += (b - a).cross(c - a).y.max(0.0) / 2.0;
+            }
+        }
+    }
+    (area / (FRAC_PI_4 * model.size().xz().element_product()).max(f32::MIN_POSITIVE)).min(1.0)
+}
+
+/// The amplitude of a sinusoidal heading that advances by `gather` of the distance walked. That
+/// share is the Bessel function J₀ of the amplitude, whose series is inverted here.
+fn pleat_angle(gather: f32) -> f32 {
+    let slack = 1.0 - gather;
+    2.0 * (slack + slack.powi(2) / 4.0 + 7.0 * slack.powi(3) / 72.0 + slack.powi(4) / 14.0).sqrt()
+}

@@ -1,0 +1,318 @@
+//! A scene with cloth in it.
+
+mod binding;
+mod cloths;
+mod friction;
+mod grab;
+mod pins;
+mod rig;
+mod simulation;
+mod solids;
+mod solver;
+#[cfg(all(feature = "gpu", not(target_family = "wasm")))]
+mod verdicts;
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use drapery_cloth::{self as cloth, Cloth, Collider, FRAME};
+use drapery_scene::{Aabb, Drawable, Entity, Model, Player, Scene, SceneError};
+
+use self::binding::Binding;
+pub use self::grab::Grab;
+pub use self::pins::PinnedVertex;
+use self::simulation::Simulation;
+pub use self::simulation::Snapshot;
+pub use self::solver::SolverChoice;
+use self::solver::Solvers;
+use crate::Unit;
+use crate::error::{Result, ensure};
+
+/// The most frames that one call to [`Stage::step`] makes up for.
+const MOST_FRAMES: f32 = 4.0;
+
+/// A [`Scene`] in which some entities are cloth.
+///
+/// Every other mesh that is shown is solid to the cloth, as it is posed. Each step writes the cloth
+/// back into its entity's mesh, so drawing, bounds, picks and export follow it. Points and lengths
+/// are in scene units, save for the physical quantities of the [`cloth`] crate's types.
+///
+/// ```
+/// use drapery::{SheetSpec, Stage, builtin, cloth::Fabric};
+///
+/// let mut stage = Stage::new();
+/// stage.add_model(&builtin::table());
+/// let sheet = stage.add_sheet(SheetSpec::fitted().with_resolution(24), Fabric::COTTON)?;
+/// for _ in 0..60 {
+///     stage.step(1.0 / 60.0)?;
+/// }
+/// assert!(stage.scene().world_bounds(sheet).unwrap().size().y > 0.2);
+/// # Ok::<(), drapery::Error>(())
+/// ```
+#[derive(Debug, Default)]
+pub struct Stage {
+    set: Set,
+    /// `None` while there is no cloth.
+    simulation: Option<Simulation>,
+    solvers: Solvers,
+    /// Seconds passed to `step` and not yet simulated.
+    owed: f32,
+    grabs_made: u64,
+}
+
+/// All that the user has set up.
+#[derive(Clone, Debug, Default)]
+struct Set {
+    pub scene: Scene,
+    pub stated_unit: Option<Unit>,
+    /// Holds the guess still while there is cloth.
+    pub guessed_unit: Option<Unit>,
+    pub floor: Floor,
+    pub settings: cloth::Settings,
+    pub bindings: Vec<Binding>,
+    pub barriers: Vec<Collider>,
+    pub frictions: BTreeMap<Entity, f32>,
+    /// By the root of the model that each animates.
+    pub players: BTreeMap<Entity, Player>,
+    pub source: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+/// Where the unseen floor is.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Floor {
+    /// At the scene's lowest point when cloth was last added or reset.
+    #[default]
+    Lowest,
+    /// At this Y, in scene units.
+    At(f32),
+    /// Nowhere: cloth that slides off falls for ever.
+    None,
+}
+
+impl Set {
+    pub fn is_cloth(&self, entity: Entity) -> bool {
+        self.bindings.iter().any(|binding| binding.entity == entity)
+    }
+
+    pub fn solids(&self) -> impl Iterator<Item = Drawable<'_>> {
+        self.scene.drawables().filter(|drawable| !self.is_cloth(drawable.entity()))
+    }
+
+    pub fn solid_bounds(&self) -> Aabb {
+        self.solids().map(|drawable| drawable.bounds()).collect()
+    }
+
+    pub fn unit(&self) -> Unit {
+        let guess = || self.scene.bounds().map(|bounds| Unit::guess(bounds.size().max_element()));
+        self.stated_unit.or(self.guessed_unit).or_else(guess).unwrap_or(Unit::METRE)
+    }
+
+    /// Returns whether any model moved.
+    fn animate(&mut self, seconds: f32) -> Result<bool> {
+        self.players.retain(|&root, _| self.scene.contains(root));
+        let mut moved = false;
+        for player in self.players.values_mut() {
+            moved |= player.advance(&mut self.scene, seconds)?;
+        }
+        Ok(moved)
+    }
+}
+
+impl From<Scene> for Stage {
+    fn from(scene: Scene) -> Self {
+        Self { set: Set { scene, ..Set::default() }, ..Self::default() }
+    }
+}
+
+impl Stage {
+    /// An empty stage.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The scene, with the cloth as it now lies.
+    pub fn scene(&self) -> &Scene {
+        &self.set.scene
+    }
+
+    /// The scene, to edit. The cloth feels the changes over the next step. Moving a cloth's own
+    /// entity moves its pins and its starting place, and despawning it removes the cloth.
+    pub fn scene_mut(&mut self) -> &mut Scene {
+        &mut self.set.scene
+    }
+
+    /// Puts a copy of a model in the scene, and returns its root.
+    pub fn add_model(&mut self, model: &Model) -> Entity {
+        self.set.scene.instantiate(model)
+    }
+
+    /// Adds a shape that cloth collides with but nobody sees. It is in metres.
+    ///
+    /// # Errors
+    /// A solid is too far from the origin to collide with.
+    pub fn add_barrier(&mut self, shape: Collider) -> Result<()> {
+        self.set.barriers.push(shape);
+        self.refresh_solids()
+    }
+
+    /// The shapes given to [`add_barrier`](Self::add_barrier).
+    pub fn barriers(&self) -> &[Collider] {
+        &self.set.barriers
+    }
+
+    /// What was given to [`set_source`](Self::set_source), if it is a `T`.
+    pub fn source<T: Any>(&self) -> Option<&T> {
+        self.set.source.as_ref()?.downcast_ref()
+    }
+
+    /// Keeps a note of what the stage was made from, for whatever saves it. The stage never reads it.
+    pub fn set_source(&mut self, source: impl Any + Send + Sync) {
+        self.set.source = Some(Arc::new(source));
+    }
+
+    /// How long a scene unit is: as stated, or else [guessed](Unit::guess) from the scene's size.
+    pub fn unit(&self) -> Unit {
+        self.set.unit()
+    }
+
+    /// The unit given to [`set_unit`](Self::set_unit), if any was.
+    pub fn stated_unit(&self) -> Option<Unit> {
+        self.set.stated_unit
+    }
+
+    /// States how long a scene unit is. Cloth keeps its place in the scene.
+    ///
+    /// # Errors
+    /// The cloth would be too large or too small to simulate.
+    pub fn set_unit(&mut self, unit: Unit) -> Result<()> {
+        self.rearrange(|set, _| {
+            set.stated_unit = Some(unit);
+            Ok(())
+        })
+    }
+
+    /// Takes `unit` as the guess, in place of one from the size of the whole scene. A stated unit
+    /// still comes first.
+    ///
+    /// # Errors
+    /// As for [`set_unit`](Self::set_unit).
+    pub fn assume_unit(&mut self, unit: Unit) -> Result<()> {
+        if self.simulation.is_none() {
+            self.set.guessed_unit = Some(unit);
+            return Ok(());
+        }
+        self.rearrange(|set, _| {
+            set.guessed_unit = Some(unit);
+            Ok(())
+        })
+    }
+
+    /// Where the floor was asked to be.
+    pub fn floor(&self) -> Floor {
+        self.set.floor
+    }
+
+    /// The floor's Y; `None` if there is no floor, or no cloth to land on it.
+    pub fn floor_level(&self) -> Option<f32> {
+        self.simulation.as_ref()?.floor
+    }
+
+    /// Moves or removes the floor.
+    ///
+    /// # Errors
+    /// The level is not finite.
+    pub fn set_floor(&mut self, floor: Floor) -> Result<()> {
+        if let Floor::At(y) = floor {
+            Collider::floor(y * self.unit().metres())?;
+        }
+        self.set.floor = floor;
+        self.refresh_solids()
+    }
+
+    /// Wind, gravity, quality and the rest, which all cloth shares.
+    pub fn settings(&self) -> cloth::Settings {
+        self.set.settings
+    }
+
+    /// Edits the settings: `stage.configure(|settings| settings.wind = Vec3::X)`.
+    ///
+    /// # Errors
+    /// A setting is out of range.
+    pub fn configure(&mut self, edit: impl FnOnce(&mut cloth::Settings)) -> Result<()> {
+        let mut settings = self.set.settings;
+        edit(&mut settings);
+        settings.validate()?;
+        if let Some(simulation) = &mut self.simulation {
+            simulation.cloth.configure(|old| *old = settings)?;
+        }
+        self.set.settings = settings;
+        Ok(())
+    }
+
+    /// The player of the model that `member` belongs to, if it has been asked for.
+    pub fn player(&self, member: Entity) -> Option<&Player> {
+        self.set.players.get(&self.scene().instantiation(member)?.root())
+    }
+
+    /// The player that [`step`](Self::step) animates `member`'s model with.
+    ///
+    /// # Errors
+    /// The entity is not part of a model.
+    pub fn player_mut(&mut self, member: Entity) -> Result<&mut Player> {
+        let root = self.scene().instantiation(member).ok_or(SceneError::NoModel(member))?.root();
+        Ok(self.set.players.entry(root).or_insert_with(|| Player::new(root)))
+    }
+
+    /// Every player that has been asked for.
+    pub fn players_mut(&mut self) -> impl Iterator<Item = &mut Player> {
+        self.set.players.values_mut()
+    }
+
+    /// Lets `dt` seconds pass for animation and cloth, and returns whether anything moved.
+    ///
+    /// With cloth, time moves in whole [`FRAME`]s and four at most, so a slow machine sees slow
+    /// motion. `step(0.0)` applies seeks and scene edits while paused.
+    ///
+    /// # Errors
+    /// `dt` is negative or not finite, or a solid is too far from the origin to collide with.
+    pub fn step(&mut self, dt: f32) -> Result<bool> {
+        ensure(dt >= 0.0 && dt.is_finite(), format_args!("a step cannot last {dt} s"))?;
+        if self.set.bindings.iter().any(|binding| !binding.is_intact(&self.set.scene)) {
+            self.rearrange(|_, _| Ok(()))?;
+        }
+        let Self { set, simulation: Some(simulation), owed, .. } = self else {
+            return self.set.animate(dt);
+        };
+        let mut moved = set.animate(0.0)?;
+        *owed += dt.min(MOST_FRAMES * FRAME);
+        while *owed >= 0.999 * FRAME {
+            *owed = (*owed - FRAME).max(0.0);
+            moved |= set.animate(FRAME)?;
+            simulation.advance(set)?;
+        }
+        Ok(simulation.publish(set)? || moved)
+    }
+
+    /// Whether stepping would change nothing: the cloth has settled and no animation is playing.
+    pub fn is_at_rest(&self) -> bool {
+        self.simulation.as_ref().is_none_or(|simulation| simulation.is_at_rest(&self.set))
+            && !self.set.players.values().any(Player::is_playing)
+    }
+
+    /// The simulation itself, in metres: one piece for each of [`cloths`](Self::cloths).
+    pub fn simulation(&self) -> Option<&Cloth> {
+        Some(&self.simulation.as_ref()?.cloth)
+    }
+
+    /// Measures strain and crossings of all the cloth; `None` if there is none.
+    pub fn report(&self) -> Option<cloth::Report> {
+        let simulation = self.simulation.as_ref()?;
+        Some(simulation.cloth.report(&simulation.solids.colliders))
+    }
+
+    fn refresh_solids(&mut self) -> Result<()> {
+        self.simulation.as_mut().map_or(Ok(()), |simulation| simulation.refresh_solids(&self.set))
+    }
+}

@@ -1,0 +1,167 @@
+//! The tie between one piece of cloth and its entity.
+
+use std::sync::Arc;
+
+use drapery_cloth::{ClothMesh, Fabric};
+use drapery_geom::invert_affine;
+use drapery_scene::{Entity, Geometry, Mesh, Primitive, Scene, SceneError, Skin};
+use glam::{Affine3A, Vec3};
+
+use super::pins::Fastening;
+use super::rig::{Rig, Weights, weighted_vertices};
+use crate::error::{Result, ensure};
+use crate::pin::texture_coordinates;
+use crate::sheet::Cut;
+use crate::{Look, SheetSpec, Unit};
+
+/// What a cloth was made from.
+#[derive(Clone, Debug)]
+pub(crate) enum Source {
+    Sheet(SheetSpec),
+    /// The entity's own mesh, kept so that it can have it back.
+    Mesh {
+        mesh: Arc<Mesh>,
+        skin: Option<Arc<Skin>>,
+        weights: Vec<f32>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Binding {
+    pub entity: Entity,
+    pub source: Source,
+    pub fabric: Fabric,
+    pub layer: i32,
+    /// `None` leaves a mesh its own materials.
+    pub look: Option<Look>,
+    /// In the scene's space, as the entity stood when it became cloth.
+    pub rest: Arc<ClothMesh>,
+    /// The starting shape, which moves as the entity would if it were not cloth.
+    pub home: Arc<Rig>,
+    pub fastenings: Vec<Fastening>,
+    /// The entity's world matrix when the vertices were last written.
+    pub written_under: Option<Affine3A>,
+}
+
+impl Binding {
+    /// The binding, and the mesh that `entity` is to have.
+    pub fn of_sheet(scene: &Scene, entity: Entity, cut: Cut) -> Result<(Self, Mesh)> {
+        let Cut { spec, rest, start } = cut;
+        let geometry = Geometry::from_triangles(start.clone(), rest.triangles().to_vec())
+            .with_normals(vec![Vec3::Y; start.len()])
+            .with_uvs(rest.uvs().unwrap_or_default().to_vec());
+        let mut mesh = Mesh::from(Primitive::new(geometry)?);
+        mesh.name = scene.name(entity).unwrap_or_default().to_owned();
+        let home = Rig::new(scene, entity, start.into_iter().map(|p| (p, Weights::new())))?;
+        Ok((Self::new(entity, Source::Sheet(spec), rest, home), mesh))
+    }
+
+    /// The same for the entity's own mesh, as it is now posed.
+    pub fn of_mesh(scene: &Scene, entity: Entity) -> Result<(Self, Mesh)> {
+        let drawable = scene.drawable(entity).ok_or(SceneError::NoMesh(entity))?;
+        ensure(scene.instances(entity).is_none(), "an instanced mesh cannot become cloth")?;
+        let world = scene.world_matrix(entity).unwrap_or_default();
+        invert_affine(&world).ok_or(SceneError::SingularParent)?;
+
+        let own = drawable.mesh();
+        let (mut mesh, mut triangles) = (Mesh::clone(own), own.triangles());
+        for primitive in &mut mesh.primitives {
+            *primitive = primitive.with_geometry(unrigged(primitive.geometry()))?;
+        }
+        mesh.morph_weights.clear();
+        if world.matrix3.determinant() < 0.0 {
+            triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+
+        let vertices = weighted_vertices(&drawable);
+        let mut rest = ClothMesh::new(vertices.iter().map(|vertex| vertex.0).collect(), triangles)?;
+        if let Some(uvs) = texture_coordinates(own) {
+            rest = rest.with_uvs(uvs)?;
+        }
+        let (skin, weights) = (scene.skin(entity).cloned(), drawable.morph_weights().to_vec());
+        let source = Source::Mesh { mesh: own.clone(), skin, weights };
+        Ok((Self::new(entity, source, rest, Rig::new(scene, entity, vertices)?), mesh))
+    }
+
+    fn new(entity: Entity, source: Source, rest: ClothMesh, home: Rig) -> Self {
+        Self {
+            entity,
+            look: matches!(source, Source::Sheet(_)).then(Look::default),
+            source,
+            fabric: Fabric::default(),
+            layer: 0,
+            rest: rest.into(),
+            home: home.into(),
+            fastenings: Vec::new(),
+            written_under: None,
+        }
+    }
+
+    pub fn vertex_count(&self) -> usize {
+        self.rest.positions().len()
+    }
+
+    /// Whether the entity is still there, with a mesh that the cloth fits.
+    pub fn is_intact(&self, scene: &Scene) -> bool {
+        scene.mesh(self.entity).is_some_and(|mesh| {
+            let counts = mesh.primitives.iter().map(|part| part.geometry().positions.len());
+            counts.sum::<usize>() == self.vertex_count()
+        })
+    }
+
+    /// The starting shape, in the scene's space.
+    pub fn start(&self, scene: &Scene) -> Vec<Vec3> {
+        self.home.pose(scene).unwrap_or_else(|| self.rest.positions().to_vec())
+    }
+
+    /// Gives the entity the material of its look, if it has one.
+    pub fn dress(&self, scene: &mut Scene) -> Result<()> {
+        let Some(look) = &self.look else { return Ok(()) };
+        let material = Arc::new(look.material(self.fabric));
+        let count = scene.mesh(self.entity).map_or(0, |mesh| mesh.primitives.len());
+        (0..count).try_for_each(|part| scene.set_material(self.entity, part, material.clone()))?;
+        Ok(())
+    }
+
+    /// The map from the cloth's metres to the entity's space; `None` while its scale is zero.
+    pub fn to_local(&self, scene: &Scene, unit: Unit) -> Option<Affine3A> {
+        let to_scene = Affine3A::from_scale(Vec3::splat(unit.metres().recip()));
+        Some(invert_affine(&scene.world_matrix(self.entity)?)? * to_scene)
+    }
+
+    /// Writes the cloth's vertices, given in metres, into the entity's mesh.
+    pub fn write(
+        &mut self,
+        scene: &mut Scene,
+        unit: Unit,
+        positions: &[Vec3],
+        normals: &[Vec3],
+    ) -> Result<()> {
+        self.written_under = scene.world_matrix(self.entity);
+        let (Some(to_local), Some(world)) = (self.to_local(scene, unit), self.written_under) else {
+            return Ok(());
+        };
+        let (turn, mut first) = (world.matrix3.transpose(), 0);
+        for primitive in 0..scene.mesh(self.entity).map_or(0, |mesh| mesh.primitives.len()) {
+            first += scene.edit_vertices(self.entity, primitive, |places, directions| {
+                for (place, &position) in places.iter_mut().zip(&positions[first..]) {
+                    *place = to_local.transform_point3(position);
+                }
+                for (direction, &normal) in directions.iter_mut().zip(&normals[first..]) {
+                    *direction = (turn * normal).normalize_or(Vec3::Y);
+                }
+                places.len()
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// Without skin, morph targets or tangents, none of which fit once it moves, and with normals.
+fn unrigged(geometry: &Geometry) -> Geometry {
+    let Geometry { topology, positions, indices, .. } = geometry;
+    let mut plain = Geometry::new(*topology, positions.clone(), indices.clone())
+        .with_normals(vec![Vec3::Y; positions.len()]);
+    (plain.uvs, plain.colors) = (geometry.uvs.clone(), geometry.colors.clone());
+    plain
+}

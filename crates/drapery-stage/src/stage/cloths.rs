@@ -1,0 +1,275 @@
+//! Adding, changing and removing cloth.
+
+use drapery_cloth::{Fabric, Touch};
+use drapery_scene::{Aabb, Drawable, Entity, Material, Mesh, Model};
+use glam::{Vec3, Vec3Swizzles};
+
+use super::binding::{Binding, Source};
+use super::{Set, Stage};
+use crate::error::{Error, Result, ensure};
+use crate::sheet::Cut;
+use crate::{Color, Look, Region, SheetSpec, Unit};
+
+impl Set {
+    pub(super) fn index_of(&self, entity: Entity) -> Result<usize> {
+        self.bindings.iter().position(|b| b.entity == entity).ok_or(Error::NotCloth(entity))
+    }
+
+    /// Fits a sheet over everything but `entity`, which is to be that sheet.
+    fn cut(&self, entity: Entity, spec: SheetSpec) -> Result<Cut> {
+        let solids: Vec<Drawable> = self.solids().collect();
+        spec.cut(&solids, self.top(entity), self.unit())
+    }
+
+    /// The height of the highest point that is not of `entity`; with none, a metre.
+    fn top(&self, entity: Entity) -> f32 {
+        let own: Vec<Entity> = self.scene.subtree(entity).collect();
+        let others = self.scene.drawables().filter(|drawable| !own.contains(&drawable.entity()));
+        let top = others.filter_map(|drawable| Some(drawable.bounds().non_empty()?.max().y));
+        top.reduce(f32::max).unwrap_or(self.unit().metres().recip())
+    }
+
+    /// Adds a model, scaled, turned and moved to where a sheet of this `spec` would start.
+    fn hold_up(&mut self, model: &Model, spec: SheetSpec) -> Result<Entity> {
+        let center = self.solid_bounds().center().unwrap_or_default();
+        let root = self.scene.instantiate(model);
+        let bounds = |set: &Self| {
+            let drawn = set.scene.subtree_bounds(root).filter(|bounds| bounds.diagonal() > 0.0);
+            drawn.ok_or_else(|| Error::invalid("the cloth's file has no mesh"))
+        };
+        let (extent, metres) = (bounds(self)?.size().max_element(), self.unit().metres());
+        let scale = match spec.size {
+            Some(size) => size.max_element() / extent,
+            None if Unit::guess(extent * metres) == Unit::METRE => 1.0,
+            None => Unit::guess(extent).metres() / metres,
+        };
+        ensure(scale > 0.0, "the size must be more than zero")?;
+        self.scene.set_scale(root, Vec3::splat(scale))?;
+        self.scene.set_rotation(root, spec.rotation)?;
+        let bounds = bounds(self)?;
+        let middle = bounds.center().unwrap_or_default();
+        let over = spec.over.unwrap_or(center.xz());
+        let y = spec
+            .height
+            .over(self.top(root), Aabb::new(bounds.min() - middle, bounds.max() - middle));
+        self.scene.set_position(root, Vec3::new(over.x, y, over.y) - middle)?;
+        Ok(root)
+    }
+
+    fn bind(&mut self, (binding, mesh): (Binding, Mesh), fabric: Fabric) -> Result<()> {
+        let binding = Binding { fabric, ..binding };
+        self.scene.set_mesh(binding.entity, mesh)?;
+        self.scene.set_skin(binding.entity, None)?;
+        binding.dress(&mut self.scene)?;
+        match self.index_of(binding.entity) {
+            Ok(index) => self.bindings[index] = binding,
+            Err(_) => self.bindings.push(binding),
+        }
+        Ok(())
+    }
+}
+
+/// Methods here that take a cloth's entity return `None` or [`Error::NotCloth`] for any other.
+/// A request that fails changes nothing.
+impl Stage {
+    /// Adds a sheet as an entity named `cloth`, or `cloth2` and so on if that name is taken.
+    ///
+    /// # Errors
+    /// A parameter of the sheet or the fabric is out of range.
+    pub fn add_sheet(&mut self, spec: SheetSpec, fabric: Fabric) -> Result<Entity> {
+        self.rearrange(|set, _| {
+            let mut names =
+                (1..).map(|n| if n == 1 { "cloth".into() } else { format!("cloth{n}") });
+            let name = names.find(|name| set.scene.find(name).is_none());
+            let entity = set.scene.spawn();
+            set.scene.set_name(entity, name.unwrap_or_default())?;
+            set.bind(Binding::of_sheet(&set.scene, entity, set.cut(entity, spec)?)?, fabric)?;
+            Ok(entity)
+        })
+    }
+
+    /// Turns an entity's own mesh into cloth, at rest as it is now posed. Its vertices, texture
+    /// coordinates and materials stay as they are.
+    ///
+    /// # Errors
+    /// The entity is cloth already, has no triangles, is instanced or has zero scale, or the fabric
+    /// is out of range.
+    pub fn make_cloth(&mut self, entity: Entity, fabric: Fabric) -> Result<()> {
+        ensure(!self.is_cloth(entity), "that mesh is cloth already")?;
+        self.rearrange(|set, _| set.bind(Binding::of_mesh(&set.scene, entity)?, fabric))
+    }
+
+    /// Adds a model where a sheet of this `spec` would start, and turns each of its meshes into
+    /// cloth. A size scales it until its longest side is that long. A mesh with no material gets
+    /// the fabric's.
+    ///
+    /// # Errors
+    /// As for [`make_cloth`](Self::make_cloth).
+    pub fn drop_model(
+        &mut self,
+        model: &Model,
+        spec: SheetSpec,
+        fabric: Fabric,
+    ) -> Result<Vec<Entity>> {
+        self.rearrange(|set, _| {
+            let root = set.hold_up(model, spec)?;
+            let surfaces = set.scene.subtree_drawables(root).filter(|d| d.triangle_count() > 0);
+            let entities: Vec<Entity> = surfaces.map(|drawable| drawable.entity()).collect();
+            ensure(!entities.is_empty(), "the cloth's file has no triangles")?;
+            for &entity in &entities {
+                let (mut binding, mesh) = Binding::of_mesh(&set.scene, entity)?;
+                let is_bare = mesh.primitives.iter().all(|p| *p.material == Material::default());
+                binding.look = is_bare.then(Look::default);
+                set.bind((binding, mesh), fabric)?;
+            }
+            Ok(entities)
+        })
+    }
+
+    /// Despawns a sheet, or gives an entity back the mesh that it had.
+    pub fn remove_cloth(&mut self, entity: Entity) -> Result<()> {
+        self.rearrange(|set, _| match set.bindings.remove(set.index_of(entity)?).source {
+            Source::Sheet(_) => Ok(set.scene.despawn(entity)?),
+            Source::Mesh { mesh, skin, weights } => {
+                set.scene.set_mesh(entity, mesh)?;
+                set.scene.set_skin(entity, skin)?;
+                Ok(set.scene.set_morph_weights(entity, &weights)?)
+            }
+        })
+    }
+
+    /// The entities that are cloth, in the order in which they became so.
+    pub fn cloths(&self) -> impl Iterator<Item = Entity> {
+        let intact = self.set.bindings.iter().filter(|binding| binding.is_intact(self.scene()));
+        intact.map(|binding| binding.entity)
+    }
+
+    /// Whether the entity is cloth.
+    pub fn is_cloth(&self, entity: Entity) -> bool {
+        self.binding(entity).is_some_and(|binding| binding.is_intact(self.scene()))
+    }
+
+    /// How a sheet was cut and placed, with nothing left unsaid; `None` for a model's own mesh.
+    pub fn sheet(&self, entity: Entity) -> Option<SheetSpec> {
+        match self.binding(entity)?.source {
+            Source::Sheet(spec) => Some(spec),
+            Source::Mesh { .. } => None,
+        }
+    }
+
+    /// Cuts a sheet afresh and drops it again. It keeps its fabric, look and layer, and those pins
+    /// that still mean something on the new mesh.
+    ///
+    /// # Errors
+    /// The entity is not a sheet, or a parameter is out of range.
+    pub fn set_sheet(&mut self, entity: Entity, spec: SheetSpec) -> Result<()> {
+        ensure(self.sheet(entity).is_some(), "only a sheet can be cut again")?;
+        self.rearrange(|set, folds| {
+            let old = set.bindings[set.index_of(entity)?].clone();
+            let (new, mesh) = Binding::of_sheet(&set.scene, entity, set.cut(entity, spec)?)?;
+            let mut new = Binding { look: old.look, layer: old.layer, ..new };
+            let start = new.start(&set.scene);
+            let pins = old.fastenings.into_iter().map(|fastening| fastening.pin);
+            let pins = pins.filter(|pin| !matches!(pin.region, Region::Vertices(_)));
+            let held = pins.filter_map(|pin| new.fasten(&set.scene, &mesh, pin, &start).ok());
+            new.fastenings = held.collect();
+            folds.remove(&entity);
+            set.bind((new, mesh), old.fabric)
+        })
+    }
+
+    /// What a cloth is made of.
+    pub fn fabric(&self, entity: Entity) -> Option<Fabric> {
+        Some(self.binding(entity)?.fabric)
+    }
+
+    /// Changes what a cloth is made of, and its look's gloss to suit. It carries on as it lies.
+    ///
+    /// # Errors
+    /// A parameter is out of range.
+    pub fn set_fabric(&mut self, entity: Entity, fabric: Fabric) -> Result<()> {
+        let index = self.set.index_of(entity)?;
+        if let Some(simulation) = &mut self.simulation {
+            simulation.cloth.set_fabric(index, fabric)?;
+        }
+        self.set.bindings[index].fabric = fabric;
+        self.set.bindings[index].dress(&mut self.set.scene)
+    }
+
+    /// See [`set_layer`](Self::set_layer).
+    pub fn layer(&self, entity: Entity) -> Option<i32> {
+        Some(self.binding(entity)?.layer)
+    }
+
+    /// Says which cloth is the outer one where two cross: that of the higher `layer`. All start in 0.
+    pub fn set_layer(&mut self, entity: Entity, layer: i32) -> Result<()> {
+        let index = self.set.index_of(entity)?;
+        if let Some(simulation) = &mut self.simulation {
+            simulation.cloth.set_layer(index, layer)?;
+        }
+        self.set.bindings[index].layer = layer;
+        Ok(())
+    }
+
+    /// A cloth's colour and print; `None` also for a mesh that has its own materials.
+    pub fn look(&self, entity: Entity) -> Option<&Look> {
+        self.binding(entity)?.look.as_ref()
+    }
+
+    /// The colour that a cloth's look gives it; `None` also for a mesh with its own materials.
+    pub fn color(&self, entity: Entity) -> Option<Color> {
+        Some(self.look(entity)?.color_of(self.fabric(entity)?))
+    }
+
+    /// Gives a cloth a material in this look, in place of any that it had.
+    ///
+    /// # Errors
+    /// The tiling is zero or not finite, or there is a texture and the mesh has no coordinates.
+    pub fn set_look(&mut self, entity: Entity, look: Look) -> Result<()> {
+        let index = self.set.index_of(entity)?;
+        let binding = &mut self.set.bindings[index];
+        let tiles = look.tiling.is_finite() && look.tiling.element_product() != 0.0;
+        ensure(tiles, "tiling must be a number other than zero")?;
+        let mapped = look.texture.is_none() || binding.rest.uvs().is_some();
+        ensure(mapped, "the mesh has no texture coordinates, so it cannot take a texture")?;
+        binding.look = Some(look);
+        binding.dress(&mut self.set.scene)
+    }
+
+    /// Where each of a cloth's vertices is, in the scene's space.
+    pub fn folds(&self, entity: Entity) -> Option<Vec<Vec3>> {
+        let (_, vertices) = self.set.pieces().find(|piece| piece.0.entity == entity)?;
+        let metres = self.unit().metres();
+        Some(self.simulation()?.positions()[vertices].iter().map(|&p| p / metres).collect())
+    }
+
+    /// Lays a cloth's vertices at these points in the scene, and brings all cloth to a standstill.
+    ///
+    /// # Errors
+    /// There is not one finite point for each vertex.
+    pub fn set_folds(&mut self, entity: Entity, points: Vec<Vec3>) -> Result<()> {
+        let (found, count) =
+            (points.len(), self.set.bindings[self.set.index_of(entity)?].vertex_count());
+        ensure(found == count, format_args!("the folds have {found} points for {count} vertices"))?;
+        self.rearrange(|_, folds| {
+            folds.insert(entity, points);
+            Ok(())
+        })
+    }
+
+    /// The worst yarn strain at each of a cloth's vertices, for a colour map.
+    pub fn strains(&self, entity: Entity) -> Option<Vec<f32>> {
+        let (_, vertices) = self.set.pieces().find(|piece| piece.0.entity == entity)?;
+        Some(self.simulation()?.strains()[vertices].to_vec())
+    }
+
+    /// What each of a cloth's vertices touches, for a colour map.
+    pub fn touches(&self, entity: Entity) -> Option<Vec<Touch>> {
+        let (_, vertices) = self.set.pieces().find(|piece| piece.0.entity == entity)?;
+        Some(self.simulation()?.touches().take(vertices.end).skip(vertices.start).collect())
+    }
+
+    pub(super) fn binding(&self, entity: Entity) -> Option<&Binding> {
+        self.set.bindings.iter().find(|binding| binding.entity == entity)
+    }
+}

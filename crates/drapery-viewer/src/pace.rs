@@ -1,0 +1,83 @@
+//! How much time passes in a frame, and how much cloth there is time for.
+
+use drapery_cloth::FRAME;
+
+/// A longer gap between frames counts as this many seconds.
+const LONGEST_FRAME: f32 = 0.5;
+/// The most frames of cloth between two pictures.
+const MOST_FRAMES: u32 = 8;
+/// The seconds that cloth may take between two pictures, on top of half of what all else takes.
+const BUDGET: f32 = 0.012;
+/// A display's frame within this share of a cloth frame counts as one, so jitter causes no judder.
+const JITTER: f32 = 0.1;
+
+pub(crate) struct Pace {
+    clock: Box<dyn Fn() -> f64>,
+    /// When the last frame began; `None` if no frame was due to follow it.
+    last_tick: Option<f64>,
+    /// Whether the stage was edited since then.
+    nudged: bool,
+    /// Seconds that have passed and are not yet a whole frame.
+    owed: f32,
+    /// Seconds spent on cloth since the last frames were dealt out.
+    spent: f32,
+    /// What one frame of cloth takes, smoothed.
+    cost: f32,
+}
+
+impl Pace {
+    pub fn new(clock: impl Fn() -> f64 + 'static) -> Self {
+        let clock = Box::new(clock);
+        Self { clock, last_tick: None, nudged: true, owed: 0.0, spent: 0.0, cost: 0.0 }
+    }
+
+    pub fn now(&self) -> f64 {
+        (self.clock)()
+    }
+
+    /// The earliest that an input heard now can have happened, as inputs queue up during a frame.
+    pub fn earliest(&self) -> f64 {
+        self.last_tick.unwrap_or_else(|| self.now())
+    }
+
+    /// Begins a frame, and returns the seconds that it stands for. Time asleep does not count.
+    pub fn tick(&mut self) -> f32 {
+        let now = self.now();
+        self.nudged = false;
+        let seconds = self.last_tick.replace(now).map_or(FRAME, |last| (now - last) as f32);
+        if seconds > 0.0 { seconds.min(LONGEST_FRAME) } else { 0.0 }
+    }
+
+    pub fn sleep(&mut self) {
+        self.last_tick = None;
+    }
+
+    pub fn nudge(&mut self) {
+        self.nudged = true;
+    }
+
+    pub fn is_nudged(&self) -> bool {
+        self.nudged
+    }
+
+    /// How many frames of cloth to simulate for `seconds`. What there is no time for is forgotten.
+    pub fn frames_due(&mut self, seconds: f32) -> u32 {
+        self.owed += if (seconds / FRAME - 1.0).abs() < JITTER { FRAME } else { seconds };
+        let due = (self.owed / FRAME + 1e-3).floor();
+        self.owed -= due * FRAME;
+        let elsewhere = (seconds - std::mem::take(&mut self.spent)).max(0.0);
+        let affordable = ((BUDGET + elsewhere / 2.0) / self.cost) as u32;
+        (due as u32).min(affordable.clamp(1, MOST_FRAMES))
+    }
+
+    /// Notes a frame of cloth that began at `start` and has just ended.
+    pub fn charge(&mut self, start: f64) {
+        let seconds = (self.now() - start).max(0.0) as f32;
+        self.spent += seconds;
+        self.cost += (seconds - self.cost) * if self.cost == 0.0 { 1.0 } else { 0.2 };
+    }
+
+    pub fn solver_seconds(&self) -> f32 {
+        self.cost
+    }
+}
