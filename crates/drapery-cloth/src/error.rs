@@ -49,6 +49,9 @@ pub enum Error {
     /// The GPU cannot run this cloth. The CPU solver can.
     #[error("the GPU solver cannot run, though the CPU solver can: {0}")]
     Gpu(String),
+    /// A cloth was to be left with no pieces.
+    #[error("a cloth must keep at least one piece")]
+    NoPieces,
 }
 
 /// No coordinate may be larger, in metres: f32 could not resolve a contact there.

@@ -37,7 +37,7 @@ pub use glam;
 #[cfg(feature = "gpu")]
 pub use wgpu;
 
-pub use crate::cloth::{Cloth, Grab, Piece, Solver, Touch};
+pub use crate::cloth::{Cloth, Grab, NextPiece, Piece, Solver, Touch};
 pub use crate::colliders::{Collider, ColliderId, Colliders};
 pub use crate::error::Error;
 pub use crate::fabric::Fabric;

@@ -2,6 +2,8 @@
 
 mod binding;
 mod cloths;
+mod editing;
+mod edition;
 mod friction;
 mod grab;
 mod pins;
@@ -9,6 +11,7 @@ mod rig;
 mod simulation;
 mod solids;
 mod solver;
+mod undo;
 #[cfg(all(feature = "gpu", not(target_family = "wasm")))]
 mod verdicts;
 
@@ -20,10 +23,11 @@ use drapery_cloth::{self as cloth, Cloth, Collider, FRAME};
 use drapery_scene::{Aabb, Drawable, Entity, Model, Player, Scene, SceneError};
 
 use self::binding::Binding;
+pub use self::editing::Snapshot;
+use self::edition::Edition;
 pub use self::grab::Grab;
 pub use self::pins::PinnedVertex;
 use self::simulation::Simulation;
-pub use self::simulation::Snapshot;
 pub use self::solver::SolverChoice;
 use self::solver::Solvers;
 use crate::Unit;
@@ -65,6 +69,8 @@ pub struct Stage {
 #[derive(Clone, Debug, Default)]
 struct Set {
     pub scene: Scene,
+    /// Advances with every edit that all cloth may feel: to the solids, the weather or the unit.
+    pub edition: Edition,
     pub stated_unit: Option<Unit>,
     /// Holds the guess still while there is cloth.
     pub guessed_unit: Option<Unit>,
@@ -93,7 +99,11 @@ pub enum Floor {
 
 impl Set {
     pub fn is_cloth(&self, entity: Entity) -> bool {
-        self.bindings.iter().any(|binding| binding.entity == entity)
+        self.binding(entity).is_some()
+    }
+
+    pub fn binding(&self, entity: Entity) -> Option<&Binding> {
+        self.bindings.iter().find(|binding| binding.entity == entity)
     }
 
     pub fn solids(&self) -> impl Iterator<Item = Drawable<'_>> {
@@ -140,12 +150,13 @@ impl Stage {
     /// The scene, to edit. The cloth feels the changes over the next step. Moving a cloth's own
     /// entity moves its pins and its starting place, and despawning it removes the cloth.
     pub fn scene_mut(&mut self) -> &mut Scene {
+        self.set.edition.advance();
         &mut self.set.scene
     }
 
     /// Puts a copy of a model in the scene, and returns its root.
     pub fn add_model(&mut self, model: &Model) -> Entity {
-        self.set.scene.instantiate(model)
+        self.scene_mut().instantiate(model)
     }
 
     /// Adds a shape that cloth collides with but nobody sees. It is in metres.
@@ -189,6 +200,7 @@ impl Stage {
     pub fn set_unit(&mut self, unit: Unit) -> Result<()> {
         self.rearrange(|set, _| {
             set.stated_unit = Some(unit);
+            set.edition.advance();
             Ok(())
         })
     }
@@ -205,6 +217,7 @@ impl Stage {
         }
         self.rearrange(|set, _| {
             set.guessed_unit = Some(unit);
+            set.edition.advance();
             Ok(())
         })
     }
@@ -216,7 +229,7 @@ impl Stage {
 
     /// The floor's Y; `None` if there is no floor, or no cloth to land on it.
     pub fn floor_level(&self) -> Option<f32> {
-        self.simulation.as_ref()?.floor
+        self.simulation.as_ref()?.solids.floor_level()
     }
 
     /// Moves or removes the floor.
@@ -247,7 +260,9 @@ impl Stage {
         if let Some(simulation) = &mut self.simulation {
             simulation.cloth.configure(|old| *old = settings)?;
         }
-        self.set.settings = settings;
+        if std::mem::replace(&mut self.set.settings, settings) != settings {
+            self.set.edition.advance();
+        }
         Ok(())
     }
 
@@ -313,6 +328,7 @@ impl Stage {
     }
 
     fn refresh_solids(&mut self) -> Result<()> {
+        self.set.edition.advance();
         self.simulation.as_mut().map_or(Ok(()), |simulation| simulation.refresh_solids(&self.set))
     }
 }

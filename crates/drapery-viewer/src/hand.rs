@@ -139,6 +139,13 @@ impl Viewer {
         })
     }
 
+    /// Whatever the hands do after an edit is undone before it, as a step of its own.
+    pub(super) fn begin_next_grab_step(&mut self) {
+        if self.hands.are_holding() {
+            self.hands.before = Some(self.stage.snapshot());
+        }
+    }
+
     /// Notes that the hands have changed the cloth. All that they do together is one step to undo.
     pub(crate) fn record_hands(&mut self, label: &'static str) {
         match self.hands.before.take() {
@@ -200,8 +207,11 @@ impl Viewer {
 
     /// Forgets the hands whose cloth was removed, reset or restored from under them.
     pub(crate) fn forget_lapsed_hands(&mut self) {
-        if self.hands.all.iter().any(|hand| self.stage.grab_distance(hand.grab).is_none()) {
-            self.let_cloth_go();
+        let has_lapsed = |hand: &mut Hand| self.stage.grab_distance(hand.grab).is_none();
+        for hand in self.hands.all.extract_if(.., has_lapsed).collect::<Vec<_>>() {
+            if matches!(hand.grip, Grip::Held(_)) {
+                self.emit(Event::Released(hand.grab.entity()));
+            }
         }
     }
 

@@ -1,4 +1,5 @@
 //! Undo, by snapshots of the whole stage. They share meshes and images, so they are small.
+//! [`Stage::undo`] decides which cloth goes back and which carries on.
 
 use std::collections::VecDeque;
 
@@ -67,7 +68,7 @@ impl History {
         };
         let Some(step) = from.back() else { return Ok(()) };
         let snapshot = stage.snapshot();
-        stage.restore(&step.snapshot)?;
+        stage.undo(&step.snapshot)?;
         to.push_back(Step { label: step.label, snapshot, state: self.state });
         (self.state, self.adjusted) = (step.state, None);
         from.pop_back();
@@ -88,6 +89,7 @@ impl Viewer {
         let before = self.stage.snapshot();
         let outcome = change(self.stage_mut())?;
         self.history.record(label, before, &self.stage);
+        self.begin_next_grab_step();
         Ok(outcome)
     }
 

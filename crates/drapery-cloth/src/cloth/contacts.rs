@@ -26,8 +26,8 @@ impl Cloth {
     /// # Errors
     /// There is no such piece.
     pub fn set_layer(&mut self, piece: usize, layer: i32) -> Result<(), Error> {
-        check_index("piece", piece, self.layers.len())?;
-        if std::mem::replace(&mut self.layers[piece], layer) != layer {
+        check_index("piece", piece, self.pieces.len())?;
+        if std::mem::replace(&mut self.pieces[piece].layer, layer) != layer {
             self.untangler = Default::default();
             self.wake();
         }
@@ -60,7 +60,7 @@ impl Cloth {
         if self.watch.is_dozing(self.state.frame) {
             self.untangler.take_a_last_look();
         }
-        if self.untangler.run(&mut self.frame, &mut self.state, &self.layers) {
+        if self.untangler.run(&mut self.frame, &mut self.state, &|piece| self.pieces[piece].layer) {
             self.watch.disturb(self.frames);
             self.frame.air.calm = 0.0;
         }

@@ -72,11 +72,13 @@ impl Cloth {
             && model.rest.len() >= FEWEST_PARTICLES
             && self.frame.holds.all.is_empty()
             && state.positions.iter().zip(&model.rest).all(is_unmoved);
-        let coarsening = can_have_one.then(|| Coarsening::new(model, self.pieces.len()))??;
-        let fabrics = self.pieces.iter().map(|piece| piece.1);
-        let mut draft = Self::of(coarsening.meshes.iter().cloned().zip(fabrics).collect()).ok()?;
+        let coarsening = can_have_one.then(|| Coarsening::new(model))??;
+        let mut draft = Self::new(&coarsening.meshes[0], self.pieces[0].fabric).ok()?;
+        for (mesh, piece) in coarsening.meshes.iter().zip(&self.pieces).skip(1) {
+            draft.add_piece(mesh, piece.fabric).ok()?;
+        }
         draft.configure(|settings| *settings = self.settings()).ok()?;
-        draft.layers.clone_from(&self.layers);
+        draft.pieces.iter_mut().zip(&self.pieces).for_each(|(its, ours)| its.layer = ours.layer);
         Some((draft, coarsening))
     }
 }

@@ -26,9 +26,8 @@ impl Cloth {
     /// # Errors
     /// [`Error::Gpu`] if the cloth does not fit.
     pub fn use_kernels(&mut self, kernels: &Kernels) -> Result<(), Error> {
-        let pieces = self.pieces().map(|piece| piece.vertices);
         let state = State { frame: self.frames, ..self.state.clone() };
-        let solver = GpuSolver::new(kernels, &self.frame, &state, pieces);
+        let solver = GpuSolver::new(kernels, &self.frame, &state);
         match kernels.check() {
             Ok(()) => (self.backend, self.state) = (Backend::Gpu(solver?.into()), state),
             failure => self.fall_back_on(failure),

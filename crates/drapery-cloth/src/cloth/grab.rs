@@ -4,7 +4,7 @@ use drapery_geom::Ray;
 use glam::Vec3;
 
 use super::Cloth;
-use crate::error::{Error, check_index};
+use crate::error::{Error, check_index, check_point};
 use crate::solver::holds::Kind;
 
 /// A hand on the cloth. Several can hold it at once.
@@ -22,7 +22,7 @@ pub struct Grab {
 }
 
 impl Grab {
-    /// The held vertex.
+    /// The held vertex, as it was numbered when it was taken hold of.
     pub fn vertex(&self) -> usize {
         self.vertex
     }
@@ -79,23 +79,23 @@ impl Cloth {
         self.drag_to(grab, ray.origin + ray.direction.normalize() * grab.distance + grab.offset)
     }
 
-    /// Pulls the held vertex to `target`.
+    /// Pulls the held vertex to `target`, unless its piece was removed or laid out again.
     ///
     /// # Errors
     /// The target is not finite.
     pub fn drag_to(&mut self, grab: &Grab, target: Vec3) -> Result<(), Error> {
-        self.hold(grab.vertex, Kind::Grab(grab.serial), target, 0.0)
+        check_point("the target", target)?;
+        let goal = target - self.frame.model.origin;
+        if let Some(hold) = self.frame.holds.grab(grab.serial).filter(|hold| hold.goal != goal) {
+            hold.goal = goal;
+            self.wake();
+        }
+        Ok(())
     }
 
     /// Lets go. The vertex finishes the last drag and leaves with the hand's velocity.
     pub fn release(&mut self, grab: Grab) {
-        let key = self
-            .frame
-            .model
-            .vertices
-            .get(grab.vertex)
-            .map(|vertex| (vertex.particle, Kind::Grab(grab.serial)));
-        if let Some(hold) = key.and_then(|key| self.frame.holds.all.get_mut(&key)) {
+        if let Some(hold) = self.frame.holds.grab(grab.serial) {
             hold.letting_go = true;
             self.wake();
         }

@@ -5,12 +5,12 @@ mod draft;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod grab;
+mod pieces;
 mod pins;
 mod solver;
 #[cfg(all(feature = "gpu", not(target_family = "wasm")))]
 mod trial;
 
-use std::ops::Range;
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -18,16 +18,17 @@ use glam::Vec3;
 
 pub use self::contacts::Touch;
 pub use self::grab::Grab;
+use self::pieces::Definition;
+pub use self::pieces::{NextPiece, Piece};
 use self::solver::Backend;
 pub use self::solver::Solver;
 use crate::colliders::{Colliders, Obstacles};
-use crate::error::{Error, check_count, check_index, check_point};
+use crate::error::{Error, check_count, check_point};
 use crate::fabric::Fabric;
-use crate::mesh::{ClothMesh, Pattern};
+use crate::mesh::Pattern;
 use crate::report::{Report, yarn_strains};
 use crate::settings::Settings;
 use crate::solver::frame::Frame;
-use crate::solver::holds::Holds;
 use crate::solver::schedule::{FRAME, Schedule};
 use crate::solver::state::{State, Watch};
 use crate::stats::Stats;
@@ -42,14 +43,12 @@ const MOST_FRAMES: f32 = 4.0;
 /// Vertices are numbered as in the meshes given, piece after piece. Positions are in world space,
 /// in metres.
 pub struct Cloth {
-    pieces: Vec<(ClothMesh, Fabric)>,
+    pieces: Vec<Definition>,
     frame: Frame,
     backend: Backend,
     state: State,
     watch: Watch,
     untangler: Untangler,
-    /// Per piece. See [`Self::set_layer`].
-    layers: Vec<i32>,
     /// Of the last frame that the solver has finished.
     stats: Stats,
     untangling_time: Option<Duration>,
@@ -72,21 +71,12 @@ impl Cloth {
     /// # Errors
     /// A parameter of the pattern or fabric is out of range, or the pattern has no area.
     pub fn new(pattern: &impl Pattern, fabric: Fabric) -> Result<Self, Error> {
-        Self::of(vec![(pattern.cut()?, fabric)])
-    }
-
-    fn of(pieces: Vec<(ClothMesh, Fabric)>) -> Result<Self, Error> {
-        let model = Model::new(&pieces)?;
+        let mesh = pattern.cut()?;
+        let model = Model::new(&mesh, fabric)?;
         let mut cloth = Self {
-            layers: vec![0; pieces.len()],
-            pieces,
+            pieces: vec![Definition { mesh: mesh.into(), fabric, layer: 0 }],
             backend: Backend::Cpu(None),
-            state: State {
-                positions: model.rest.clone(),
-                velocities: vec![Vec3::ZERO; model.rest.len()],
-                marks: vec![0; model.rest.len()],
-                frame: 0,
-            },
+            state: State::at_rest(&model),
             watch: Watch::default(),
             untangler: Untangler::default(),
             stats: Stats::default(),
@@ -98,38 +88,10 @@ impl Cloth {
             grabs_made: 0,
             positions: Vec::new(),
             normals: OnceLock::new(),
-            frame: Frame::new(model, Settings::default(), Holds::default()),
+            frame: Frame::new(model),
         };
         cloth.publish();
         Ok(cloth)
-    }
-
-    /// Adds a piece, and returns its number. The others carry on as they were.
-    ///
-    /// # Errors
-    /// As for [`Self::new`].
-    pub fn add_piece(&mut self, pattern: &impl Pattern, fabric: Fabric) -> Result<usize, Error> {
-        let mut pieces = self.pieces.clone();
-        pieces.push((pattern.cut()?, fabric));
-        self.remodel(pieces)?;
-        self.layers.push(0);
-        Ok(self.pieces.len() - 1)
-    }
-
-    /// Each piece's rest shape, fabric and vertices. The piece given to [`Self::new`] is the first.
-    pub fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
-        pieces(&self.pieces)
-    }
-
-    /// Changes a piece's fabric and keeps its shape.
-    ///
-    /// # Errors
-    /// There is no such piece, or a parameter is out of range.
-    pub fn set_fabric(&mut self, piece: usize, fabric: Fabric) -> Result<(), Error> {
-        check_index("piece", piece, self.pieces.len())?;
-        let mut pieces = self.pieces.clone();
-        pieces[piece].1 = fabric;
-        self.remodel(pieces)
     }
 
     /// The settings in force.
@@ -265,11 +227,7 @@ impl Cloth {
     pub fn set_positions(&mut self, positions: &[Vec3]) -> Result<(), Error> {
         check_count("positions", positions.len(), self.positions.len())?;
         positions.iter().try_for_each(|&position| check_point("a position", position))?;
-        for (vertex, &position) in
-            self.frame.model.vertices.iter().zip(positions).filter(|(vertex, _)| !vertex.stray)
-        {
-            self.state.positions[vertex.particle as usize] = position - self.frame.model.origin;
-        }
+        self.state.place(&self.frame.model.vertices, positions, self.frame.model.origin);
         self.state.velocities.fill(Vec3::ZERO);
         self.restart();
         Ok(())
@@ -286,27 +244,6 @@ impl Cloth {
         self.watch.disturb(self.frames);
         self.untangler.disturb();
         (self.frame.air.calm, self.frame.air.haste) = (0.0, None);
-    }
-
-    /// Rebuilds the model and carries over the state of the vertices that it had.
-    fn remodel(&mut self, pieces: Vec<(ClothMesh, Fabric)>) -> Result<(), Error> {
-        let model = Model::new(&pieces)?;
-        let shift = self.frame.model.origin - model.origin;
-        let (mut positions, mut velocities) =
-            (model.rest.clone(), vec![Vec3::ZERO; model.rest.len()]);
-        let mut renumbered = vec![0; self.frame.model.rest.len()];
-        for (old, new) in self.frame.model.vertices.iter().zip(&model.vertices) {
-            positions[new.particle as usize] = self.state.positions[old.particle as usize] + shift;
-            velocities[new.particle as usize] = self.state.velocities[old.particle as usize];
-            renumbered[old.particle as usize] = new.particle;
-        }
-        let holds = self.frame.holds.carried_over(&renumbered, shift);
-        self.state.marks = vec![0; model.rest.len()];
-        self.frame = Frame::new(model, self.frame.settings, holds);
-        (self.pieces, self.state.positions, self.state.velocities) =
-            (pieces, positions, velocities);
-        self.restart();
-        Ok(())
     }
 
     fn publish(&mut self) {
@@ -330,23 +267,4 @@ impl std::fmt::Debug for Cloth {
             .field("solver", &self.solver())
             .finish_non_exhaustive()
     }
-}
-
-/// One piece of a [`Cloth`].
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Piece<'a> {
-    /// Its rest shape, triangles and texture coordinates.
-    pub mesh: &'a ClothMesh,
-    /// What it is made of.
-    pub fabric: Fabric,
-    /// Its share of the cloth's vertices.
-    pub vertices: Range<usize>,
-}
-
-fn pieces(pieces: &[(ClothMesh, Fabric)]) -> impl Iterator<Item = Piece<'_>> {
-    pieces.iter().scan(0, |next, (mesh, fabric)| {
-        let first = std::mem::replace(next, *next + mesh.positions().len());
-        Some(Piece { mesh, fabric: *fabric, vertices: first..*next })
-    })
 }

@@ -99,6 +99,11 @@ impl Cloth {
 
     /// Has the solver start again from `state`.
     pub(super) fn restart(&mut self) {
+        self.restart_renumbered(&Some);
+    }
+
+    /// The same after a change of pieces. `_earlier` gives the number that each had, if it had one.
+    pub(super) fn restart_renumbered(&mut self, _earlier: &dyn Fn(usize) -> Option<usize>) {
         self.state.frame = self.frames;
         self.untangler = Default::default();
         self.frame.escapes = Default::default();
@@ -108,10 +113,7 @@ impl Cloth {
                 Ok(())
             }
             #[cfg(feature = "gpu")]
-            Backend::Gpu(solver) => {
-                let pieces = super::pieces(&self.pieces).map(|piece| piece.vertices);
-                solver.restart(&self.frame, &self.state, pieces)
-            }
+            Backend::Gpu(solver) => solver.restart(&self.frame, &self.state, _earlier),
         };
         self.fall_back_on(result);
         self.wake();

@@ -30,7 +30,8 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
-    pub fn new(model: Model, settings: Settings, holds: Holds) -> Self {
+    pub fn new(model: Model) -> Self {
+        let settings = Settings::default();
         Self {
             schedule: Schedule::new(&model, &settings),
             obstacles: Obstacles::new(model.origin),
@@ -39,8 +40,20 @@ impl Frame {
             drift: Vec3::ZERO,
             model,
             settings,
-            holds,
+            holds: Holds::default(),
         }
+    }
+
+    /// Carries on with another model, in which each particle has a new number or is gone. The wind
+    /// and the colliders move on as if nothing had happened.
+    pub fn remodel(&mut self, model: Model, renumbered: &[Option<u32>]) {
+        if model.origin != self.model.origin {
+            self.obstacles = Obstacles::new(model.origin);
+        }
+        self.holds = self.holds.carried_over(renumbered, self.model.origin - model.origin);
+        self.air.forget_particles();
+        self.schedule = Schedule::new(&model, &self.settings);
+        self.model = model;
     }
 
     /// Moves on to the frame numbered `now`, the first of `frames_left` in this step.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::topology::Model;
+use crate::topology::{Model, Vertex};
 
 /// Cloth is at rest once no particle has strayed by this share of its extent for `QUIET_FRAMES`.
 const QUIET_DISTANCE: f32 = 3e-4;
@@ -17,6 +17,21 @@ pub(crate) struct State {
     pub marks: Vec<u8>,
     /// The number of frames that led here. On the GPU it trails the number submitted.
     pub frame: u64,
+}
+
+impl State {
+    pub fn at_rest(model: &Model) -> Self {
+        let count = model.rest.len();
+        let (velocities, marks) = (vec![Vec3::ZERO; count], vec![0; count]);
+        Self { positions: model.rest.clone(), velocities, marks, frame: 0 }
+    }
+
+    /// Moves the particles of `vertices` to `positions`, which are in world space.
+    pub fn place(&mut self, vertices: &[Vertex], positions: &[Vec3], origin: Vec3) {
+        for (vertex, position) in vertices.iter().zip(positions).filter(|it| !it.0.stray) {
+            self.positions[vertex.particle as usize] = position - origin;
+        }
+    }
 }
 
 #[derive(Debug, Default)]

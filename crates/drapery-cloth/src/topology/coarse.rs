@@ -27,10 +27,10 @@ pub(crate) struct Coarsening {
 
 impl Coarsening {
     /// `None` unless each of the pieces is meshed as a [`Sheet`](crate::Sheet) is.
-    pub fn new(model: &Model, pieces: usize) -> Option<Self> {
+    pub fn new(model: &Model) -> Option<Self> {
         let blends = vec![Default::default(); model.rest.len()];
         let mut coarsening = Self { meshes: Vec::new(), blends };
-        (0..pieces).try_for_each(|piece| coarsening.add(model, piece))?;
+        (0..model.parts.len()).try_for_each(|piece| coarsening.add(model, piece))?;
         Some(coarsening)
     }
 

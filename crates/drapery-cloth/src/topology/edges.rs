@@ -44,7 +44,7 @@ impl Edges {
 }
 
 /// For each particle, the elements that use it, in ascending order.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Incidence {
     /// Where each particle's uses begin, and then where the last one's end.
     pub starts: Vec<u32>,

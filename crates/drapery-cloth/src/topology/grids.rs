@@ -18,7 +18,7 @@ const LEAST_FILL: f32 = 0.4;
 /// A cell's corners.
 pub(crate) const CORNERS: [UVec2; 4] = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE];
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Grid {
     /// Its sites along x and y. Both are even, so that the grid is made of blocks of two by two.
     pub size: UVec2,
@@ -37,7 +37,7 @@ pub(crate) struct Grid {
 }
 
 /// Hinges of one shape, at most one to a block.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Stencil {
     /// Of the hinge's particles, from the block's first site.
     pub offsets: [UVec2; 4],
@@ -48,7 +48,6 @@ pub(crate) struct Stencil {
 /// Where a particle lies in a grid.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Site {
-    grid: u32,
     y: u32,
     x: u32,
 }
@@ -66,6 +65,44 @@ impl Grid {
     pub fn has_cell(&self, at: UVec2) -> bool {
         self.site(at).1
     }
+
+    /// A copy for a model that numbers the particles and the hinges otherwise.
+    pub(super) fn renumbered(
+        &self,
+        particle: impl Fn(u32) -> u32,
+        hinge: impl Fn(u32) -> u32,
+    ) -> Self {
+        let mut grid = self.clone();
+        grid.sites.iter_mut().for_each(|site| site.0 = site.0.map(&particle));
+        let members = grid.stencils.iter_mut().flat_map(|stencil| &mut stencil.hinges);
+        members.for_each(|member| member.1 = hinge(member.1));
+        grid
+    }
+
+    /// Takes on the hinges whose shapes recur in many blocks.
+    pub(super) fn add_hinges(&mut self, sites: &[Option<Site>], hinges: &mut [Hinge]) {
+        let mut shapes = BTreeMap::<_, Vec<_>>::new();
+        for (hinge, index) in hinges.iter().zip(0..) {
+            if let [Some(a), Some(b), Some(c), Some(d)] = hinge.particles.map(|p| sites[p as usize])
+            {
+                let places = [a, b, c, d].map(|site| UVec2::new(site.x, site.y));
+                let block = places.into_iter().fold(UVec2::MAX, UVec2::min) & !1;
+                let offsets = places.map(|at| (at - block).to_array());
+                shapes.entry(offsets).or_default().push(([block.y, block.x], index));
+            }
+        }
+        for (offsets, mut members) in shapes {
+            sort_by_key(&mut members, |&([y, x], _)| pair_key(y, x));
+            members.dedup_by_key(|member| member.0);
+            // A shape must lie within two blocks each way, and be in a quarter of them.
+            if offsets.as_flattened().iter().all(|&n| n < 4)
+                && 16 * members.len() >= self.sites.len()
+            {
+                members.iter().for_each(|member| hinges[member.1 as usize].in_grid = true);
+                self.stencils.push(Stencil { offsets: offsets.map(UVec2::from), hinges: members });
+            }
+        }
+    }
 }
 
 impl Stencil {
@@ -76,83 +113,55 @@ impl Stencil {
     }
 }
 
-/// Finds a grid in each piece that has one, and gives its quads their colours. Returns the grids,
-/// and each particle's site.
-pub(super) fn find(surface: &Surface, quads: &mut [Quad]) -> (Vec<Grid>, Vec<Option<Site>>) {
-    let (mut grids, mut sites) = (Vec::new(), vec![None; surface.rest.len()]);
-    let mut pieces: Vec<Vec<&mut Quad>> = surface.pieces.iter().map(|_| Vec::new()).collect();
-    for quad in quads.iter_mut().filter(|quad| quad.corners().len() == 4) {
-        pieces[surface.piece_of[quad.particles[0] as usize]].push(quad);
+/// Finds the surface's grid, if it has one, and gives its quads their colours. Also returns each
+/// particle's site.
+pub(super) fn find(surface: &Surface, quads: &mut [Quad]) -> (Option<Grid>, Vec<Option<Site>>) {
+    let mut sites = vec![None; surface.rest.len()];
+    let mut quads: Vec<_> = quads.iter_mut().filter(|quad| quad.corners().len() == 4).collect();
+    if quads.len() < FEWEST_CELLS {
+        return (None, sites);
     }
-    for mut quads in pieces.into_iter().filter(|quads| quads.len() >= FEWEST_CELLS) {
-        let axes = Axes::of(surface, &quads);
-        let cell = |(index, quad): (usize, &&mut Quad)| Some((index, axes.cell(surface, quad)?));
-        let cells: Vec<_> = quads.iter().enumerate().filter_map(cell).collect();
-        let corners = || cells.iter().flat_map(|(_, corners)| *corners);
-        let (low, high) =
-            (corners().fold(Vec2::MAX, Vec2::min), corners().fold(Vec2::MIN, Vec2::max));
-        if cells.len() < FEWEST_CELLS
-            || (cells.len() as f32) < LEAST_FILL * (high - low).element_product()
-        {
+    let axes = Axes::of(surface, &quads);
+    let cell = |(index, quad): (usize, &&mut Quad)| Some((index, axes.cell(surface, quad)?));
+    let cells: Vec<_> = quads.iter().enumerate().filter_map(cell).collect();
+    let corners = || cells.iter().flat_map(|(_, corners)| *corners);
+    let (low, high) = (corners().fold(Vec2::MAX, Vec2::min), corners().fold(Vec2::MIN, Vec2::max));
+    if cells.len() < FEWEST_CELLS
+        || (cells.len() as f32) < LEAST_FILL * (high - low).element_product()
+    {
+        return (None, sites);
+    }
+    let size = ((high - low).as_uvec2() + 2) & !1;
+    let Quad { compliance, strain_limit, mass, .. } = *quads[cells[0].0];
+    let [warp, weft, shear] = compliance.to_array();
+    let mut grid = Grid {
+        size,
+        cell: Vec2::from(axes.steps.map(Vec3::length)),
+        compliance: if axes.warp == 0 { compliance } else { Vec3::new(weft, warp, shear) },
+        strain_limit,
+        cell_mass: mass,
+        colors: CORNERS.map(|at| if axes.warp == 1 { at } else { at.yx() }),
+        sites: vec![(None, false); size.element_product() as usize],
+        stencils: Vec::new(),
+    };
+    for (index, corners) in cells {
+        let (quad, corners) = (&mut *quads[index], corners.map(|at| (at - low).as_uvec2()));
+        let first = corners.into_iter().fold(UVec2::MAX, UVec2::min);
+        let mut places = corners.into_iter().zip(quad.particles);
+        // Where two layers lie in one place, the first has it.
+        let is_taken = |(at, particle)| grid.particle(at).is_some_and(|other| other != particle);
+        if grid.has_cell(first) || places.clone().any(is_taken) {
             continue;
         }
-        let size = ((high - low).as_uvec2() + 2) & !1;
-        let Quad { compliance, strain_limit, mass, .. } = *quads[cells[0].0];
-        let [warp, weft, shear] = compliance.to_array();
-        let mut grid = Grid {
-            size,
-            cell: Vec2::from(axes.steps.map(Vec3::length)),
-            compliance: if axes.warp == 0 { compliance } else { Vec3::new(weft, warp, shear) },
-            strain_limit,
-            cell_mass: mass,
-            colors: CORNERS.map(|at| if axes.warp == 1 { at } else { at.yx() }),
-            sites: vec![(None, false); size.element_product() as usize],
-            stencils: Vec::new(),
-        };
-        for (index, corners) in cells {
-            let (quad, corners) = (&mut *quads[index], corners.map(|at| (at - low).as_uvec2()));
-            let first = corners.into_iter().fold(UVec2::MAX, UVec2::min);
-            let mut places = corners.into_iter().zip(quad.particles);
-            // Where two layers lie in one place, the first has it.
-            let is_taken =
-                |(at, particle)| grid.particle(at).is_some_and(|other| other != particle);
-            if grid.has_cell(first) || places.clone().any(is_taken) {
-                continue;
-            }
-            for (UVec2 { x, y }, particle) in &mut places {
-                grid.sites[(y * size.x + x) as usize].0 = Some(particle);
-                sites[particle as usize] = Some(Site { grid: grids.len() as u32, y, x });
-            }
-            grid.sites[(first.y * size.x + first.x) as usize].1 = true;
-            (quad.in_grid, quad.color) =
-                (true, grid.colors.iter().take_while(|&&at| at != first % 2).count() as u32);
+        for (UVec2 { x, y }, particle) in &mut places {
+            grid.sites[(y * size.x + x) as usize].0 = Some(particle);
+            sites[particle as usize] = Some(Site { y, x });
         }
-        grids.push(grid);
+        grid.sites[(first.y * size.x + first.x) as usize].1 = true;
+        (quad.in_grid, quad.color) =
+            (true, grid.colors.iter().take_while(|&&at| at != first % 2).count() as u32);
     }
-    (grids, sites)
-}
-
-/// Gives the grids the hinges whose shapes recur in many of their blocks.
-pub(super) fn add_hinges(grids: &mut [Grid], sites: &[Option<Site>], hinges: &mut [Hinge]) {
-    let mut shapes = BTreeMap::<_, Vec<_>>::new();
-    for (hinge, index) in hinges.iter().zip(0..) {
-        if let [Some(a), Some(b), Some(c), Some(d)] = hinge.particles.map(|p| sites[p as usize]) {
-            let places = [a, b, c, d].map(|site| UVec2::new(site.x, site.y));
-            let block = places.into_iter().fold(UVec2::MAX, UVec2::min) & !1;
-            let offsets = places.map(|at| (at - block).to_array());
-            shapes.entry((a.grid, offsets)).or_default().push(([block.y, block.x], index));
-        }
-    }
-    for ((grid, offsets), mut members) in shapes {
-        let grid = &mut grids[grid as usize];
-        sort_by_key(&mut members, |&([y, x], _)| pair_key(y, x));
-        members.dedup_by_key(|member| member.0);
-        // A shape must lie within two blocks each way, and be in a quarter of them.
-        if offsets.as_flattened().iter().all(|&n| n < 4) && 16 * members.len() >= grid.sites.len() {
-            members.iter().for_each(|member| hinges[member.1 as usize].in_grid = true);
-            grid.stencils.push(Stencil { offsets: offsets.map(UVec2::from), hinges: members });
-        }
-    }
+    (Some(grid), sites)
 }
 
 /// The lattice that a piece's typical quad would tile.

@@ -2,7 +2,8 @@
 //!
 //! Each triangle measures its warp and weft as vectors, so the material is a woven fabric on any
 //! mesh. Shear is measured on the pair as a whole, since per triangle it would depend on which
-//! diagonal was drawn and dimple every fold on the bias. Solving two at once halves the memory traffic, and a grid needs only four colours.
+//! diagonal was drawn and dimple every fold on the bias. Solving two at once halves the memory
+//! traffic, and a grid needs only four colours.
 
 use glam::{Mat2, Vec2, Vec3};
 
@@ -125,7 +126,7 @@ fn quad(surface: &Surface, particles: [u32; 4], triangles: &[usize]) -> Quad {
         yarns.sum::<Vec3>() / (halves[0].area + halves[1].area)
     };
     let rest_shear = mean(|half| half.warp).dot(mean(|half| half.weft));
-    let fabric = surface.fabric(particles[0]);
+    let fabric = &surface.fabric;
     let stiffness = Vec3::new(fabric.warp_stiffness, fabric.weft_stiffness, fabric.shear_stiffness);
     let compliance = stiffness.max(Vec3::splat(1e-6)).recip();
     let mass = fabric.density * (halves[0].area + halves[1].area);

@@ -25,6 +25,7 @@ mod material;
 mod meshes;
 mod moving;
 mod parity;
+mod pieces;
 mod resting;
 mod rig;
 mod scenes;

@@ -7,6 +7,7 @@ use drapery_geom::invert_affine;
 use drapery_scene::{Entity, Geometry, Mesh, Primitive, Scene, SceneError, Skin};
 use glam::{Affine3A, Vec3};
 
+use super::edition::Edition;
 use super::pins::Fastening;
 use super::rig::{Rig, Weights, weighted_vertices};
 use crate::error::{Result, ensure};
@@ -16,7 +17,7 @@ use crate::{Look, SheetSpec, Unit};
 
 /// What a cloth was made from.
 #[derive(Clone, Debug)]
-pub(crate) enum Source {
+pub(super) enum Source {
     Sheet(SheetSpec),
     /// The entity's own mesh, kept so that it can have it back.
     Mesh {
@@ -27,8 +28,10 @@ pub(crate) enum Source {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Binding {
+pub(super) struct Binding {
     pub entity: Entity,
+    /// Advances when it is edited or dragged in a way that changes how it moves.
+    pub edition: Edition,
     pub source: Source,
     pub fabric: Fabric,
     pub layer: i32,
@@ -86,6 +89,7 @@ impl Binding {
     fn new(entity: Entity, source: Source, rest: ClothMesh, home: Rig) -> Self {
         Self {
             entity,
+            edition: Edition::default(),
             look: matches!(source, Source::Sheet(_)).then(Look::default),
             source,
             fabric: Fabric::default(),

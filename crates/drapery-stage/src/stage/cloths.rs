@@ -70,7 +70,7 @@ impl Set {
 }
 
 /// Methods here that take a cloth's entity return `None` or [`Error::NotCloth`] for any other.
-/// A request that fails changes nothing.
+/// A request that fails changes nothing, and one about a cloth leaves the others moving.
 impl Stage {
     /// Adds a sheet as an entity named `cloth`, or `cloth2` and so on if that name is taken.
     ///
@@ -146,12 +146,12 @@ impl Stage {
 
     /// Whether the entity is cloth.
     pub fn is_cloth(&self, entity: Entity) -> bool {
-        self.binding(entity).is_some_and(|binding| binding.is_intact(self.scene()))
+        self.set.binding(entity).is_some_and(|binding| binding.is_intact(self.scene()))
     }
 
     /// How a sheet was cut and placed, with nothing left unsaid; `None` for a model's own mesh.
     pub fn sheet(&self, entity: Entity) -> Option<SheetSpec> {
-        match self.binding(entity)?.source {
+        match self.set.binding(entity)?.source {
             Source::Sheet(spec) => Some(spec),
             Source::Mesh { .. } => None,
         }
@@ -180,7 +180,7 @@ impl Stage {
 
     /// What a cloth is made of.
     pub fn fabric(&self, entity: Entity) -> Option<Fabric> {
-        Some(self.binding(entity)?.fabric)
+        Some(self.set.binding(entity)?.fabric)
     }
 
     /// Changes what a cloth is made of, and its look's gloss to suit. It carries on as it lies.
@@ -193,12 +193,13 @@ impl Stage {
             simulation.cloth.set_fabric(index, fabric)?;
         }
         self.set.bindings[index].fabric = fabric;
+        self.set.bindings[index].edition.advance();
         self.set.bindings[index].dress(&mut self.set.scene)
     }
 
     /// See [`set_layer`](Self::set_layer).
     pub fn layer(&self, entity: Entity) -> Option<i32> {
-        Some(self.binding(entity)?.layer)
+        Some(self.set.binding(entity)?.layer)
     }
 
     /// Says which cloth is the outer one where two cross: that of the higher `layer`. All start in 0.
@@ -208,12 +209,13 @@ impl Stage {
             simulation.cloth.set_layer(index, layer)?;
         }
         self.set.bindings[index].layer = layer;
+        self.set.bindings[index].edition.advance();
         Ok(())
     }
 
     /// A cloth's colour and print; `None` also for a mesh that has its own materials.
     pub fn look(&self, entity: Entity) -> Option<&Look> {
-        self.binding(entity)?.look.as_ref()
+        self.set.binding(entity)?.look.as_ref()
     }
 
     /// The colour that a cloth's look gives it; `None` also for a mesh with its own materials.
@@ -243,15 +245,16 @@ impl Stage {
         Some(self.simulation()?.positions()[vertices].iter().map(|&p| p / metres).collect())
     }
 
-    /// Lays a cloth's vertices at these points in the scene, and brings all cloth to a standstill.
+    /// Lays a cloth's vertices at these points in the scene, at a standstill.
     ///
     /// # Errors
     /// There is not one finite point for each vertex.
     pub fn set_folds(&mut self, entity: Entity, points: Vec<Vec3>) -> Result<()> {
-        let (found, count) =
-            (points.len(), self.set.bindings[self.set.index_of(entity)?].vertex_count());
+        let index = self.set.index_of(entity)?;
+        let (found, count) = (points.len(), self.set.bindings[index].vertex_count());
         ensure(found == count, format_args!("the folds have {found} points for {count} vertices"))?;
-        self.rearrange(|_, folds| {
+        self.rearrange(|set, folds| {
+            set.bindings[index].edition.advance();
             folds.insert(entity, points);
             Ok(())
         })
@@ -267,9 +270,5 @@ impl Stage {
     pub fn touches(&self, entity: Entity) -> Option<Vec<Touch>> {
         let (_, vertices) = self.set.pieces().find(|piece| piece.0.entity == entity)?;
         Some(self.simulation()?.touches().take(vertices.end).skip(vertices.start).collect())
-    }
-
-    pub(super) fn binding(&self, entity: Entity) -> Option<&Binding> {
-        self.set.bindings.iter().find(|binding| binding.entity == entity)
     }
 }

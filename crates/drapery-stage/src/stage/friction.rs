@@ -39,6 +39,7 @@ impl Stage {
             }
             None => self.set.frictions.remove(&entity),
         };
+        self.set.edition.advance();
         self.simulation.iter_mut().for_each(|simulation| simulation.solids.seen = None);
         Ok(())
     }

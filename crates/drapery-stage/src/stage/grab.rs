@@ -9,13 +9,22 @@ use crate::{Pin, Region};
 
 /// A hand on a cloth. Several can hold at once.
 ///
-/// It lapses when it is released, and when cloth is added, removed, reset or restored. Using one
-/// that has lapsed does nothing.
+/// It lapses when it is released, and when its cloth is removed, cut again, laid out, reset or
+/// restored. Using one that has lapsed does nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Grab {
     serial: u64,
     entity: Entity,
     vertex: usize,
+}
+
+/// A grab as the simulation knows it.
+#[derive(Debug)]
+pub(super) struct Held {
+    pub cloth: Entity,
+    grab: cloth::Grab,
+    /// The ray and the distance that it was taken with. Until either changes, it is no edit.
+    start: (Ray, f32),
 }
 
 impl Grab {
@@ -41,28 +50,35 @@ impl Stage {
     pub fn grab(&mut self, ray: Ray) -> Option<Grab> {
         let (hit, metres) = (self.pick_cloth(ray)?, self.unit().metres());
         // Starting just short of the hit passes over any hidden cloth in front of it.
-        let (ray, skipped) = (Ray::new(ray.origin * metres, ray.direction), 0.99 * hit.distance);
+        let (ray, skipped) = (self.in_metres(ray), 0.99 * hit.distance);
         let cloth = &mut self.simulation.as_mut()?.cloth;
         let mut held = cloth.grab(Ray { origin: ray.at(skipped * metres), ..ray })?;
         held.set_distance(held.distance() + skipped * metres);
-        self.register(held)
+        self.register(held, ray)
     }
 
     /// Takes hold of a vertex, to be dragged at the distance that it now has along `ray`.
     pub fn grab_vertex(&mut self, entity: Entity, vertex: usize, ray: Ray) -> Option<Grab> {
         let vertex = self.set.pieces().find(|piece| piece.0.entity == entity)?.1.nth(vertex)?;
-        let ray = Ray::new(ray.origin * self.unit().metres(), ray.direction);
+        let ray = self.in_metres(ray);
         let cloth = &mut self.simulation.as_mut()?.cloth;
         let mut held = cloth.grab_vertex(vertex).ok()?;
         held.set_distance((cloth.positions()[vertex] - ray.origin).dot(ray.direction));
-        self.register(held)
+        self.register(held, ray)
     }
 
-    fn register(&mut self, held: cloth::Grab) -> Option<Grab> {
+    fn in_metres(&self, ray: Ray) -> Ray {
+        Ray::new(ray.origin * self.unit().metres(), ray.direction)
+    }
+
+    fn register(&mut self, held: cloth::Grab, ray: Ray) -> Option<Grab> {
         let (binding, vertices) = self.set.pieces().find(|p| p.1.contains(&held.vertex()))?;
         self.grabs_made += 1;
         let (serial, vertex) = (self.grabs_made, held.vertex() - vertices.start);
-        self.simulation.as_mut()?.grabs.insert(serial, held);
+        self.simulation.as_mut()?.grabs.insert(
+            serial,
+            Held { cloth: binding.entity, start: (ray, held.distance()), grab: held },
+        );
         Some(Grab { serial, entity: binding.entity, vertex })
     }
 
@@ -71,25 +87,33 @@ impl Stage {
     /// # Errors
     /// The ray is not finite or has no direction.
     pub fn drag(&mut self, grab: Grab, ray: Ray) -> Result<()> {
-        let ray = Ray { origin: ray.origin * self.unit().metres(), ..ray };
+        let start = self.in_metres(ray);
+        let ray = Ray { origin: start.origin, ..ray };
         if let Some(simulation) = &mut self.simulation
             && let Some(held) = simulation.grabs.get(&grab.serial)
         {
-            simulation.cloth.drag(held, ray)?;
+            simulation.cloth.drag(&held.grab, ray)?;
+            if held.start != (start, held.grab.distance()) {
+                let index = self.set.index_of(held.cloth)?;
+                self.set.bindings[index].edition.advance();
+            }
         }
         Ok(())
     }
 
     /// How far along the ray the point is held, in scene units; `None` once the grab has lapsed.
     pub fn grab_distance(&self, grab: Grab) -> Option<f32> {
-        Some(self.simulation.as_ref()?.grabs.get(&grab.serial)?.distance() / self.unit().metres())
+        Some(
+            self.simulation.as_ref()?.grabs.get(&grab.serial)?.grab.distance()
+                / self.unit().metres(),
+        )
     }
 
     /// Holds the point nearer or farther, from the next [`drag`](Self::drag) on.
     pub fn set_grab_distance(&mut self, grab: Grab, distance: f32) {
         let metres = self.unit().metres();
         if let Some(held) = self.simulation.as_mut().and_then(|s| s.grabs.get_mut(&grab.serial)) {
-            held.set_distance(distance * metres);
+            held.grab.set_distance(distance * metres);
         }
     }
 
@@ -98,7 +122,7 @@ impl Stage {
         if let Some(simulation) = &mut self.simulation
             && let Some(held) = simulation.grabs.remove(&grab.serial)
         {
-            simulation.cloth.release(held);
+            simulation.cloth.release(held.grab);
         }
     }
 

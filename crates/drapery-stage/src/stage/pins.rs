@@ -12,7 +12,7 @@ use crate::{Pin, Region};
 
 /// A pin with its vertices found and tied to their carrier.
 #[derive(Clone, Debug)]
-pub(crate) struct Fastening {
+pub(super) struct Fastening {
     pub pin: Pin,
     /// Each vertex, and how far it may stray.
     pub held: Vec<(usize, f32)>,
@@ -102,12 +102,13 @@ impl Stage {
 
     /// The pins on a cloth, in the order in which they were added.
     pub fn pins(&self, entity: Entity) -> impl Iterator<Item = &Pin> {
-        self.binding(entity).into_iter().flat_map(|b| &b.fastenings).map(|held| &held.pin)
+        self.set.binding(entity).into_iter().flat_map(|b| &b.fastenings).map(|held| &held.pin)
     }
 
     /// The vertices that each of [`pins`](Self::pins) holds.
     pub fn held_vertices(&self, entity: Entity) -> impl Iterator<Item = Vec<usize>> {
-        let fastenings = self.binding(entity).into_iter().flat_map(|binding| &binding.fastenings);
+        let fastenings =
+            self.set.binding(entity).into_iter().flat_map(|binding| &binding.fastenings);
         fastenings.map(|fastening| fastening.held.iter().map(|held| held.0).collect())
     }
 
@@ -131,7 +132,7 @@ impl Stage {
     /// # Errors
     /// The entity is not cloth.
     pub fn unpin(&mut self, entity: Entity, vertex: usize) -> Result<()> {
-        let rest = self.binding(entity).ok_or(Error::NotCloth(entity))?.rest.clone();
+        let rest = self.set.binding(entity).ok_or(Error::NotCloth(entity))?.rest.clone();
         let place = |vertex: usize| rest.positions().get(vertex);
         let is_it = |held: &(usize, f32)| held.1 == 0.0 && place(held.0) == place(vertex);
         self.edit_pins(entity, |fastenings| {
@@ -158,7 +159,8 @@ impl Stage {
         let index = self.set.index_of(entity)?;
         let first: usize = self.set.bindings[..index].iter().map(Binding::vertex_count).sum();
         let Some(simulation) = &mut self.simulation else { return Ok(()) };
-        let fastenings = &mut self.set.bindings[index].fastenings;
+        let Binding { edition, fastenings, .. } = &mut self.set.bindings[index];
+        edition.advance();
         for &(vertex, _) in fastenings.iter().flat_map(|fastening| &fastening.held) {
             simulation.cloth.unpin(first + vertex);
         }

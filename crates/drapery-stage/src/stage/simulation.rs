@@ -1,18 +1,18 @@
-//! The running cloth: built from the set, kept in step with it, and rebuilt when it changes.
+//! The running cloth: built from the set, and kept in step with it.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
-use drapery_cloth::{self as cloth, Cloth, FRAME};
+use drapery_cloth::{self as cloth, Cloth, FRAME, NextPiece};
 use drapery_scene::Entity;
 use glam::{Affine3A, Vec3};
 
+use super::binding::Binding;
+use super::grab::Held;
 use super::solids::Solids;
-use super::{Floor, Set, Stage};
+use super::{Set, Stage};
 use crate::error::Result;
-
-/// How far a floor that follows the scene stays below cloth that starts lowest, in metres.
-const FLOOR_CLEARANCE: f32 = 0.01;
 
 /// Where the vertices of each cloth are, in the scene's space. One that is missing is at its start.
 pub(super) type Folds = BTreeMap<Entity, Vec<Vec3>>;
@@ -21,61 +21,87 @@ pub(super) type Folds = BTreeMap<Entity, Vec<Vec3>>;
 pub(super) struct Simulation {
     pub cloth: Cloth,
     pub solids: Solids,
-    pub floor: Option<f32>,
-    pub grabs: BTreeMap<u64, cloth::Grab>,
+    /// By serial number.
+    pub grabs: BTreeMap<u64, Held>,
     /// Whether the cloth has moved since it was written to the scene.
     pub unpublished: bool,
 }
 
-/// A whole stage at one moment, for undo. See [`Stage::snapshot`].
-#[derive(Clone, Debug)]
-pub struct Snapshot {
-    set: Set,
-    folds: Folds,
+impl Binding {
+    fn rest_in_metres(&self, set: &Set) -> Result<cloth::ClothMesh> {
+        let to_metres = Affine3A::from_scale(Vec3::splat(set.unit().metres()));
+        Ok(cloth::ClothMesh::clone(&self.rest).transformed(to_metres)?)
+    }
+
+    fn shape_in_metres(&self, set: &Set, folds: &Folds) -> Vec<Vec3> {
+        let (shape, metres) = (folds.get(&self.entity).cloned(), set.unit().metres());
+        shape.unwrap_or_else(|| self.start(&set.scene)).into_iter().map(|at| at * metres).collect()
+    }
 }
 
 impl Simulation {
-    fn new(set: &Set, folds: &Folds) -> Result<Option<Self>> {
-        let metres = set.unit().metres();
-        let (mut cloth, mut positions) = (None::<Cloth>, Vec::new());
-        for binding in &set.bindings {
-            let to_metres = Affine3A::from_scale(Vec3::splat(metres));
-            let rest = cloth::ClothMesh::clone(&binding.rest).transformed(to_metres)?;
-            match &mut cloth {
-                Some(cloth) => drop(cloth.add_piece(&rest, binding.fabric)?),
-                None => cloth = Some(Cloth::new(&rest, binding.fabric)?),
+    /// `None` if the set has no cloth.
+    pub fn new(set: &Set, folds: &Folds) -> Result<Option<Self>> {
+        let [first, others @ ..] = &set.bindings[..] else { return Ok(None) };
+        let mut cloth = Cloth::new(&first.rest_in_metres(set)?, first.fabric)?;
+        if !others.is_empty() {
+            let mut pieces = vec![NextPiece::kept(0)];
+            for binding in others {
+                pieces.push(NextPiece::new(binding.rest_in_metres(set)?, binding.fabric));
             }
-            let shape = folds.get(&binding.entity).cloned();
-            let shape = shape.unwrap_or_else(|| binding.start(&set.scene));
-            positions.extend(shape.into_iter().map(|position| position * metres));
+            cloth.set_pieces(pieces)?;
         }
-        let Some(mut cloth) = cloth else { return Ok(None) };
         cloth.configure(|settings| *settings = set.settings)?;
-        for (piece, binding) in set.bindings.iter().enumerate() {
-            cloth.set_layer(piece, binding.layer)?;
-        }
-        cloth.set_positions(&positions)?;
-        let (solids, grabs) = Default::default();
-        let mut simulation = Self { cloth, solids, floor: None, grabs, unpublished: true };
-        simulation.refresh_solids(set)?;
-        simulation.hold(set)?;
-        // Shows the cloth where the solids stand, so that it feels their first frame of motion.
-        simulation.cloth.step(0.0, &simulation.solids.colliders);
+        let shapes = set.bindings.iter().flat_map(|binding| binding.shape_in_metres(set, folds));
+        cloth.set_positions(&shapes.collect::<Vec<_>>())?;
+
+        let (solids, grabs) = (Solids::new(set)?, BTreeMap::new());
+        let mut simulation = Self { cloth, solids, grabs, unpublished: true };
+        simulation.take_up(set)?;
         Ok(Some(simulation))
     }
 
-    pub fn refresh_solids(&mut self, set: &Set) -> Result<()> {
-        self.floor = match set.floor {
-            Floor::Lowest => {
-                let starts = set.bindings.iter().flat_map(|binding| binding.start(&set.scene));
-                let hem = starts.map(|point| point.y).fold(f32::INFINITY, f32::min);
-                let base = set.solid_bounds().non_empty().map_or(0.0, |bounds| bounds.min().y);
-                Some(if hem > base { base } else { hem - FLOOR_CLEARANCE / set.unit().metres() })
-            }
-            Floor::At(y) => Some(y),
-            Floor::None => None,
+    /// Changes the cloth's pieces from those of one set to those of another. The cloths that are
+    /// `moving` carry on, and the rest are laid at their `folds`. A failure changes nothing.
+    pub fn change_pieces(
+        &mut self,
+        from: &Set,
+        to: &Set,
+        folds: &Folds,
+        moving: &[Entity],
+    ) -> Result<()> {
+        let next_piece = |binding: &Binding| {
+            let known = from.bindings.iter().position(|old| Arc::ptr_eq(&old.rest, &binding.rest));
+            let piece = match known {
+                Some(piece) => NextPiece::kept(piece).with_fabric(binding.fabric),
+                None => NextPiece::new(binding.rest_in_metres(to)?, binding.fabric),
+            };
+            Ok(match moving.contains(&binding.entity) {
+                true => piece,
+                false => piece.at(binding.shape_in_metres(to, folds)),
+            })
         };
-        self.solids = Solids::new(set, self.floor)?;
+        self.cloth.set_pieces(to.bindings.iter().map(next_piece).collect::<Result<_>>()?)?;
+        self.grabs.retain(|_, held| moving.contains(&held.cloth) && to.is_cloth(held.cloth));
+        self.unpublished = true;
+        Ok(())
+    }
+
+    /// Takes the layers, floor, solids and pins from a set whose pieces the cloth has.
+    pub fn take_up(&mut self, set: &Set) -> Result<()> {
+        for (piece, binding) in set.bindings.iter().enumerate() {
+            self.cloth.set_layer(piece, binding.layer)?;
+        }
+        self.solids.follow_floor(set)?;
+        self.solids.follow(set)?;
+        self.hold(set)?;
+        // Shows the cloth where the solids stand, so that it feels their first frame of motion.
+        self.cloth.step(0.0, &self.solids.colliders);
+        Ok(())
+    }
+
+    pub fn refresh_solids(&mut self, set: &Set) -> Result<()> {
+        self.solids = Solids::new(set)?;
         self.solids.follow(set)
     }
 
@@ -119,7 +145,7 @@ impl Simulation {
 
 impl Set {
     /// Each cloth with its share of the simulation's vertices.
-    pub fn pieces(&self) -> impl Iterator<Item = (&super::Binding, Range<usize>)> {
+    pub fn pieces(&self) -> impl Iterator<Item = (&Binding, Range<usize>)> {
         self.bindings.iter().scan(0, |next, binding| {
             let first = std::mem::replace(next, *next + binding.vertex_count());
             Some((binding, first..*next))
@@ -128,32 +154,6 @@ impl Set {
 }
 
 impl Stage {
-    /// Remembers the scene, the cloth as it lies, its pins, the settings and the animations.
-    pub fn snapshot(&self) -> Snapshot {
-        let folds = self.cloths().filter_map(|entity| Some((entity, self.folds(entity)?)));
-        Snapshot { set: self.set.clone(), folds: folds.collect() }
-    }
-
-    /// Goes back to a snapshot, with the cloth at a standstill and no longer grabbed.
-    ///
-    /// # Errors
-    /// The GPU solver was chosen and cannot run that cloth.
-    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        self.install(snapshot.clone())
-    }
-
-    /// Returns all cloth to its starting shape, and animations to their beginning.
-    ///
-    /// # Errors
-    /// A solid is too far from the origin to collide with.
-    pub fn reset(&mut self) -> Result<()> {
-        self.rearrange(|set, folds| {
-            folds.clear();
-            set.players.values_mut().for_each(|player| player.seek(0.0));
-            set.animate(0.0).map(drop)
-        })
-    }
-
     /// Simulates one frame to its end, and leaves writing the cloth into the scene to the next
     /// [`step`](Self::step). That saves time where no frame but the last is wanted.
     ///
@@ -179,30 +179,5 @@ impl Stage {
         let frames = simulation.cloth.hurry_to_rest(&simulation.solids.colliders, progress);
         simulation.unpublished |= frames > 0;
         self.step(0.0).map(|_| frames)
-    }
-
-    /// Edits a copy of the stage and moves to it, so that a failure changes nothing.
-    pub(super) fn rearrange<T>(
-        &mut self,
-        edit: impl FnOnce(&mut Set, &mut Folds) -> Result<T>,
-    ) -> Result<T> {
-        let mut next = self.snapshot();
-        next.set.guessed_unit = Some(self.unit());
-        next.set.animate(0.0)?;
-        let outcome = edit(&mut next.set, &mut next.folds)?;
-        self.install(next)?;
-        Ok(outcome)
-    }
-
-    fn install(&mut self, Snapshot { mut set, folds }: Snapshot) -> Result<()> {
-        set.bindings.retain(|binding| binding.is_intact(&set.scene));
-        set.guessed_unit.take_if(|_| set.bindings.is_empty());
-        let mut simulation = Simulation::new(&set, &folds)?;
-        if let Some(simulation) = &mut simulation {
-            self.solvers.assign(&mut simulation.cloth)?;
-            simulation.publish(&mut set)?;
-        }
-        (self.set, self.simulation) = (set, simulation);
-        Ok(())
     }
 }

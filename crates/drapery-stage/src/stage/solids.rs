@@ -5,13 +5,18 @@ use std::collections::BTreeMap;
 use drapery_cloth::{Collider, ColliderId, Colliders};
 use drapery_scene::{Entity, Revision};
 
-use super::Set;
+use super::{Floor, Set};
 use crate::error::Result;
+
+/// How far a floor that follows the scene stays below cloth that starts lowest, in metres.
+const FLOOR_CLEARANCE: f32 = 0.01;
 
 /// A collider for every mesh that is shown and is not cloth, for the floor, and for each barrier.
 #[derive(Debug, Default)]
 pub(super) struct Solids {
     pub colliders: Colliders,
+    /// With its Y in scene units.
+    floor: Option<(ColliderId, f32)>,
     /// Each with the revision and the friction that it was made from.
     meshes: BTreeMap<Entity, (ColliderId, (Revision, Option<f32>))>,
     /// The scene's revision when the colliders were last known to match it.
@@ -20,10 +25,27 @@ pub(super) struct Solids {
 
 impl Solids {
     /// The shapes that are not in the scene. [`Self::follow`] adds those that are.
-    pub fn new(set: &Set, floor: Option<f32>) -> Result<Self> {
-        let floor = floor.map(|y| Collider::floor(y * set.unit().metres())).transpose()?;
-        let colliders = floor.into_iter().chain(set.barriers.iter().cloned()).collect();
-        Ok(Self { colliders, ..Self::default() })
+    pub fn new(set: &Set) -> Result<Self> {
+        let mut solids = Self::default();
+        solids.follow_floor(set)?;
+        set.barriers.iter().for_each(|barrier| _ = solids.colliders.add(barrier.clone()));
+        Ok(solids)
+    }
+
+    pub fn floor_level(&self) -> Option<f32> {
+        Some(self.floor?.1)
+    }
+
+    /// Lays the floor where the set now has it.
+    pub fn follow_floor(&mut self, set: &Set) -> Result<()> {
+        let Some(y) = set.floor_level() else { return Ok(()) };
+        let plane = Collider::floor(y * set.unit().metres())?;
+        let id = match self.floor {
+            Some((id, _)) => self.colliders.update(id, plane).map(|()| id)?,
+            None => self.colliders.add(plane),
+        };
+        self.floor = Some((id, y));
+        Ok(())
     }
 
     /// Brings up to date the colliders of the meshes that have moved, come or gone.
@@ -57,5 +79,20 @@ impl Solids {
         }
         self.seen = Some(set.scene.revision());
         Ok(())
+    }
+}
+
+impl Set {
+    fn floor_level(&self) -> Option<f32> {
+        match self.floor {
+            Floor::Lowest => {
+                let starts = self.bindings.iter().flat_map(|binding| binding.start(&self.scene));
+                let hem = starts.map(|point| point.y).fold(f32::INFINITY, f32::min);
+                let base = self.solid_bounds().non_empty().map_or(0.0, |bounds| bounds.min().y);
+                Some(if hem > base { base } else { hem - FLOOR_CLEARANCE / self.unit().metres() })
+            }
+            Floor::At(y) => Some(y),
+            Floor::None => None,
+        }
     }
 }

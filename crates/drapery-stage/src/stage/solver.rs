@@ -51,6 +51,18 @@ pub(super) struct Solvers {
 }
 
 impl Solvers {
+    /// Chooses again for a cloth whose size has changed. One that stays on the GPU is left alone.
+    pub fn review(&mut self, cloth: &mut Cloth) -> Result<()> {
+        #[cfg(feature = "gpu")]
+        if let Some((device, queue)) = self.device.clone()
+            && cloth.solver() == cloth::Solver::Gpu
+            && (self.choice == SolverChoice::Gpu || self.gpu_is_faster(cloth, &device, &queue))
+        {
+            return Ok(());
+        }
+        self.assign(cloth)
+    }
+
     /// Moves `cloth` to the solver that was chosen.
     pub fn assign(&mut self, cloth: &mut Cloth) -> Result<()> {
         #[cfg(feature = "gpu")]

@@ -1,6 +1,7 @@
 //! The library as its users see it.
 
 mod bake;
+mod editing;
 mod props;
 mod scene_file;
 mod stage;

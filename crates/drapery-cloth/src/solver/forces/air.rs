@@ -113,6 +113,10 @@ impl Air {
         self.stilling = STILLING * firmness * settings.air_density.min(1.0);
     }
 
+    pub fn forget_particles(&mut self) {
+        self.lately.0.clear();
+    }
+
     fn gets_nowhere(&mut self, state: &State, speed: f32) -> bool {
         let (most, (then, frame)) =
             (state.positions.len() as f32 * speed * speed, &mut self.lately);

@@ -81,35 +81,41 @@ impl Run {
 }
 
 impl GpuSolver {
-    pub fn new(
-        kernels: &Kernels,
-        frame: &Frame,
-        state: &State,
-        pieces: impl Iterator<Item = Range<usize>>,
-    ) -> Result<Self, Error> {
+    pub fn new(kernels: &Kernels, frame: &Frame, state: &State) -> Result<Self, Error> {
         kernels.guarded(|| {
             let run = Run::new(kernels, frame, state)?;
             let mut solver = Self { run, kernels: kernels.clone(), outputs: Vec::new() };
-            solver.add_outputs(pieces)?;
+            solver.arrange_outputs(&frame.model, &Some)?;
             Ok(solver)
         })
     }
 
+    /// `earlier` gives the number that each piece had, if it had one.
     pub fn restart(
         &mut self,
         frame: &Frame,
         state: &State,
-        pieces: impl Iterator<Item = Range<usize>>,
+        earlier: &dyn Fn(usize) -> Option<usize>,
     ) -> Result<(), Error> {
         self.kernels.clone().guarded(|| {
             self.run = Run::new(&self.kernels, frame, state)?;
-            self.add_outputs(pieces)
+            self.arrange_outputs(&frame.model, earlier)
         })
     }
 
-    /// Makes buffers for the pieces that have none, and fills them all.
-    fn add_outputs(&mut self, pieces: impl Iterator<Item = Range<usize>>) -> Result<(), Error> {
-        for vertices in pieces.skip(self.outputs.len()) {
+    /// Gives each piece the buffer that it had, or else a new one, and fills them all.
+    fn arrange_outputs(
+        &mut self,
+        model: &Model,
+        earlier: &dyn Fn(usize) -> Option<usize>,
+    ) -> Result<(), Error> {
+        let mut old: Vec<_> = self.outputs.drain(..).map(Some).collect();
+        for (piece, part) in model.parts.iter().enumerate() {
+            let vertices = part.vertices.clone();
+            if let Some(kept) = earlier(piece).and_then(|number| old.get_mut(number)?.take()) {
+                self.outputs.push(Output { vertices, ..kept });
+                continue;
+            }
             let usage = wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_SRC;
             let buffer =
                 self.kernels.storage("cloth's vertices", 24 * vertices.len() as u64, usage)?;

@@ -109,14 +109,22 @@ impl Holds {
         removed
     }
 
-    /// The same holds on a new model's particles.
-    pub fn carried_over(&self, renumbered: &[u32], shift: Vec3) -> Self {
-        let moved = self.all.iter().map(|(&(particle, kind), hold)| {
+    /// The same holds on a new model's particles, less those on particles that are gone.
+    pub fn carried_over(&self, renumbered: &[Option<u32>], shift: Vec3) -> Self {
+        let moved = self.all.iter().filter_map(|(&(particle, kind), hold)| {
             let [from, to, earlier, goal] =
                 [hold.from, hold.to, hold.earlier, hold.goal].map(|point| point + shift);
-            ((renumbered[particle as usize], kind), Hold { from, to, earlier, goal, ..*hold })
+            Some((
+                (renumbered[particle as usize]?, kind),
+                Hold { from, to, earlier, goal, ..*hold },
+            ))
         });
         Self { all: moved.collect(), ..Self::default() }
+    }
+
+    /// The hold of the grab with this serial number, unless its particle is gone.
+    pub fn grab(&mut self, serial: u64) -> Option<&mut Hold> {
+        Some(self.all.iter_mut().find(|(key, _)| key.1 == Kind::Grab(serial))?.1)
     }
 
     pub fn invalidate(&mut self) {

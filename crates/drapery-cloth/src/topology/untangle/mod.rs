@@ -17,7 +17,7 @@ use glam::{Vec3, Vec3A};
 use self::buried::Buried;
 use self::contours::Contours;
 use self::effort::Effort;
-use self::sides::Sides;
+use self::sides::{Layers, Sides};
 use super::Model;
 use crate::colliders::Solids;
 use crate::solver::contact::marks::{MAY_CROSS, MAY_CROSS_CLOTH, MAY_CROSS_COLLIDER};
@@ -148,7 +148,7 @@ impl Untangler {
 
     /// Replaces the frame's escapes. Returns whether any pull has yet to reach its full strength, so
     /// that cloth which lies still is not yet at rest.
-    pub fn run(&mut self, frame: &mut Frame, state: &mut State, layers: &[i32]) -> bool {
+    pub fn run(&mut self, frame: &mut Frame, state: &mut State, layers: Layers) -> bool {
         let mut escapes = std::mem::take(&mut frame.escapes);
         escapes.pulls.clear();
         let scene = Scene { frame, model: &frame.model, positions: &state.positions };
@@ -176,7 +176,8 @@ impl Untangler {
                 self.contours.find(scene, marked(MAY_CROSS_CLOTH), everywhere);
             }
             let is_crossed = !self.contours.pairs.is_empty();
-            let is_layered = is_crossed && layers.iter().any(|&layer| layer != layers[0]);
+            let is_layered =
+                is_crossed && (1..frame.model.parts.len()).any(|piece| layers(piece) != layers(0));
             let solids = is_layered.then(|| &*Solids::posed(&mut self.solids, obstacles, points));
             let layers = solids.map(|solids| (layers, solids));
             self.sides.choose(scene, &self.contours, &self.effort, layers, &mut escapes);

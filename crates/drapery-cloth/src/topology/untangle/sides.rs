@@ -15,6 +15,9 @@ use crate::colliders::Solids;
 use crate::order::{float_key, sort_by_key};
 use crate::solver::frame::Frame;
 
+/// Gives each piece's layer.
+pub(super) type Layers<'a> = &'a dyn Fn(usize) -> i32;
+
 /// A part that was being drawn through in the last frame counts for this share of its weight, so
 /// that two of like weight do not take turns.
 const LOYALTY: f32 = 0.5;
@@ -65,13 +68,13 @@ pub(super) struct Sides {
 }
 
 impl Sides {
-    /// Adds the pulls for every contour, and replaces the passages. `layers` is each piece's.
+    /// Adds the pulls for every contour, and replaces the passages.
     pub fn choose(
         &mut self,
         scene: Scene,
         contours: &Contours,
         effort: &Effort,
-        layers: Option<(&[i32], &Solids)>,
+        layers: Option<(Layers, &Solids)>,
         escapes: &mut Escapes,
     ) {
         std::mem::swap(&mut self.before, &mut escapes.passages);
@@ -177,10 +180,10 @@ impl Sides {
 }
 
 /// The part of an outer layer that lies under an inner one; `None` within one layer.
-fn under(scene: Scene, contour: &[Pair], layers: &[i32], solids: &Solids) -> Option<Part> {
+fn under(scene: Scene, contour: &[Pair], layers: Layers, solids: &Solids) -> Option<Part> {
     let Scene { model, positions, frame } = scene;
     let pieces = contour[0].triangles.map(|t| model.piece_of[model.triangles[t][0] as usize]);
-    let [first, second] = pieces.map(|piece| layers[piece]);
+    let [first, second] = pieces.map(layers);
     let outer = (first != second).then_some(usize::from(second > first))?;
     let places = contour.iter().step_by(contour.len().div_ceil(MOST_VOTES)).map(|pair| {
         let corners = scene.corners(pair.triangles[1 - outer]);

@@ -28,6 +28,24 @@ fn undo_and_redo_walk_through_edits_and_grabs_and_know_what_is_saved() {
 }
 
 #[test]
+fn undoing_and_redoing_one_cloth_leaves_another_falling() {
+    let mut user = User::new(Stage::new());
+    let sheet = |x| SheetSpec::rectangle(1.0, 1.0).with_resolution(6).at(Vec3::new(x, 9.0, 0.0));
+    let stage = user.viewer.stage_mut();
+    stage.configure(|settings| settings.air_density = 0.0).unwrap();
+    stage.add_sheet(sheet(0.0), Fabric::COTTON).unwrap();
+    user.wait(10);
+    user.viewer.edit("Add cloth", |stage| stage.add_sheet(sheet(2.0), Fabric::SILK)).unwrap();
+    for (command, cloths) in [(Command::Undo, 1), (Command::Redo, 2)] {
+        user.wait(10);
+        user.viewer.run(command).unwrap();
+        assert_eq!(user.viewer.stage().cloths().count(), cloths);
+    }
+    user.wait(30);
+    assert!((9.0 - user.folds()[0].y - 0.5 * 9.81).abs() < 0.05, "{}", user.folds()[0]);
+}
+
+#[test]
 fn a_sliders_changes_are_one_step_and_a_refused_edit_is_none() {
     let mut user = User::at_sheet(Solver::Cpu);
     for (speed, frames) in [(1.0, 2), (2.0, 70), (3.0, 2), (4.0, 2)] {

@@ -1,0 +1,115 @@
+//! One piece's mesh, welded and sorted, on its way to becoming a [`Model`](super::Model).
+
+use glam::Vec3;
+
+use super::{ContactMaterial, Incidence, Quad, Vertex, weld};
+use crate::colliders::Friction;
+use crate::error::Error;
+use crate::fabric::Fabric;
+use crate::mesh::ClothMesh;
+use crate::tree::{Bounds, spatial_order};
+
+/// The gap kept to colliders and between layers, in cell widths. Flat cells cannot follow a
+/// tighter curve, so less would buy nothing but substeps.
+const COLLIDER_GAP: f32 = 0.15;
+const SELF_GAP: f32 = 0.2;
+/// A coarse mesh of a small cloth should still not hover: a share of the cloth's extent.
+const WIDEST_GAP: f32 = 0.004;
+
+pub(super) struct Surface {
+    /// The middle of its bounds, from which `rest` is measured.
+    pub origin: Vec3,
+    pub rest: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+    /// Per triangle, where the texture coordinates give one.
+    pub warps: Vec<Option<Vec3>>,
+    pub vertices: Vec<Vertex>,
+    pub fabric: Fabric,
+    /// The width of a typical cell.
+    pub spacing: f32,
+    /// The longest side of its bounds.
+    pub extent: f32,
+    pub warnings: Vec<String>,
+}
+
+impl Surface {
+    pub fn new(mesh: &ClothMesh, fabric: Fabric) -> Result<Self, Error> {
+        fabric.validate()?;
+        let welded = weld::weld(mesh)?;
+        let twice_area = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|particle| welded.positions[particle as usize]);
+            f64::from((b - a).cross(c - a).length())
+        };
+        let cell =
+            welded.triangles.iter().map(twice_area).sum::<f64>() / welded.triangles.len() as f64;
+        let bounds = Bounds::around(welded.positions.iter().map(|&position| position.into()));
+        let origin = Vec3::from(0.5 * (bounds.min + bounds.max));
+        let mut surface = Self {
+            origin,
+            rest: welded.positions.iter().map(|position| position - origin).collect(),
+            triangles: welded.triangles,
+            warps: welded.warps,
+            vertices: welded.vertices,
+            fabric,
+            spacing: cell.sqrt() as f32,
+            extent: (bounds.max - bounds.min).max_element(),
+            warnings: welded.warnings,
+        };
+        surface.sort_spatially();
+        Ok(surface)
+    }
+
+    fn sort_spatially(&mut self) {
+        fn permuted<T: Copy>(items: &[T], order: &[u32]) -> Vec<T> {
+            order.iter().map(|&index| items[index as usize]).collect()
+        }
+        let order = spatial_order(&self.rest);
+        let mut rank = vec![0; order.len()];
+        order.iter().zip(0..).for_each(|(&old, new)| rank[old as usize] = new);
+        self.rest = permuted(&self.rest, &order);
+        let references = self
+            .triangles
+            .as_flattened_mut()
+            .iter_mut()
+            .chain(self.vertices.iter_mut().map(|vertex| &mut vertex.particle));
+        references.for_each(|particle| *particle = rank[*particle as usize]);
+
+        // By the middle of the box, which keeps a cell's two triangles together.
+        let bounds =
+            self.triangles.iter().map(|t| Bounds::around(t.map(|p| self.rest[p as usize].into())));
+        let order = spatial_order(&bounds.map(|b| Vec3::from(b.min + b.max)).collect::<Vec<_>>());
+        self.triangles = permuted(&self.triangles, &order);
+        self.warps = permuted(&self.warps, &order);
+    }
+
+    pub fn at<const N: usize>(&self, particles: [u32; N]) -> [Vec3; N] {
+        particles.map(|particle| self.rest[particle as usize])
+    }
+
+    pub fn masses(&self, quads: &[Quad]) -> Vec<f32> {
+        // By quads, since by triangles a vertex's mass would depend on how the diagonals run.
+        let mut mass = vec![0.0; self.rest.len()];
+        for quad in quads {
+            let share = quad.mass / quad.corners().len() as f32;
+            quad.corners().iter().for_each(|&particle| mass[particle as usize] += share);
+        }
+        mass
+    }
+
+    pub fn material(&self, particle: u32, triangles_at: &Incidence) -> ContactMaterial {
+        let Self { fabric, spacing, extent, .. } = self;
+        let heights = triangles_at.elements(particle).map(|triangle| {
+            let [a, b, c] = self.triangles[triangle].map(|p| self.rest[p as usize]);
+            (b - a).cross(c - a).length() / a.distance(b).max(b.distance(c)).max(c.distance(a))
+        });
+        let gap = |cells: f32| (cells * spacing).min(WIDEST_GAP * extent);
+        ContactMaterial {
+            collider_gap: gap(COLLIDER_GAP).max(0.5 * fabric.thickness),
+            // A gap near a triangle's height would have neighbours collide while lying flat.
+            self_gap: gap(SELF_GAP)
+                .max(fabric.thickness)
+                .min(0.4 * heights.fold(f32::MAX, f32::min)),
+            friction: Friction::of(fabric),
+        }
+    }
+}

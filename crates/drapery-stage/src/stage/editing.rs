@@ -1,0 +1,101 @@
+//! Moving the stage to another set, with as little as possible disturbed.
+
+use drapery_scene::Entity;
+
+use super::simulation::{Folds, Simulation};
+use super::{Set, Stage};
+use crate::error::Result;
+
+/// A whole stage at one moment. See [`Stage::snapshot`].
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    pub(super) set: Set,
+    pub(super) folds: Folds,
+}
+
+impl Stage {
+    /// Remembers the scene, the cloth as it lies, its pins, the settings and the animations.
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { set: self.set.clone(), folds: self.all_folds() }
+    }
+
+    /// Goes back to a snapshot, with all cloth at a standstill and no longer grabbed.
+    /// [`undo`](Self::undo) disturbs less.
+    ///
+    /// # Errors
+    /// The GPU solver was chosen and cannot run that cloth.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.install(snapshot.clone(), &[])
+    }
+
+    /// Returns all cloth to its starting shape, and animations to their beginning.
+    ///
+    /// # Errors
+    /// A solid is too far from the origin to collide with.
+    pub fn reset(&mut self) -> Result<()> {
+        self.rearrange(|set, folds| {
+            folds.clear();
+            set.edition.advance();
+            set.players.values_mut().for_each(|player| player.seek(0.0));
+            set.animate(0.0).map(drop)
+        })
+    }
+
+    pub(super) fn all_folds(&self) -> Folds {
+        self.cloths().filter_map(|entity| Some((entity, self.folds(entity)?))).collect()
+    }
+
+    /// Edits a copy of the stage and moves to it, so that a failure changes nothing.
+    pub(super) fn rearrange<T>(
+        &mut self,
+        edit: impl FnOnce(&mut Set, &mut Folds) -> Result<T>,
+    ) -> Result<T> {
+        let mut next = self.snapshot();
+        next.set.guessed_unit = Some(self.unit());
+        next.set.animate(0.0)?;
+        let outcome = edit(&mut next.set, &mut next.folds)?;
+        let unedited = self.unedited_in(&next.set);
+        self.install(next, &unedited).map(|()| outcome)
+    }
+
+    /// The cloths that `other` has just as they are, in a world that is just as it is.
+    pub(super) fn unedited_in(&self, other: &Set) -> Vec<Entity> {
+        let is_same = |&entity: &Entity| {
+            let edition = |set: &Set| Some(set.binding(entity)?.edition);
+            self.set.edition == other.edition && edition(&self.set) == edition(other)
+        };
+        self.cloths().filter(is_same).collect()
+    }
+
+    /// Moves to `next`. The cloths that are `moving` carry on, and the rest are laid as it has them.
+    pub(super) fn install(&mut self, next: Snapshot, moving: &[Entity]) -> Result<()> {
+        let Snapshot { mut set, folds } = next;
+        set.bindings.retain(|binding| binding.is_intact(&set.scene));
+        set.guessed_unit.take_if(|_| set.bindings.is_empty());
+        let before = self.all_folds();
+        let any_moves = moving.iter().any(|&entity| set.is_cloth(entity));
+        let Some(simulation) = self.simulation.as_mut().filter(|_| any_moves) else {
+            let mut simulation = Simulation::new(&set, &folds)?;
+            if let Some(simulation) = &mut simulation {
+                self.solvers.assign(&mut simulation.cloth)?;
+                simulation.publish(&mut set)?;
+            }
+            (self.set, self.simulation) = (set, simulation);
+            return Ok(());
+        };
+
+        simulation.change_pieces(&self.set, &set, &folds, moving)?;
+        let mut take_up = |simulation: &mut Simulation, set: &mut Set| {
+            simulation.take_up(set)?;
+            self.solvers.review(&mut simulation.cloth)?;
+            simulation.publish(set)
+        };
+        if let Err(error) = take_up(simulation, &mut set) {
+            simulation.change_pieces(&set, &self.set, &before, moving)?;
+            take_up(simulation, &mut self.set)?;
+            return Err(error);
+        }
+        self.set = set;
+        Ok(())
+    }
+}
