@@ -33,9 +33,6 @@ use self::solver::Solvers;
 use crate::Unit;
 use crate::error::{Result, ensure};
 
-/// The most frames that one call to [`Stage::step`] makes up for.
-const MOST_FRAMES: f32 = 4.0;
-
 /// A [`Scene`] in which some entities are cloth.
 ///
 /// Every other mesh that is shown is solid to the cloth, as it is posed. Each step writes the cloth
@@ -60,8 +57,6 @@ pub struct Stage {
     /// `None` while there is no cloth.
     simulation: Option<Simulation>,
     solvers: Solvers,
-    /// Seconds passed to `step` and not yet simulated.
-    owed: f32,
     grabs_made: u64,
 }
 
@@ -297,17 +292,20 @@ impl Stage {
         if self.set.bindings.iter().any(|binding| !binding.is_intact(&self.set.scene)) {
             self.rearrange(|_, _| Ok(()))?;
         }
-        let Self { set, simulation: Some(simulation), owed, .. } = self else {
+        let Self { set, simulation: Some(simulation), .. } = self else {
             return self.set.animate(dt);
         };
         let mut moved = set.animate(0.0)?;
-        *owed += dt.min(MOST_FRAMES * FRAME);
-        while *owed >= 0.999 * FRAME {
-            *owed = (*owed - FRAME).max(0.0);
+        for _ in 0..simulation.cloth.frames_due(dt).min(Cloth::MOST_FRAMES) {
             moved |= set.animate(FRAME)?;
             simulation.advance(set)?;
         }
         Ok(simulation.publish(set)? || moved)
+    }
+
+    /// See [`Cloth::frames_due`]. With no cloth, time does not move in frames, and none are due.
+    pub fn frames_due(&mut self, dt: f32) -> u32 {
+        self.simulation.as_mut().map_or(0, |simulation| simulation.cloth.frames_due(dt))
     }
 
     /// Whether stepping would change nothing: the cloth has settled and no animation is playing.

@@ -277,7 +277,9 @@ impl Viewer {
         self.stage.step(0.0)?;
         self.forget_lapsed_hands();
         self.hands.sample(self.pace.now());
-        for frames_left in (1..=self.pace.frames_due(seconds)).rev() {
+        // What there is no time for is forgotten.
+        let due = self.stage.frames_due(pace::without_jitter(seconds));
+        for frames_left in (1..=due.min(self.pace.frames_affordable(seconds))).rev() {
             if self.stage.is_busy() || !self.time_runs() {
                 break;
             }

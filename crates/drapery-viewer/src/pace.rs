@@ -17,18 +17,21 @@ pub(crate) struct Pace {
     last_tick: Option<f64>,
     /// Whether the stage was edited since then.
     nudged: bool,
-    /// Seconds that have passed and are not yet a whole frame.
-    owed: f32,
     /// Seconds spent on cloth since the last frames were dealt out.
     spent: f32,
     /// What one frame of cloth takes, smoothed.
     cost: f32,
 }
 
+/// The time that the cloth is told of, for a picture that stands for `seconds`.
+pub(crate) fn without_jitter(seconds: f32) -> f32 {
+    if (seconds / FRAME - 1.0).abs() < JITTER { FRAME } else { seconds }
+}
+
 impl Pace {
     pub fn new(clock: impl Fn() -> f64 + 'static) -> Self {
         let clock = Box::new(clock);
-        Self { clock, last_tick: None, nudged: true, owed: 0.0, spent: 0.0, cost: 0.0 }
+        Self { clock, last_tick: None, nudged: true, spent: 0.0, cost: 0.0 }
     }
 
     pub fn now(&self) -> f64 {
@@ -60,14 +63,11 @@ impl Pace {
         self.nudged
     }
 
-    /// How many frames of cloth to simulate for `seconds`. What there is no time for is forgotten.
-    pub fn frames_due(&mut self, seconds: f32) -> u32 {
-        self.owed += if (seconds / FRAME - 1.0).abs() < JITTER { FRAME } else { seconds };
-        let due = (self.owed / FRAME + 1e-3).floor();
-        self.owed -= due * FRAME;
+    /// How many frames of cloth there is time for in a picture that stands for `seconds`.
+    pub fn frames_affordable(&mut self, seconds: f32) -> u32 {
         let elsewhere = (seconds - std::mem::take(&mut self.spent)).max(0.0);
         let affordable = ((BUDGET + elsewhere / 2.0) / self.cost) as u32;
-        (due as u32).min(affordable.clamp(1, MOST_FRAMES))
+        affordable.clamp(1, MOST_FRAMES)
     }
 
     /// Notes a frame of cloth that began at `start` and has just ended.

@@ -35,9 +35,6 @@ use crate::stats::Stats;
 use crate::topology::untangle::Untangler;
 use crate::topology::{Model, Vertex};
 
-/// The most frames that one call to [`Cloth::step`] makes up for.
-const MOST_FRAMES: f32 = 4.0;
-
 /// One or more pieces of cloth that collide with each other and move together through time.
 ///
 /// Vertices are numbered as in the meshes given, piece after piece. Positions are in world space,
@@ -57,7 +54,7 @@ pub struct Cloth {
     /// The frames of `state` that `watch` and the two arrays below last saw.
     observed: u64,
     published: Option<u64>,
-    /// Seconds passed to `step` and not yet simulated.
+    /// The share of a frame that has passed and is not yet simulated.
     owed: f32,
     grabs_made: u64,
     /// `state` by vertex, in world space.
@@ -66,6 +63,9 @@ pub struct Cloth {
 }
 
 impl Cloth {
+    /// The most frames that one call to [`Self::step`] makes up for.
+    pub const MOST_FRAMES: u32 = 4;
+
     /// A cloth at rest in the shape of `pattern`, with default settings, on the CPU.
     ///
     /// # Errors
@@ -131,9 +131,7 @@ impl Cloth {
     ///
     /// On a new cloth, a step of no time tells it where moving colliders start.
     pub fn step(&mut self, dt: f32, colliders: &Colliders) -> u32 {
-        self.owed += if dt > 0.0 { dt.min(MOST_FRAMES * FRAME) } else { 0.0 };
-        let frames = (self.owed / FRAME + 1e-3) as u32;
-        self.owed = (self.owed - frames as f32 * FRAME).max(0.0);
+        let frames = self.frames_due(dt).min(Self::MOST_FRAMES);
         if (frames > 0 || self.frame.obstacles.is_new()) && !self.frame.obstacles.matches(colliders)
         {
             self.frame.obstacles.head_for(colliders, frames, self.frame.farthest_lead_in_frame());
@@ -150,6 +148,17 @@ impl Cloth {
         }
         self.publish();
         (self.frames - before) as u32
+    }
+
+    /// Lets `dt` seconds pass on the cloth's clock without simulating, and returns how many whole
+    /// frames fall due. A caller that moves things between frames then steps by [`FRAME`] that often.
+    pub fn frames_due(&mut self, dt: f32) -> u32 {
+        let frames = if dt > 0.0 { (dt / FRAME).min(1e6) } else { 0.0 };
+        self.owed += frames.fract();
+        // Thirds of a frame must add up to one, in spite of rounding.
+        let carried = (self.owed + 1e-3).floor();
+        self.owed = (self.owed - carried).max(0.0);
+        (frames.floor() + carried) as u32
     }
 
     /// Whether nothing has moved for 0.4 s, and no wind will make it.
