@@ -49,8 +49,11 @@ impl Display {
         self.screen.gpu()
     }
 
-    pub(crate) fn has_compute(&self) -> bool {
-        self.gpu().adapter().get_info().backend == wgpu::Backend::BrowserWebGpu
+    /// The device, if it has compute shaders.
+    #[cfg(feature = "compute")]
+    pub(crate) fn for_compute(&self) -> Option<&Gpu> {
+        Some(self.gpu())
+            .filter(|gpu| gpu.adapter().get_info().backend == wgpu::Backend::BrowserWebGpu)
     }
 }
 

@@ -132,7 +132,6 @@ impl Session {
     fn show(&mut self, model: Option<&Model>) -> Result {
         let mut stage = Stage::new();
         self.root = model.map(|model| stage.add_model(model));
-        self.release_cloth();
         self.viewer.set_stage(stage);
         self.share_device()
     }

@@ -139,20 +139,11 @@ impl Session {
 impl Session {
     /// Puts the stage on the display's device, and its cloth on the best solver that is allowed.
     pub(crate) fn share_device(&mut self) -> Result {
-        let is_usable = |display: &&Display| cfg!(feature = "compute") && display.has_compute();
-        let Some(_display) = self.display.as_ref().filter(is_usable) else { return Ok(()) };
-        let stage = self.viewer.stage_mut();
-        stage.set_solver(SolverChoice::Cpu)?;
         #[cfg(feature = "compute")]
-        stage.use_device(_display.gpu().device(), _display.gpu().queue())?;
-        Ok(stage.set_solver(self.solver)?)
-    }
-
-    /// A renderer remembers which entities a solver draws, and a new stage reuses their ids.
-    pub(crate) fn release_cloth(&mut self) {
-        if let Some(display) = &mut self.display {
-            self.viewer.stage().cloths().for_each(|it| display.renderer.restore_vertices(it));
+        if let Some(gpu) = self.display.as_ref().and_then(Display::for_compute) {
+            self.viewer.use_device(gpu.device(), gpu.queue(), self.solver)?;
         }
+        Ok(())
     }
 }
 

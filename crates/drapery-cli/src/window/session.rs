@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use drapery::render::{Background, Gpu, Renderer};
 use drapery::viewer::{Command, Event, Input, Viewer};
-use drapery::{Entity, SheetSpec, SolverChoice, Stage, cloth::Fabric};
+use drapery::{Entity, SheetSpec, Stage, cloth::Fabric};
 use winit::event_loop::EventLoopProxy;
 
 use super::dialog::{Answer, Purpose};
@@ -159,10 +159,7 @@ impl Session {
 
     pub fn replace_device(&mut self, gpu: &Gpu) {
         (self.gpu, self.renderer) = (gpu.clone(), Renderer::new(gpu.device(), gpu.queue()));
-        let (choice, stage) = (self.viewer.stage().solver(), self.viewer.stage_mut());
-        let moved = stage.set_solver(SolverChoice::Cpu);
-        let moved = moved.and_then(|()| stage.use_device(gpu.device(), gpu.queue()));
-        let moved = moved.and_then(|()| stage.set_solver(choice));
+        let moved = self.viewer.use_device(gpu.device(), gpu.queue(), self.viewer.stage().solver());
         self.report(moved);
         self.notify(Level::Warning, "The graphics device failed and was opened again.");
     }

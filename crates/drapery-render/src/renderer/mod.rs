@@ -38,6 +38,8 @@ pub struct Renderer {
     environment: Option<(Environment, wgpu::TextureView)>,
     /// All that the shadow maps depended on when they were last drawn.
     shadows: Option<(Revision, Caster, Option<Vec4>, Quality)>,
+    /// The entities of the last call to [`Self::replace_overrides`].
+    replaceable: Vec<Entity>,
     warnings: Warnings,
 }
 
@@ -123,6 +125,7 @@ impl Renderer {
             strokes: MirroredBuffer::EMPTY,
             environment: None,
             shadows: None,
+            replaceable: Vec::new(),
             warnings: Warnings::new(),
         }
     }
@@ -231,6 +234,22 @@ impl Renderer {
         }
         self.data.set_override(entity, Some(vertices.clone()));
         Ok(())
+    }
+
+    /// [Overrides](Self::override_vertices) these entities, and restores any others that the last
+    /// call named. A solver that calls this before each frame leaves nothing stale behind, even when
+    /// another solver with another scene takes its place.
+    ///
+    /// # Errors
+    /// As for `override_vertices`.
+    pub fn replace_overrides(&mut self, buffers: &[(Entity, &wgpu::Buffer)]) -> Result<(), Error> {
+        let named = buffers.iter().map(|&(entity, _)| entity).collect();
+        for entity in std::mem::replace(&mut self.replaceable, named) {
+            if !self.replaceable.contains(&entity) {
+                self.restore_vertices(entity);
+            }
+        }
+        buffers.iter().try_for_each(|&(entity, buffer)| self.override_vertices(entity, buffer))
     }
 
     /// Draws `entity` from its mesh again.

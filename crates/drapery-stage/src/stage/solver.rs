@@ -7,6 +7,8 @@ use drapery_cloth::{self as cloth, Cloth};
 use drapery_render::{Renderer, wgpu};
 
 use super::Stage;
+#[cfg(feature = "gpu")]
+use super::simulation::Simulation;
 use crate::error::{Error, Result};
 
 /// Which solver a [`Stage`] uses. It reads as `auto`, `cpu` or `gpu`.
@@ -45,9 +47,6 @@ pub(super) struct Solvers {
     kernels: Option<cloth::Kernels>,
     #[cfg(all(feature = "gpu", not(target_family = "wasm")))]
     verdicts: super::verdicts::Verdicts,
-    /// The entities that a renderer was last told to draw from the solver's buffers.
-    #[cfg(feature = "gpu")]
-    shared: Vec<drapery_scene::Entity>,
 }
 
 impl Solvers {
@@ -152,22 +151,19 @@ impl Stage {
     /// The renderer cannot use a buffer.
     #[cfg(feature = "gpu")]
     pub fn share_vertices(&mut self, renderer: &mut Renderer) -> Result<()> {
-        let Self { set, simulation, solvers, .. } = self;
-        let before = std::mem::take(&mut solvers.shared);
+        let Self { set, simulation: Some(Simulation { cloth, .. }), .. } = self else {
+            return Ok(renderer.replace_overrides(&[])?);
+        };
+        let mut shown = Vec::new();
         for (piece, binding) in set.bindings.iter().enumerate() {
-            if let Some(simulation) = simulation
-                && let Some(to_local) = binding.to_local(&set.scene, set.unit())
-            {
-                simulation.cloth.set_vertex_transform(piece, to_local);
-                if let Some(buffer) = simulation.cloth.vertex_buffer(piece) {
-                    renderer.override_vertices(binding.entity, buffer)?;
-                    solvers.shared.push(binding.entity);
-                }
+            if let Some(to_local) = binding.to_local(&set.scene, set.unit()) {
+                cloth.set_vertex_transform(piece, to_local);
+                shown.push((binding.entity, piece));
             }
         }
-        let dropped = before.into_iter().filter(|entity| !solvers.shared.contains(entity));
-        dropped.for_each(|entity| renderer.restore_vertices(entity));
-        Ok(())
+        let buffers =
+            shown.into_iter().filter_map(|(it, piece)| Some((it, cloth.vertex_buffer(piece)?)));
+        Ok(renderer.replace_overrides(&buffers.collect::<Vec<_>>())?)
     }
 
     /// Whether the GPU solver is two frames behind. An interactive caller should then step with no

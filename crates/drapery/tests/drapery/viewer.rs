@@ -1,6 +1,7 @@
 //! Gestures and commands, with no window and a clock that the test winds.
 
 mod camera;
+mod devices;
 mod editing;
 mod grabbing;
 
@@ -55,8 +56,7 @@ impl User {
         viewpoint.target = Vec3::ZERO;
         user.viewer.orbit_mut().jump_to(viewpoint);
         if solver == Solver::Gpu {
-            user.viewer.stage_mut().use_device(GPU.device(), GPU.queue()).unwrap();
-            user.viewer.stage_mut().set_solver(SolverChoice::Gpu).unwrap();
+            user.viewer.use_device(GPU.device(), GPU.queue(), SolverChoice::Gpu).unwrap();
         }
         user.wait(1);
         assert_eq!(user.viewer.stage().simulation().unwrap().solver(), solver);
