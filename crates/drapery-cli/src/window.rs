@@ -5,11 +5,17 @@ mod blit;
 mod dialog;
 mod display;
 mod events;
+mod graphics;
 mod load;
+mod notices;
 mod panels;
+mod paths;
 mod picture;
+mod post;
+mod read;
 mod save;
 mod session;
+mod swap;
 mod watch;
 
 use std::panic;
@@ -119,7 +125,7 @@ type Outcome = Result<(), Failure>;
 impl ApplicationHandler<Message> for Shell {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(first) = self.first.take() else { return };
-        match App::open(event_loop, self.args.clone(), self.proxy.clone(), first) {
+        match App::open(event_loop, self.args.clone(), &self.proxy, first) {
             Ok(app) => self.app = Some(app),
             Err(failure) => self.fail(event_loop, failure),
         }

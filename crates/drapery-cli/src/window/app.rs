@@ -11,10 +11,11 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 use winit::window::{Theme, Window};
 
+use super::dialog::Departure;
 use super::display::Display;
 use super::events::Translator;
 use super::panels::Panels;
-use super::session::{Departure, Message, Session};
+use super::session::{Message, Session};
 use super::{Args, Outcome, load};
 use crate::batch::Failure;
 
@@ -37,7 +38,7 @@ impl App {
     pub fn open(
         event_loop: &ActiveEventLoop,
         args: Arc<Args>,
-        proxy: EventLoopProxy<Message>,
+        proxy: &EventLoopProxy<Message>,
         first: load::First,
     ) -> Result<Self, Failure> {
         let [width, height] = args.window.map(|side| side.min(8192));

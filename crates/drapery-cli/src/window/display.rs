@@ -95,7 +95,7 @@ impl Display {
         let output = context.run_ui(input, |ui| panels.show(ui, session, &self.picture));
         self.input.handle_platform_output(&self.window, output.platform_output);
         let scale = output.pixels_per_point;
-        session.scale = scale;
+        session.graphics.scale = scale;
 
         let (gpu, pixels) = (self.screen.gpu(), (panels.picture() * scale).round_to_pixels(1.0));
         let picture_wait = self.picture.refresh(gpu.device(), session, pixels.size());

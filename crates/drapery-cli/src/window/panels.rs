@@ -106,7 +106,8 @@ impl Panels {
         notices::show(ui, session, self.picture);
         self.shown.help = self.shown.help && help::show(ui);
         prompts::show(ui, session);
-        self.is_covered = self.shown.help || session.prompt.is_some() || ui.any_popup_open();
+        self.is_covered =
+            self.shown.help || session.dialogs.prompt.is_some() || ui.any_popup_open();
     }
 
     fn scene_panel(&mut self, ui: &mut Ui, session: &mut Session) {

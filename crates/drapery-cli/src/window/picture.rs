@@ -3,9 +3,9 @@
 
 use std::time::{Duration, Instant};
 
-use drapery::render::Quality;
 use drapery::viewer::Viewer;
 
+use super::graphics::{Qualities, texture};
 use super::session::Session;
 
 /// The shares of the window's resolution that a moving picture may have.
@@ -27,23 +27,6 @@ pub struct Picture {
     /// Whether it was last drawn with less than a still picture gets.
     is_draft: bool,
     governor: Governor,
-}
-
-/// How well the picture is drawn while it moves, and once it has stopped.
-#[derive(Clone, Copy)]
-pub struct Qualities {
-    pub moving: Quality,
-    pub still: Quality,
-}
-
-impl Qualities {
-    /// What the user asked for holds throughout.
-    pub fn new(asked: Option<Quality>, device: &wgpu::Device) -> Self {
-        match (asked, Quality::interactive(device)) {
-            (None, Quality::Fast) => Self { moving: Quality::Fast, still: Quality::default() },
-            (Some(quality), _) | (None, quality) => Self { moving: quality, still: quality },
-        }
-    }
 }
 
 /// Chooses the resolution from the time between frames.
@@ -97,7 +80,8 @@ impl Picture {
         let has_changed = session.viewer.needs_drawing();
         let in_motion = self.note_motion(&session.viewer, has_changed);
         let share = if in_motion { SHARES[self.governor.level] } else { 1.0 };
-        let quality = if in_motion { session.qualities.moving } else { session.qualities.still };
+        let Qualities { moving, still } = session.graphics.qualities;
+        let quality = if in_motion { moving } else { still };
         let most = device.limits().max_texture_dimension_2d;
         let size = <[f32; 2]>::from(pixels * share).map(|it| (it.round() as u32).clamp(1, most));
 
@@ -109,7 +93,7 @@ impl Picture {
             }
             session.viewer.settings_mut().quality = quality;
             session.draw(&self.view);
-            self.is_draft = share < 1.0 || quality != session.qualities.still;
+            self.is_draft = share < 1.0 || quality != still;
         }
         self.is_moving = has_changed && session.viewer.needs_frame();
         match session.viewer.needs_frame() {
@@ -130,21 +114,6 @@ impl Picture {
         }
         has_changed || viewer.is_dragging() || still_for < SHARPEN_AFTER
     }
-}
-
-/// A texture to draw a scene into.
-pub fn texture(device: &wgpu::Device, [width, height]: [u32; 2]) -> wgpu::TextureView {
-    let texture = device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("picture"),
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::Rgba8Unorm,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
-        view_formats: &[],
-    });
-    texture.create_view(&Default::default())
 }
 
 #[cfg(test)]

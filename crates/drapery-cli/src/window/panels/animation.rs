@@ -80,5 +80,5 @@ fn manner(ui: &mut Ui, session: &mut Session, root: Entity, player: &Player) {
 
 fn steer(session: &mut Session, root: Entity, change: impl FnOnce(&mut Player)) {
     let outcome = session.viewer.stage_mut().player_mut(root).map(change);
-    session.report(outcome);
+    session.notices.report(outcome);
 }

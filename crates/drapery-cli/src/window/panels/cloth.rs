@@ -179,7 +179,7 @@ fn solver(ui: &mut Ui, session: &mut Session) {
     if let Some(choice) = widgets::row(ui, "Solver", |ui| widgets::segments(ui, current, &choices))
     {
         let outcome = session.viewer.stage_mut().set_solver(choice);
-        session.report(outcome);
+        session.notices.report(outcome);
     }
     if ui.checkbox(&mut session.viewer.shows_strain(), "Strain map").on_hover_text("M").changed() {
         session.run(Command::ToggleStrain);

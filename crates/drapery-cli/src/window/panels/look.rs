@@ -5,7 +5,8 @@ use egui::Ui;
 
 use super::{animation, widgets};
 use crate::window::dialog::Purpose;
-use crate::window::session::{GREY, Session, file_name};
+use crate::window::paths::file_name;
+use crate::window::session::{GREY, Session};
 
 const DARK: [u8; 3] = [0x2c, 0x2e, 0x33];
 

@@ -5,8 +5,8 @@ use drapery::{Lens, Side};
 use egui::{Align, Button, Key, Layout, MenuBar, Modifiers, Ui};
 
 use super::{Shown, hierarchy};
-use crate::window::dialog::Purpose;
-use crate::window::session::{Departure, Session};
+use crate::window::dialog::{Departure, Purpose};
+use crate::window::session::Session;
 
 const SIDES: [(&str, Side); 6] = [
     ("Front", Side::Front),

@@ -6,7 +6,8 @@ use egui::containers::Sides;
 use egui::{Align2, Area, Context, Frame, Id, Label, ProgressBar, Rect, RichText, Ui};
 
 use super::{legends, theme, widgets};
-use crate::window::session::{Level, Session};
+use crate::window::notices::Level;
+use crate::window::session::Session;
 
 const MARGIN: f32 = 12.0;
 
@@ -15,7 +16,7 @@ pub fn show(context: &Context, session: &mut Session, picture: Rect) {
         let area = Area::new(Id::unique(name)).pivot(corner).constrain_to(picture);
         area.fixed_pos(corner.pos_in_rect(&picture.shrink(MARGIN))).show(context, contents);
     };
-    if let Some(loading) = &session.loading {
+    if let Some(loading) = session.loader.loading() {
         float("loading", Align2::CENTER_CENTER, &mut |ui| {
             card(ui, 280.0, |ui| {
                 ui.add(Label::new(widgets::strong(format!("Opening {}", loading.name))).truncate());
@@ -42,7 +43,7 @@ pub fn show(context: &Context, session: &mut Session, picture: Rect) {
         let legend = |ui: &mut Ui| legends::contacts(ui, &cloth.stats());
         float("contacts", Align2::LEFT_TOP, &mut |ui| card(ui, 190.0, legend));
     }
-    if !session.notices.is_empty() {
+    if !session.notices.shown.is_empty() {
         let width = (picture.width() - 5.0 * MARGIN).clamp(120.0, 460.0);
         float("notices", Align2::CENTER_BOTTOM, &mut |ui| list(ui, session, width));
     }
@@ -57,7 +58,7 @@ fn card(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui)) {
 
 /// An error stays until it is dismissed.
 fn list(ui: &mut Ui, session: &mut Session, width: f32) {
-    session.notices.retain(|notice| {
+    session.notices.shown.retain(|notice| {
         let (color, seconds) = match notice.level {
             Level::Done => (theme::TEXT, 4),
             Level::Warning => (theme::ACCENT, 12),

@@ -6,8 +6,9 @@ use egui::text::{CCursor, CCursorRange};
 use egui::{Align, Button, Context, Id, Key, Layout, Modal, TextEdit, Ui, vec2};
 
 use super::widgets;
-use crate::window::dialog::Purpose;
-use crate::window::session::{Departure, Prompt, Session, file_name};
+use crate::window::dialog::{Departure, Prompt, Purpose};
+use crate::window::paths::file_name;
+use crate::window::session::Session;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Reply {
@@ -17,18 +18,18 @@ enum Reply {
 }
 
 pub fn show(context: &Context, session: &mut Session) {
-    let Some(mut prompt) = session.prompt.take() else { return };
+    let Some(mut prompt) = session.dialogs.prompt.take() else { return };
     let modal = Modal::new(Id::unique("prompt")).frame(super::dialog_frame(context));
     let modal = modal.show(context, |ui| {
         ui.set_width(400.0);
         match &mut prompt {
-            Prompt::Unsaved(departure) => unsaved(ui, &session.name(), departure),
+            Prompt::Unsaved(departure) => unsaved(ui, &session.loader.name(), departure),
             Prompt::Path(purpose, text) => path(ui, *purpose, text),
             Prompt::Overwrite(path) => overwrite(ui, path),
         }
     });
     let Some(reply) = modal.inner.or(modal.should_close().then_some(Reply::Cancel)) else {
-        session.prompt = Some(prompt);
+        session.dialogs.prompt = Some(prompt);
         return;
     };
     match (reply, prompt) {

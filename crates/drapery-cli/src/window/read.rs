@@ -1,0 +1,116 @@
+//! The slow part of opening a file: reading it, staging it and readying it to be drawn.
+
+use std::path::{Path, PathBuf};
+
+use drapery::render::{Environment, Gpu, Renderer, Settings};
+use drapery::{SceneFile, SolverChoice, Stage, Viewpoint, builtin, gltf};
+
+use super::Args;
+use super::graphics::{Qualities, texture};
+use crate::batch::{Failure, describe};
+use crate::look::read_environment;
+use crate::staging::Staged;
+
+/// Where a stage came from.
+pub struct Origin {
+    /// `None` for the built-in table.
+    pub path: Option<PathBuf>,
+    pub flags: Flags,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
+}
+
+/// A file as read, before any device is involved.
+pub struct Contents {
+    pub stage: Stage,
+    pub view: Option<Viewpoint>,
+    pub light: Option<(PathBuf, Environment)>,
+    pub origin: Origin,
+    pub warnings: Vec<String>,
+}
+
+/// How a stage is going to be simulated and drawn.
+pub struct Showing {
+    pub gpu: Gpu,
+    pub solver: SolverChoice,
+    pub settings: Settings,
+    pub qualities: Qualities,
+}
+
+pub struct Loaded {
+    pub contents: Contents,
+    /// It has drawn the stage once, so its meshes, images and shaders are ready.
+    pub renderer: Renderer,
+}
+
+/// Which of the command line's flags a file is opened with.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flags {
+    /// They are about the file that came with them.
+    All,
+    /// Only those that limit what any file may read or claim.
+    Limits,
+}
+
+pub fn read(args: &Args, path: Option<PathBuf>, flags: Flags) -> Result<Contents, String> {
+    let staged = stage(args, path.as_deref(), flags).map_err(|failure| match &path {
+        Some(path) => describe(path, &failure),
+        None => failure.to_string(),
+    });
+    let Staged { stage, file, warnings } = staged?;
+    let models = stage.scene().instantiations().flat_map(|copy| gltf::source_files(copy.model()));
+    let files = path.iter().chain(models).cloned().chain(file.iter().flat_map(SceneFile::files));
+    let files = files.collect();
+    let is_overruled = flags == Flags::All && args.look.environment.is_some();
+    let light = file.as_ref().and_then(|file| file.environment.clone()).filter(|_| !is_overruled);
+    let light = light.map(|path| read_environment(&path).map(|light| (path, light))).transpose()?;
+    let origin = Origin { path, flags, files };
+    Ok(Contents { stage, view: file.and_then(|file| file.view), light, origin, warnings })
+}
+
+fn stage(args: &Args, path: Option<&Path>, flags: Flags) -> Result<Staged, Failure> {
+    let mut model = args.model.clone();
+    if flags == Flags::Limits {
+        (model.scene, model.animation, model.time, model.variant) = Default::default();
+    }
+    let mut staged = match path {
+        Some(path) => model.open_stage(path, &model.reader().for_drawing())?,
+        None => model.put_on_stage(model.stage(builtin::table())?)?,
+    };
+    if flags == Flags::All {
+        args.cloth.configure(&mut staged.stage)?;
+        if args.drape || path.is_none() {
+            add_cloth(args, &mut staged.stage)?;
+        }
+    }
+    // Naming an animation and no time is a wish to see it play.
+    let first = staged.stage.scene().instantiations().next().map(|copy| copy.root());
+    if let (Some(root), Some(_), None) = (first, model.animation, model.time) {
+        staged.stage.player_mut(root)?.resume();
+    }
+    Ok(staged)
+}
+
+/// Adds the cloth that the flags describe.
+pub fn add_cloth(args: &Args, stage: &mut Stage) -> drapery::Result<()> {
+    let added = args.cloth.add_cloth(stage, &args.model.reader());
+    added.map(drop).map_err(|failure| drapery::Error::Invalid(failure.to_string()))
+}
+
+/// Does the slow things that a first frame would otherwise do.
+pub fn prepare(mut contents: Contents, showing: Showing) -> Result<Loaded, Failure> {
+    let Showing { gpu, solver, mut settings, qualities } = showing;
+    let (device, stage) = (gpu.device(), &mut contents.stage);
+    stage.use_device(device, gpu.queue())?;
+    stage.set_solver(solver)?;
+    let bounds = stage.scene().loose_bounds().unwrap_or_default();
+    let view = Viewpoint::default().framing_box(bounds, 1.0, 0.9).unwrap_or_default().view();
+    let (mut renderer, target) = (Renderer::new(device, gpu.queue()), texture(device, [32, 32]));
+    for quality in [qualities.still, qualities.moving] {
+        settings.quality = quality;
+        renderer.render(stage.scene(), &view, &settings, &target)?;
+    }
+    device.poll(wgpu::PollType::wait_indefinitely())?;
+    contents.warnings.extend(renderer.take_warnings());
+    Ok(Loaded { contents, renderer })
+}
