@@ -1,27 +1,16 @@
-//! The `drapery` program. Each command has a file; the other files are what commands share.
+//! The `drapery` program.
 
-mod bake;
-mod batch;
-mod camera;
-mod cloth;
-mod completions;
-mod drape;
-mod flags;
-mod inspect;
-mod look;
-mod model;
+mod args;
+mod commands;
+mod failure;
 mod output;
-mod photographer;
-mod pick;
-mod render;
-mod simulate;
-mod staging;
-mod terminal;
 mod window;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::commands::{completions, drape, inspect, pick, render, simulate};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -30,11 +30,11 @@ use winit::window::WindowId;
 
 use self::app::App;
 use self::session::Message;
-use crate::batch::Failure;
-use crate::cloth::ClothArgs;
-use crate::look::LookArgs;
-use crate::model::ModelArgs;
-use crate::terminal;
+use crate::args::cloth::ClothArgs;
+use crate::args::look::LookArgs;
+use crate::args::model::ModelArgs;
+use crate::failure::Failure;
+use crate::output::terminal;
 
 const NO_DISPLAY: &str = "cannot open a window. Run this on a desktop, where DISPLAY or \
     WAYLAND_DISPLAY is set, or use `drapery drape` or `drapery render`, which need none";
@@ -56,7 +56,7 @@ pub struct Args {
     output: Option<PathBuf>,
 
     /// The window's size in logical pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x800", value_parser = crate::camera::size)]
+    #[arg(long, value_name = "WxH", default_value = "1280x800", value_parser = crate::args::camera::size)]
     window: [u32; 2],
 
     #[command(flatten)]

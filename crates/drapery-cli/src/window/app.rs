@@ -17,7 +17,7 @@ use super::events::Translator;
 use super::panels::Panels;
 use super::session::{Message, Session};
 use super::{Args, Outcome, load};
-use crate::batch::Failure;
+use crate::failure::Failure;
 
 /// A graphics device that fails sooner than this after opening is not worth opening again.
 const SHORTEST_LIFE: Duration = Duration::from_secs(5);

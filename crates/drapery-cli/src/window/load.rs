@@ -11,8 +11,8 @@ use super::paths::file_name;
 use super::post::Post;
 use super::read::{Contents, Flags, Loaded, Origin, Showing, prepare, read};
 use super::watch::Watch;
-use crate::look::read_environment;
-use crate::staging::is_scene_file;
+use crate::args::look::read_environment;
+use crate::args::staging::is_scene_file;
 
 /// A first file that fails within this time does so before any window has flashed up.
 const HEAD_START: Duration = Duration::from_millis(400);

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::time::Instant;
 
-use crate::terminal;
+use crate::output::terminal;
 
 /// The most notices that are shown at once.
 const MOST_NOTICES: usize = 4;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::terminal;
+use crate::output::terminal;
 
 pub fn file_name(path: &Path) -> String {
     terminal::safe(path.file_name().unwrap_or(path.as_os_str()).display())

@@ -7,9 +7,9 @@ use drapery::{SceneFile, SolverChoice, Stage, Viewpoint, builtin, gltf};
 
 use super::Args;
 use super::graphics::{Qualities, texture};
-use crate::batch::{Failure, describe};
-use crate::look::read_environment;
-use crate::staging::Staged;
+use crate::args::look::read_environment;
+use crate::args::staging::Staged;
+use crate::failure::{Failure, describe};
 
 /// Where a stage came from.
 pub struct Origin {

@@ -1,7 +1,8 @@
 //! Writing files, one at a time on other threads. The extension says what is written.
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc;
+use std::sync::mpsc::Receiver;
 
 use drapery::viewer::{Version, Viewer};
 use drapery::{SceneFile, gltf};
@@ -9,8 +10,8 @@ use drapery::{SceneFile, gltf};
 use super::graphics::Graphics;
 use super::paths::has_extension;
 use super::post::Post;
-use crate::batch::{Failure, describe};
-use crate::staging::is_scene_file;
+use crate::args::staging::is_scene_file;
+use crate::failure::{Failure, describe};
 
 pub struct Saver {
     /// Where Ctrl+S writes.

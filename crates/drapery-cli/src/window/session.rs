@@ -9,9 +9,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use drapery::cloth::Fabric;
 use drapery::render::{Background, Gpu};
 use drapery::viewer::{Command, Event, Viewer};
-use drapery::{Entity, SheetSpec, Stage, cloth::Fabric};
+use drapery::{Entity, SheetSpec, Stage};
 use winit::event_loop::EventLoopProxy;
 
 use super::dialog::{Answer, Departure, Dialogs};
@@ -19,10 +20,10 @@ use super::graphics::{Graphics, Qualities};
 use super::load::{First, Loader, News};
 use super::notices::{Level, Notices};
 use super::post::Post;
-use super::read::{self, Showing};
+use super::read::Showing;
 use super::save::{Saved, Saver};
-use super::{Args, Outcome};
-use crate::batch::Failure;
+use super::{Args, Outcome, read};
+use crate::failure::Failure;
 
 /// The background, unless the flags name another. White and black models both stand out from it.
 pub const GREY: [u8; 3] = [0xb7, 0xbd, 0xc7];

@@ -7,7 +7,7 @@ use drapery::{Color, Entity, Outline, SheetSpec, SolverChoice};
 use egui::{Button, DragValue, Ui};
 
 use super::{hierarchy, widgets};
-use crate::terminal;
+use crate::output::terminal;
 use crate::window::session::Session;
 
 pub fn show(ui: &mut Ui, session: &mut Session) {

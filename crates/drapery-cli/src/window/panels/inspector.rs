@@ -5,7 +5,7 @@ use drapery::{Entity, Scene, SceneError};
 use egui::{Button, Label, Ui};
 
 use super::{hierarchy, widgets};
-use crate::terminal;
+use crate::output::terminal;
 use crate::window::session::Session;
 
 /// Whose axes a transform is shown in.

@@ -5,7 +5,7 @@ use drapery::viewer::{Navigation, Viewer};
 use egui::containers::Sides;
 use egui::{RichText, Ui};
 
-use crate::terminal;
+use crate::output::terminal;
 use crate::window::picture::Picture;
 use crate::window::session::Session;
 

@@ -151,11 +151,15 @@ pub fn number_box(ui: &mut Ui, width: f32, number: DragValue<'_>) -> Response {
 
 /// About four digits, with rounding error shown as the zero that it stands for.
 fn short(value: f64) -> String {
-    if value.abs() < 1e-6 { "0".into() } else { crate::terminal::numbers(&[value as f32], "") }
+    if value.abs() < 1e-6 {
+        "0".into()
+    } else {
+        crate::output::terminal::numbers(&[value as f32], "")
+    }
 }
 
 /// A name from a file, fit to show.
 pub fn name_or(name: &str, fallback: impl FnOnce() -> String) -> String {
     let name: String = name.trim().chars().take(200).collect();
-    if name.is_empty() { fallback() } else { crate::terminal::safe(name) }
+    if name.is_empty() { fallback() } else { crate::output::terminal::safe(name) }
 }

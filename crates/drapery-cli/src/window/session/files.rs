@@ -8,7 +8,7 @@ use drapery::render::Environment;
 use drapery::viewer::Input;
 
 use super::Session;
-use crate::batch::describe;
+use crate::failure::describe;
 use crate::window::Outcome;
 use crate::window::dialog::{Answer, Departure, Prompt, Purpose};
 use crate::window::notices::Level;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use drapery::gltf::{Limits, Reach, Reader};
 use drapery::{Clip, Entity, Model, Scene};
 
-use crate::batch::Failure;
-use crate::flags;
+use crate::args::values;
+use crate::failure::Failure;
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Model")]
@@ -21,7 +21,7 @@ pub struct ModelArgs {
     pub animation: Option<String>,
 
     /// Pose the model as at this time, by default in its first animation
-    #[arg(long, value_name = "SECONDS", value_parser = flags::number, allow_hyphen_values = true)]
+    #[arg(long, value_name = "SECONDS", value_parser = values::number, allow_hyphen_values = true)]
     pub time: Option<f32>,
 
     /// Use this material variant

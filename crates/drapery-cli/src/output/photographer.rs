@@ -5,7 +5,7 @@ use std::path::Path;
 use drapery::render::{Error, Gpu, Renderer, Settings};
 use drapery::{Scene, View};
 
-use crate::batch::Failure;
+use crate::failure::Failure;
 
 pub struct Photographer {
     gpu: Gpu,

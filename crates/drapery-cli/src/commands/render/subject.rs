@@ -6,10 +6,10 @@ use std::sync::Arc;
 use drapery::gltf::Reader;
 use drapery::{Bake, Clip, Motion, Scene, Viewpoint};
 
-use crate::bake::progress::Bar;
-use crate::batch::Failure;
-use crate::model::{ModelArgs, Opened};
-use crate::staging::{Staged, is_scene_file};
+use crate::args::model::{ModelArgs, Opened};
+use crate::args::staging::{Staged, is_scene_file};
+use crate::failure::Failure;
+use crate::output::progress::Bar;
 
 pub struct Subject {
     pub opened: Opened,

@@ -9,7 +9,7 @@ use drapery::glam::Vec3;
 use drapery::{Entity, LightKind, Scene, Visibility};
 
 use super::Inspection;
-use crate::terminal::{count, numbers, safe};
+use crate::output::terminal::{count, numbers, safe};
 
 /// Deeper levels are numbered instead, so that a long chain stays on the screen.
 const MOST_INDENTS: usize = 24;

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::bake::BakeArgs;
-use crate::batch::Batch;
-use crate::cloth::WorldArgs;
-use crate::model::ModelArgs;
+use crate::args::cloth::WorldArgs;
+use crate::args::model::ModelArgs;
+use crate::commands::bake::BakeArgs;
+use crate::commands::batch::Batch;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -6,7 +6,7 @@ use drapery::Color;
 use drapery::glam::Vec3;
 use drapery::render::{Background, Environment, Quality, Settings, ToneMap};
 
-use crate::flags;
+use crate::args::values;
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Look")]
@@ -104,6 +104,6 @@ fn background(text: &str) -> Result<Background, String> {
 
 /// A finite number above zero.
 pub fn positive(text: &str) -> Result<f32, String> {
-    let number = Some(flags::number(text)?).filter(|&number| number > 0.0);
+    let number = Some(values::number(text)?).filter(|&number| number > 0.0);
     number.ok_or_else(|| "expected a number above 0".to_owned())
 }

@@ -3,24 +3,26 @@
 mod subject;
 
 use std::f32::consts::TAU;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::thread;
+use std::{io, thread};
 
 use drapery::render::{Ground, Settings};
 use drapery::{Aabb, Clip, Motion};
 use serde::Serialize;
 
 use self::subject::Subject;
-use crate::batch::{Batch, Failure, Report};
-use crate::camera::CameraArgs;
-use crate::look::{self, LookArgs};
-use crate::model::{ModelArgs, Opened};
-use crate::output::Outputs;
-use crate::photographer::Photographer;
-use crate::terminal::{count, safe};
+use crate::args::camera::CameraArgs;
+use crate::args::look;
+use crate::args::look::LookArgs;
+use crate::args::model::{ModelArgs, Opened};
+use crate::commands::batch::{Batch, Report};
+use crate::failure::Failure;
+use crate::output::paths::Outputs;
+use crate::output::photographer::Photographer;
+use crate::output::terminal::{count, safe};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -3,8 +3,8 @@
 use drapery::glam::{Quat, Vec2, Vec3};
 use drapery::{Aabb, Scene, View, Viewpoint};
 
-use crate::batch::Failure;
-use crate::flags;
+use crate::args::values;
+use crate::failure::Failure;
 
 /// The share of the picture that a model fills, which leaves room for its shadow.
 const FILL: f32 = 0.84;
@@ -17,7 +17,7 @@ pub struct CameraArgs {
     pub size: [u32; 2],
 
     /// The point to look at [default: the model's middle]
-    #[arg(long, value_name = "X,Y,Z", value_parser = flags::vector, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::vector, allow_hyphen_values = true)]
     target: Option<Vec3>,
 
     /// Degrees round from +Z and down from +Y, and the distance [default: 30,68, framed]
@@ -116,7 +116,7 @@ pub fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 fn orbit(text: &str) -> Result<Orbit, String> {
-    let (theta, phi, radius) = match flags::numbers(text)?[..] {
+    let (theta, phi, radius) = match values::numbers(text)?[..] {
         [theta, phi] => (theta, phi, None),
         [theta, phi, radius] => (theta, phi, Some(radius)),
         _ => return Err("expected two angles and perhaps a radius, as in 30,70,2.5".to_owned()),
@@ -125,6 +125,6 @@ fn orbit(text: &str) -> Result<Orbit, String> {
 }
 
 fn fov(text: &str) -> Result<f32, String> {
-    let degrees = Some(flags::number(text)?).filter(|degrees| (0.01..=179.0).contains(degrees));
+    let degrees = Some(values::number(text)?).filter(|degrees| (0.01..=179.0).contains(degrees));
     degrees.map(f32::to_radians).ok_or_else(|| "expected 0.01 to 179 degrees".to_owned())
 }

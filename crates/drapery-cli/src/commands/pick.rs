@@ -1,6 +1,7 @@
 //! `drapery pick`: the nearest hit along a ray.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -8,11 +9,12 @@ use drapery::glam::{UVec2, Vec2, Vec3};
 use drapery::{Ray, Scene};
 use serde::Serialize;
 
-use crate::batch::{Batch, Failure, Report};
-use crate::camera::CameraArgs;
-use crate::flags;
-use crate::model::{ModelArgs, Opened};
-use crate::terminal::{numbers, safe};
+use crate::args::camera::CameraArgs;
+use crate::args::model::{ModelArgs, Opened};
+use crate::args::values;
+use crate::commands::batch::{Batch, Report};
+use crate::failure::Failure;
+use crate::output::terminal::{numbers, safe};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,13 +30,13 @@ pub struct Args {
     batch: Batch,
 
     /// Where the ray starts
-    #[arg(long, value_name = "X,Y,Z", value_parser = flags::vector, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::vector, allow_hyphen_values = true)]
     #[arg(requires = "direction", required_unless_present = "pixel")]
     #[arg(conflicts_with_all = ["pixel", "size", "target", "orbit", "fov", "camera"])]
     origin: Option<Vec3>,
 
     /// Which way it goes; any length but zero
-    #[arg(long, value_name = "X,Y,Z", value_parser = flags::direction, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::direction, allow_hyphen_values = true)]
     #[arg(requires = "origin", conflicts_with = "pixel")]
     direction: Option<Vec3>,
 
@@ -71,7 +73,7 @@ impl Args {
 }
 
 fn pixel(text: &str) -> Result<Vec2, String> {
-    match flags::numbers(text)?[..] {
+    match values::numbers(text)?[..] {
         [x, y] => Ok(Vec2::new(x, y)),
         _ => Err("expected two numbers, as in 400,300".to_owned()),
     }

@@ -2,7 +2,8 @@
 
 mod text;
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -10,8 +11,9 @@ use drapery::glam::Mat4;
 use drapery::{Entity, Extras, Scene};
 use serde::Serialize;
 
-use crate::batch::{Batch, Failure, Report};
-use crate::model::{ModelArgs, Opened};
+use crate::args::model::{ModelArgs, Opened};
+use crate::commands::batch::{Batch, Report};
+use crate::failure::Failure;
 
 const EXAMPLES: &str = "\
 Examples:

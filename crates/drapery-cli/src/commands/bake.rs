@@ -1,6 +1,5 @@
 //! What `drape` and `simulate` share: running a stage, and writing and reporting the result.
 
-pub mod progress;
 mod report;
 
 use std::path::{Path, PathBuf};
@@ -10,13 +9,14 @@ use std::time::Instant;
 use drapery::render::{Background, Gpu, Ground, Settings};
 use drapery::{Bake, Baked, Length, Motion, SolverChoice, Stage, Viewpoint};
 
-use self::progress::Bar;
 use self::report::Draped;
-use crate::batch::{Batch, Failure};
-use crate::flags;
-use crate::output::Outputs;
-use crate::photographer::Photographer;
-use crate::staging::Staged;
+use crate::args::staging::Staged;
+use crate::args::values;
+use crate::commands::batch::Batch;
+use crate::failure::Failure;
+use crate::output::paths::Outputs;
+use crate::output::photographer::Photographer;
+use crate::output::progress::Bar;
 
 /// Below this many vertices the CPU has finished by the time that an adapter and its shaders would
 /// be ready, so `auto` does not look for one.
@@ -182,7 +182,7 @@ fn shoot(
     let framed = || Viewpoint::default().framing_entities(scene, scene.roots(), aspect, 0.84);
     let view = file.and_then(|file| file.view).or_else(framed).unwrap_or_default().view();
     let panorama = file.and_then(|file| file.environment.as_deref());
-    let environment = panorama.map(crate::look::read_environment).transpose()?;
+    let environment = panorama.map(crate::args::look::read_environment).transpose()?;
     let mut settings = Settings::new(environment.unwrap_or_default());
     settings.background = Background::from_srgb([0xf3, 0xf1, 0xed]);
     settings.ground = staged.stage.floor_level().map_or(Ground::Lowest, Ground::At);
@@ -200,7 +200,7 @@ fn path(text: &str, extension: &str) -> Result<PathBuf, String> {
 }
 
 fn seconds(text: &str) -> Result<f32, String> {
-    let seconds = flags::number(text.trim().trim_end_matches('s'))?;
+    let seconds = values::number(text.trim().trim_end_matches('s'))?;
     let fits = (0.0..=Bake::LONGEST).contains(&seconds);
     fits.then_some(seconds).ok_or_else(|| format!("expected 0 to {} seconds", Bake::LONGEST))
 }

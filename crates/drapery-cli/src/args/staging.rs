@@ -5,8 +5,8 @@ use std::path::Path;
 use drapery::gltf::Reader;
 use drapery::{SceneFile, Stage, Unit};
 
-use crate::batch::Failure;
-use crate::model::{ModelArgs, Opened};
+use crate::args::model::{ModelArgs, Opened};
+use crate::failure::Failure;
 
 pub struct Staged {
     pub stage: Stage,

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use drapery::cloth::{Fabric, Settings};
 use drapery::glam::{Quat, Vec2, Vec3};
 use drapery::gltf::Reader;
-use drapery::{Color, Entity, Floor, Height, Length, Look, Outline, SheetSpec, Size};
-use drapery::{SolverChoice, Stage, Unit};
+use drapery::{Color, Entity, Floor, Height, Length, Look, Outline, SheetSpec, Size, SolverChoice};
+use drapery::{Stage, Unit};
 
-use crate::batch::Failure;
-use crate::flags;
+use crate::args::values;
+use crate::failure::Failure;
 
 #[derive(Clone, clap::Args)]
 pub struct ClothArgs {
@@ -55,7 +55,7 @@ struct SheetArgs {
     drop_height: Option<Length>,
 
     /// Turn the cloth about the vertical, counter-clockwise from above
-    #[arg(long, value_name = "DEGREES", default_value = "0", value_parser = flags::number)]
+    #[arg(long, value_name = "DEGREES", default_value = "0", value_parser = values::number)]
     #[arg(allow_hyphen_values = true)]
     turn: f32,
 
@@ -191,19 +191,20 @@ fn position(text: &str) -> Result<Position, String> {
 
 fn tiling(text: &str) -> Result<Vec2, String> {
     let (across, down) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
-    let tiling = Vec2::new(flags::number(across)?, flags::number(down)?);
+    let tiling = Vec2::new(values::number(across)?, values::number(down)?);
     (tiling.element_product() != 0.0)
         .then_some(tiling)
         .ok_or_else(|| "it cannot be zero".to_owned())
 }
 
 fn wind(text: &str) -> Result<Vec3, String> {
-    let wind = flags::number(text).map(|speed| speed * Vec3::X).or_else(|_| flags::vector(text))?;
+    let wind =
+        values::number(text).map(|speed| speed * Vec3::X).or_else(|_| values::vector(text))?;
     check(|settings| settings.wind = wind).map(|()| wind)
 }
 
 fn quality(text: &str) -> Result<f32, String> {
-    let quality = flags::number(text)?;
+    let quality = values::number(text)?;
     check(|settings| settings.quality = quality).map(|()| quality)
 }
 

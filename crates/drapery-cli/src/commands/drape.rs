@@ -5,11 +5,12 @@ use std::process::ExitCode;
 
 use drapery::{Stage, builtin};
 
-use crate::bake::BakeArgs;
-use crate::batch::{Batch, Failure};
-use crate::cloth::ClothArgs;
-use crate::model::ModelArgs;
-use crate::staging::{Staged, is_scene_file};
+use crate::args::cloth::ClothArgs;
+use crate::args::model::ModelArgs;
+use crate::args::staging::{Staged, is_scene_file};
+use crate::commands::bake::BakeArgs;
+use crate::commands::batch::Batch;
+use crate::failure::Failure;
 
 const EXAMPLES: &str = "\
 Examples:

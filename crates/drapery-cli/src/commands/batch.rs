@@ -1,16 +1,13 @@
 //! Runs a command over many inputs, so that one bad file does not stop the rest.
 
-use std::error::Error;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use serde::Serialize;
 
-use crate::terminal;
-
-/// Why one input failed. The message need not name the input.
-pub type Failure = Box<dyn Error>;
+use crate::failure::{Failure, describe};
+use crate::output::terminal;
 
 /// What a command has to say about one input. Its fields are what `--json` prints.
 pub trait Report: Serialize {
@@ -83,10 +80,4 @@ impl Batch {
 fn print_json(input: &Path, fields: impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     let line = serde_json::to_string(&Line { input: &input.to_string_lossy(), fields })?;
     writeln!(out, "{}", terminal::safe_json(&line))
-}
-
-/// The failure, starting with the input's name exactly once.
-pub fn describe(input: &Path, failure: &Failure) -> String {
-    let (prefix, message) = (format!("{}: ", input.display()), failure.to_string());
-    if message.starts_with(&prefix) { message } else { prefix + &message }
 }

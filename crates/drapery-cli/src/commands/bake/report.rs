@@ -1,6 +1,7 @@
 //! The closing report of `drape` and `simulate`.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
@@ -8,9 +9,9 @@ use drapery::cloth::Solver;
 use drapery::{Baked, Playback, Stage, Unit};
 use serde::Serialize;
 
-use crate::batch::Report;
-use crate::staging::Staged;
-use crate::terminal::{count, numbers, safe};
+use crate::args::staging::Staged;
+use crate::commands::batch::Report;
+use crate::output::terminal::{count, numbers, safe};
 
 #[derive(Serialize)]
 pub struct Draped {

@@ -5,7 +5,7 @@ use std::path::Path;
 use drapery::Progress;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::terminal::safe;
+use crate::output::terminal::safe;
 
 const STEPS: f32 = 1000.0;
 /// About how long cloth takes to come to rest, in seconds.

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::terminal;
+use crate::output::terminal;
 
 const EXAMPLES: &str = "\
 Examples:

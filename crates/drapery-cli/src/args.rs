@@ -1,0 +1,8 @@
+//! The groups of flags that several commands share, each with what it does to a stage or a view.
+
+pub mod camera;
+pub mod cloth;
+pub mod look;
+pub mod model;
+pub mod staging;
+pub mod values;

@@ -1,0 +1,10 @@
+//! One file for each command. `batch` and `bake` are what several of them share.
+
+mod bake;
+mod batch;
+pub mod completions;
+pub mod drape;
+pub mod inspect;
+pub mod pick;
+pub mod render;
+pub mod simulate;
