@@ -1,9 +1,9 @@
 //! Violent grabs, teleported pins and uneven frames, from a seed.
 
+use check_cloth::rig::{on, run};
 use drapery_cloth::glam::Vec3;
 use drapery_cloth::{Cloth, Collider, FRAME, Fabric, Settings, Sheet, Solver};
 
-use crate::rig::{on, run};
 use crate::scenes::*;
 
 on_both_solvers!(survives_abuse);

@@ -1,9 +1,9 @@
 //! Cloth against colliders, itself and other cloth.
 
+use check_cloth::rig::{on, run};
 use drapery_cloth::glam::{Affine3A, Quat, Vec3};
 use drapery_cloth::{Cloth, Collider, Colliders, FRAME, Fabric, Pattern, Sheet, Solver};
 
-use crate::rig::{on, run};
 use crate::scenes::*;
 
 on_both_solvers!(

@@ -1,9 +1,9 @@
 //! Each surface's own friction, against Coulomb's law. Gravity at 45° stands in for a slope.
 
+use check_cloth::rig::{on, run};
 use drapery_cloth::glam::Vec3;
 use drapery_cloth::{Cloth, Collider, Colliders, Fabric, Sheet, Solver};
 
-use crate::rig::{on, run};
 use crate::scenes::*;
 
 on_both_solvers!(each_collider_has_its_own, between_cloths_it_does_not_depend_on_their_order);

@@ -1,9 +1,9 @@
 //! Grabs, pins, leashes and tethers.
 
+use check_cloth::rig::{on, run};
 use drapery_cloth::glam::{Quat, Vec3};
 use drapery_cloth::{Cloth, Colliders, FRAME, Fabric, Ray, Settings, Sheet, Solver};
 
-use crate::rig::{on, run};
 use crate::scenes::*;
 
 on_both_solvers!(

@@ -1,9 +1,9 @@
 //! The short cut to rest ends where the long way does.
 
+use check_cloth::rig::{on, run};
 use drapery_cloth::glam::{Quat, Vec3};
 use drapery_cloth::{Cloth, Collider, Colliders, Fabric, Sheet, Solver};
 
-use crate::rig::{on, run};
 use crate::scenes::*;
 
 on_both_solvers!(hurried_cloth_rests_sooner_and_hangs_as_low);

@@ -17,7 +17,6 @@ macro_rules! on_both_solvers {
 
 mod abuse;
 mod contact;
-mod experiments;
 mod friction;
 mod holding;
 mod hurrying;
@@ -27,7 +26,6 @@ mod moving;
 mod parity;
 mod pieces;
 mod resting;
-mod rig;
 mod scenes;
 mod shapes;
 mod stepping;

@@ -1,10 +1,11 @@
-//! Fabric and air. The `validate` example repeats the closed forms in full.
+//! Fabric and air. `checks/cloth` repeats the closed forms in full.
 
+use check_cloth::experiments;
+use check_cloth::experiments::{CANTILEVER, CATENARY, Outcome};
+use check_cloth::rig::{on, run};
 use drapery_cloth::glam::{Quat, Vec3};
 use drapery_cloth::{Cloth, Colliders, FRAME, Fabric, Sheet, Solver};
 
-use crate::experiments::{self, CANTILEVER, CATENARY, Outcome};
-use crate::rig::{on, run};
 use crate::scenes::*;
 
 on_both_solvers!(

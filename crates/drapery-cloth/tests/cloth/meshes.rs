@@ -1,9 +1,9 @@
 //! Any mesh as cloth, and parameters out of range.
 
+use check_cloth::rig::{on, run};
 use drapery_cloth::glam::{Affine3A, Vec3};
 use drapery_cloth::{Cloth, ClothMesh, Collider, Colliders, Error, Fabric, Pattern, Sheet, Solver};
 
-use crate::rig::{on, run};
 use crate::scenes::*;
 
 on_both_solvers!(

@@ -2,10 +2,10 @@
 
 use std::f32::consts::TAU;
 
+use check_cloth::rig::{on, run};
 use drapery_cloth::glam::{Affine3A, Vec2, Vec3};
 use drapery_cloth::{Cloth, Collider, Colliders, FRAME, Fabric, Sheet, Solver};
 
-use crate::rig::{on, run};
 use crate::scenes::*;
 use crate::shapes::*;
 

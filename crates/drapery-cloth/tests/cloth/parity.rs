@@ -1,9 +1,9 @@
 //! The two solvers agree. Folds are chaotic, so each scene is short or settles in only one way.
 
+use check_cloth::rig::{on, run};
 use drapery_cloth::glam::{Quat, Vec3};
 use drapery_cloth::{Cloth, Collider, Colliders, Fabric, Settings, Sheet, Solver, Step};
 
-use crate::rig::{on, run};
 use crate::scenes::*;
 
 /// Runs a scene on both solvers, and asserts that no vertex ends `tolerance` from its twin.

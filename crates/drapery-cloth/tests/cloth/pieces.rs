@@ -1,9 +1,8 @@
 //! Pieces come and go while the others carry on.
 
+use check_cloth::rig::{on, run};
 use drapery_cloth::glam::Vec3;
 use drapery_cloth::{Cloth, Colliders, Error, Fabric, NextPiece, Pattern, Sheet, Solver};
-
-use crate::rig::{on, run};
 
 on_both_solvers!(
     free_fall_is_unbroken_by_pieces_that_come_and_go,

@@ -1,9 +1,9 @@
 //! Cloth comes to rest, and stays there.
 
+use check_cloth::rig::{on, run};
 use drapery_cloth::glam::{Affine3A, Quat, Vec3};
 use drapery_cloth::{Cloth, Collider, Colliders, Fabric, Sheet, Solver};
 
-use crate::rig::{on, run};
 use crate::scenes::*;
 use crate::shapes::*;
 

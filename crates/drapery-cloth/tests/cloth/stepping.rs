@@ -2,10 +2,10 @@
 
 use std::num::NonZeroUsize;
 
+use check_cloth::rig::{gpu, kernels, on, run};
 use drapery_cloth::glam::{Affine3A, Quat, Vec3};
 use drapery_cloth::{Colliders, FRAME, Fabric, Sheet, Solver};
 
-use crate::rig::{gpu, kernels, on, run};
 use crate::scenes::*;
 
 on_both_solvers!(reset_starts_over);

@@ -1,9 +1,9 @@
 //! Cloth that starts inside a body or through other cloth, in the ways that clothes are modelled.
 
+use check_cloth::rig::{on, run};
 use drapery_cloth::glam::{Affine3A, Quat, Vec3};
 use drapery_cloth::{Cloth, Collider, Colliders, FRAME, Fabric, Sheet, Solver, Touch};
 
-use crate::rig::{on, run};
 use crate::scenes::*;
 use crate::shapes::*;
 

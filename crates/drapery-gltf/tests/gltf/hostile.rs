@@ -1,11 +1,11 @@
 //! Bad files get an error that names the place and the cause, and never a panic.
 
+use check_gltf::exercise;
 use drapery_gltf::{ErrorKind, Limits, Reader, from_bytes};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::{Value, json};
 
-use crate::exercise;
 use crate::fixture::*;
 
 #[test]
@@ -85,7 +85,7 @@ fn samples() -> [File; 3] {
 #[test]
 fn every_truncation_is_refused() {
     for file in samples().iter().flat_map(|file| [file.glb(), file.text().into_bytes()]) {
-        exercise::model(&file).unwrap();
+        exercise(&file).unwrap();
         // The last three bytes of a GLB may be padding, which it can do without.
         for length in 0..file.len() - 3 {
             assert!(from_bytes(&file[..length]).is_err(), "{length} of {} bytes", file.len());
@@ -114,7 +114,7 @@ fn any_value_may_be_replaced_by_any_other() {
             for stranger in strangers.as_array().unwrap() {
                 let mut file = sample.clone();
                 *file.json.pointer_mut(place).unwrap() = stranger.clone();
-                let outcome = std::panic::catch_unwind(|| exercise::model(&file.glb()));
+                let outcome = std::panic::catch_unwind(|| exercise(&file.glb()));
                 match outcome.unwrap_or_else(|_| panic!("with {stranger} at {place}")) {
                     Ok(()) => read += 1,
                     Err(_) => refused += 1,
@@ -143,7 +143,7 @@ proptest! {
         if edits.len() == 1 {
             *edits[0].0.get_mut(&mut glb) = edits[0].1;
         }
-        if let Err(error) = exercise::model(&glb) {
+        if let Err(error) = exercise(&glb) {
             prop_assert!(!error.to_string().is_empty());
         }
     }

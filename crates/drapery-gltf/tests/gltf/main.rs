@@ -2,7 +2,6 @@
 
 mod animation;
 mod codecs;
-mod exercise;
 mod files;
 mod fixture;
 mod geometry;

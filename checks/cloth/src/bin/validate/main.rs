@@ -1,22 +1,19 @@
 //! Holds both solvers to closed forms, and writes the results as a page of the manual.
 //!
-//! `cargo run --release -p drapery-cloth --example validate -- docs`
+//! `cargo run --release -p check-cloth -- docs`
 
-#[path = "../../tests/cloth/experiments.rs"]
-mod experiments;
 mod plot;
-#[path = "../../tests/cloth/rig.rs"]
-mod rig;
 
 use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use drapery_cloth::Solver;
-use drapery_cloth::glam::Vec3;
-use experiments::{
+use check_cloth::experiments::{
     CANTILEVER, CATENARY, Outcome, cantilever, catenary, free_fall, hanging_strip, incline,
 };
+use check_cloth::rig;
+use drapery_cloth::Solver;
+use drapery_cloth::glam::Vec3;
 
 const COLUMNS: [(Solver, usize); 4] =
     [(Solver::Cpu, 40), (Solver::Cpu, 80), (Solver::Gpu, 40), (Solver::Gpu, 80)];

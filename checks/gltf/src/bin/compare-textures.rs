@@ -1,6 +1,6 @@
 //! Checks that a model's compressed textures look like those of its uncompressed twin.
 //!
-//! Usage: `compare_textures COMPRESSED PLAIN`. Prints each texture's peak signal-to-noise ratio.
+//! Usage: `compare-textures COMPRESSED PLAIN`. Prints each texture's peak signal-to-noise ratio.
 
 use std::error::Error;
 
@@ -14,7 +14,7 @@ const LEAST_DECIBELS: f64 = 25.0;
 fn main() -> Result<(), Box<dyn Error>> {
     let paths: Vec<_> = std::env::args().skip(1).collect();
     let [compressed, plain] = &paths[..] else {
-        return Err("usage: compare_textures COMPRESSED PLAIN".into());
+        return Err("usage: compare-textures COMPRESSED PLAIN".into());
     };
     let reader = drapery_gltf::Reader::new().for_drawing();
     let (compressed, plain) = (reader.load(compressed)?, reader.load(plain)?);

@@ -1,7 +1,8 @@
 //! The cantilever curve as an SVG picture, on logarithmic axes.
 
+use check_cloth::experiments::Outcome;
+
 use crate::COLUMNS;
-use crate::experiments::Outcome;
 
 /// A colour and a radius for each of the [`COLUMNS`], as rings that show through each other.
 const MARKERS: [(&str, f32); 4] =

@@ -15,11 +15,13 @@ pub fn gpu() -> &'static (wgpu::Device, wgpu::Queue) {
     })
 }
 
+/// The shaders, compiled once for that device.
 pub fn kernels() -> &'static Kernels {
     static KERNELS: OnceLock<Kernels> = OnceLock::new();
     KERNELS.get_or_init(|| Kernels::new(&gpu().0, &gpu().1).unwrap())
 }
 
+/// Moves a cloth to a solver, which must take it.
 pub fn on(solver: Solver, mut cloth: Cloth) -> Cloth {
     if solver == Solver::Gpu {
         cloth.use_kernels(kernels()).unwrap();

@@ -22,13 +22,17 @@ pub const CANTILEVER: [(f32, f32); 7] = [
     (100.0, 5.8881),
 ];
 
+/// One quantity, in the unit that its experiment states.
 #[derive(Debug, Clone, Copy)]
 pub struct Outcome {
+    /// By the solver.
     pub measured: f32,
+    /// By theory.
     pub expected: f32,
 }
 
 impl Outcome {
+    /// As a share of the expected value.
     pub fn error(&self) -> f32 {
         self.measured / self.expected - 1.0
     }

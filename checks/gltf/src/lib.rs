@@ -1,11 +1,11 @@
-//! Does everything to a file that a program would. Shared with the fuzz targets.
+//! Does everything to a file that a program would. The tests and the fuzzer both call it.
 
 use drapery_gltf::{Error, Limits, Reader};
 use drapery_scene::glam::Vec3;
 use drapery_scene::{Ray, Scene};
 
 /// May fail, but must not panic, and whatever is written must read back.
-pub fn model(file: &[u8]) -> Result<(), Error> {
+pub fn exercise(file: &[u8]) -> Result<(), Error> {
     let mut limits = Limits::default();
     (limits.decoded_bytes, limits.image_side, limits.drawn_vertices) = (16 << 20, 512, 1 << 20);
     let mut beside = |_: &str| Ok(vec![0; 1024]);

@@ -1,6 +1,6 @@
 // Usage: node round-trip.js REWRITE_PROGRAM FILE_OR_FOLDER...
 //
-// Has drapery-gltf's `rewrite` example save each model twice: passed through, and rebuilt as if
+// Has checks/gltf's `rewrite` program save each model twice: passed through, and rebuilt as if
 // made in code. Neither copy may add a validator error or move in three.js.
 
 import { execFileSync } from "node:child_process";
