@@ -23,6 +23,7 @@ mod picture;
 mod pointer;
 mod read;
 mod reader;
+mod text;
 mod write;
 
 pub use error::{Error, ErrorKind, Result};
@@ -33,6 +34,7 @@ pub use picture::save_png;
 pub use reader::{Reader, from_bytes, source_json};
 #[cfg(not(target_family = "wasm"))]
 pub use reader::{load, source_files};
+pub use text::{Decoded, decode_text};
 pub use write::{Track, Writer, to_glb};
 #[cfg(not(target_family = "wasm"))]
 pub use write::{check_writable, save, write_atomically};

@@ -65,7 +65,7 @@ impl SceneFile {
         let path = path.as_ref();
         let bytes = read(path)
             .map_err(|cause| Error::scene_file(path, None, format_args!("cannot read: {cause}")))?;
-        Self::parse(&text::decode(&bytes), path)
+        Self::parse(&gltf::decode_text(&bytes).text, path)
     }
 
     /// Reads the text of a scene file that is, or would be, at `path`.

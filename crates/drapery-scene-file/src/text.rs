@@ -1,4 +1,4 @@
-//! From the bytes that an editor saved to a document, with mistakes explained.
+//! From the text that an editor saved to a document, with mistakes explained.
 
 use drapery_stage::Error;
 use serde::Deserialize;
@@ -8,21 +8,6 @@ use super::values::Whole;
 
 /// The keys whose values are paths.
 const PATH_KEYS: [&str; 3] = ["file", "texture", "environment"];
-
-/// UTF-8, UTF-16 with a byte order mark, or failing those Latin-1.
-pub(crate) fn decode(bytes: &[u8]) -> String {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(
-            &rest.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>(),
-        )
-    };
-    match (bytes, str::from_utf8(bytes)) {
-        ([0xff, 0xfe, rest @ ..], _) => wide(rest, u16::from_le_bytes),
-        ([0xfe, 0xff, rest @ ..], _) => wide(rest, u16::from_be_bytes),
-        (_, Ok(text)) => text.to_owned(),
-        _ => bytes.iter().map(|&byte| char::from(byte)).collect(),
-    }
-}
 
 /// Evens out line ends, undoes what pasting from a web page does, and turns the backslashes of
 /// paths, which TOML would take for escapes. Every line keeps its number.

@@ -8,7 +8,6 @@ mod compatibility;
 pub(crate) mod container;
 #[cfg(feature = "draco")]
 mod draco;
-pub(crate) mod encoding;
 mod images;
 #[cfg(feature = "meshopt")]
 mod meshopt;

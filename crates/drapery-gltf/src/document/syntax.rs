@@ -3,27 +3,22 @@
 //! One pass over the tokens respells the text as strict JSON, keeping its lines, and measures it
 //! against the limits. `serde_json` does the rest.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 
 use serde_json::Value;
 
-use super::encoding;
 use crate::error::Warnings;
-use crate::limits::{self, Budget};
-use crate::{Error, Result};
+use crate::limits::Budget;
+use crate::{Decoded, Error, Result, decode_text, limits};
 
 /// The deepest that `serde_json` goes.
 const DEEPEST: u8 = 127;
 
 pub(super) fn parse(bytes: &[u8], budget: &Budget, warnings: &mut Warnings) -> Result<Value> {
-    let text = encoding::decode_wide(bytes).map(Cow::Owned).unwrap_or_else(|| {
-        let text = encoding::decode_narrow(bytes);
-        if let Cow::Owned(_) = text {
-            warnings.add("the text is not UTF-8; it was read as Windows-1252");
-        }
-        text
-    });
+    let Decoded { text, is_guess } = decode_text(bytes);
+    if is_guess {
+        warnings.add("the text is not UTF-8; it was read as Windows-1252");
+    }
     let strict = respell(&text);
     if !strict.text.trim_start().starts_with('{') {
         return Err(Error::invalid("this is not glTF: it is neither a GLB nor a JSON object"));

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
-use crate::document::encoding::decode_narrow;
+use crate::text::decode_utf8;
 use crate::{Error, Result};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -76,7 +76,7 @@ pub(super) fn candidates(uri: &str) -> Vec<Candidate> {
 
 /// The URI as the standard reads it, then as writers that know nothing of URIs meant it.
 fn spellings(uri: &str) -> [String; 5] {
-    let unescape = |text: &str| decode_narrow(&Vec::from_iter(percent_decode_str(text))).into();
+    let unescape = |text: &str| decode_utf8(&Vec::from_iter(percent_decode_str(text))).into();
     let bare = uri.trim().trim_matches('"');
     let bare = bare.strip_prefix("file://").or(bare.strip_prefix("file:")).unwrap_or(bare);
     let without_query = bare.split(['?', '#']).next().unwrap_or(bare);

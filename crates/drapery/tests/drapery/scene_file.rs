@@ -74,7 +74,7 @@ fn open(folder: &Path, bytes: impl AsRef<[u8]>) -> drapery::Result<Stage> {
 fn every_spelling_of_a_file_sets_the_same_stage() {
     let folder = folder();
     let wide = "\u{feff}".encode_utf16().chain(EVERYTHING.encode_utf16());
-    let spellings: [Vec<u8>; 7] = [
+    let spellings: [Vec<u8>; 9] = [
         format!("```toml\n{}```", EVERYTHING.replace(" = ", "\u{a0}=\u{a0}")).into(),
         EVERYTHING.replacen("ball", "b\u{e4}ll", 1).replace("ball", "ba\u{308}ll").into(),
         EVERYTHING.into(),
@@ -82,6 +82,8 @@ fn every_spelling_of_a_file_sets_the_same_stage() {
         EVERYTHING.replace(r#""props\banner.glb""#, r"'props\banner.glb'").into(),
         [b"# caf\xe9\n", EVERYTHING.replace('\\', r"\\").as_bytes()].concat(),
         wide.flat_map(u16::to_le_bytes).collect(),
+        EVERYTHING.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        EVERYTHING.chars().flat_map(|letter| u32::from(letter).to_le_bytes()).collect(),
     ];
     for bytes in spellings {
         let stage = open(folder.path(), bytes).unwrap();
