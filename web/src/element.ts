@@ -63,7 +63,7 @@ export class DraperyViewer extends HTMLElement {
   declare drape: boolean;
   /** That sheet's fabric: cotton, silk, wool, polyester, denim or leather. */
   declare fabric: string | null;
-  /** Its colour, as in `#b5473a` or `navy`. */
+  /** Its colour, as in CSS: `#b5473a`, `navy` or `rgb(181 71 58)`. */
   declare clothColor: string | null;
   /** Its size, as in `2`, `2x1.5` or `180cm`. */
   declare clothSize: string | null;

@@ -27,7 +27,7 @@ export interface CameraOrbit {
 export interface SheetOptions {
   /** By default, cotton. */
   fabric?: FabricName;
-  /** `#b5473a`, `#c43` or a common name. By default, the fabric's usual colour. */
+  /** Any opaque CSS colour. By default, the fabric's usual colour. */
   color?: string;
   shape?: "rectangle" | "disc";
   /** One side, width and depth, or text such as `180x120cm`. */

@@ -9,32 +9,10 @@ use glam::{Vec2, Vec3};
 
 use crate::error::{Error, Result};
 
-/// Red, green and blue in sRGB. It reads as `#b5473a`, `#c43` or a common name such as `navy`.
+/// Red, green and blue in sRGB. It reads as any opaque CSS colour, such as `#b5473a`, `tomato` or
+/// `rgb(181 71 58)`. Hex digits need no `#`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Color(pub [u8; 3]);
-
-const COLORS: [(&str, u32); 20] = [
-    ("black", 0x000000),
-    ("white", 0xffffff),
-    ("ivory", 0xfffff0),
-    ("linen", 0xfaf0e6),
-    ("beige", 0xf5f5dc),
-    ("gray", 0x808080),
-    ("grey", 0x808080),
-    ("silver", 0xc0c0c0),
-    ("red", 0xff0000),
-    ("crimson", 0xdc143c),
-    ("maroon", 0x800000),
-    ("brown", 0xa52a2a),
-    ("orange", 0xffa500),
-    ("gold", 0xffd700),
-    ("yellow", 0xffff00),
-    ("green", 0x008000),
-    ("teal", 0x008080),
-    ("blue", 0x0000ff),
-    ("navy", 0x000080),
-    ("purple", 0x800080),
-];
 
 impl Color {
     pub(crate) const fn hex(rgb: u32) -> Self {
@@ -60,19 +38,14 @@ impl FromStr for Color {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let word = text.trim().to_lowercase();
-        let digits = word.strip_prefix('#').unwrap_or(&word).chars().map(|c| c.to_digit(16));
-        let rgb = match digits.collect::<Option<Vec<u32>>>().as_deref() {
-            Some(short @ [_, _, _]) => Some(short.iter().fold(0, |rgb, d| rgb * 256 + d * 17)),
-            Some(long @ [_, _, _, _, _, _]) => Some(long.iter().fold(0, |rgb, d| rgb * 16 + d)),
-            _ => COLORS.iter().find(|color| color.0 == word).map(|color| color.1),
-        };
-        rgb.map(Self::hex).ok_or_else(|| {
-            let names = COLORS.map(|color| color.0).join(", ");
-            Error::invalid(format_args!(
-                "`{text}` is not a colour; write #RRGGBB or one of {names}"
-            ))
-        })
+        let refuse = |cause| Error::invalid(format_args!("`{text}` is {cause}"));
+        match csscolorparser::parse(text.trim()).map(|color| color.to_rgba8()) {
+            Ok([red, green, blue, 255]) => Ok(Self([red, green, blue])),
+            Ok(_) => Err(refuse("see-through, and the colour must be opaque")),
+            Err(_) => {
+                Err(refuse("not a colour; write it as in CSS: #b5473a, tomato or rgb(181 71 58)"))
+            }
+        }
     }
 }
 

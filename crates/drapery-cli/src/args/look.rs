@@ -15,7 +15,7 @@ pub struct LookArgs {
     #[arg(long, value_name = "FILE.hdr")]
     pub environment: Option<PathBuf>,
 
-    /// transparent, environment, or a colour as #RRGGBB
+    /// transparent, environment, or a CSS colour
     #[arg(long, default_value = "transparent", value_parser = background)]
     background: Background,
 

@@ -237,7 +237,7 @@ fn the_gpu_solver_is_drawn_from_its_buffer_as_from_the_scene() {
 }
 
 #[test]
-fn lengths_sizes_and_colours_read_as_people_write_them() {
+fn lengths_and_sizes_read_as_people_write_them() {
     let length = |text: &str| text.parse::<Length>().map(|l| l.in_units_of(Unit::CENTIMETRE)).ok();
     for (text, wanted) in [("1.8", 1.8), ("1.8m", 180.0), (" 2 In", 5.08), ("−1e2mm", -10.0)] {
         assert!((length(text).unwrap() - wanted).abs() < 1e-4, "{text}");
@@ -245,7 +245,28 @@ fn lengths_sizes_and_colours_read_as_people_write_them() {
     assert_eq!(["", "cm", "1,8", "2 cubits", "nan", "1e99"].map(length), [None; 6]);
     let size = "180 × 120cm".parse::<Size>().unwrap().in_units_of(Unit::METRE);
     assert!(size.abs_diff_eq([1.8, 1.2].into(), 1e-6) && "0x1".parse::<Size>().is_err());
-    let colors =
-        ["#F80", "ff8800", "Navy", "#ff88"].map(|text| text.parse().ok().map(|c: Color| c.0));
-    assert_eq!(colors, [Some([255, 136, 0]), Some([255, 136, 0]), Some([0, 0, 128]), None]);
+}
+
+#[test]
+fn colours_read_as_in_css() {
+    let read = |text: &str| text.parse::<Color>().map(|color| color.to_string());
+    let released = "black 000000 white ffffff ivory fffff0 linen faf0e6 beige f5f5dc gray 808080 \
+        grey 808080 silver c0c0c0 red ff0000 crimson dc143c maroon 800000 brown a52a2a \
+        orange ffa500 gold ffd700 yellow ffff00 green 008000 teal 008080 blue 0000ff navy 000080 \
+        purple 800080 #F80 ff8800 f80 ff8800 FF8800 ff8800 Navy 000080";
+    let released: Vec<&str> = released.split(' ').collect();
+    let css = [
+        ["tomato", "ff6347"],
+        ["rgb(255, 99, 71)", "ff6347"],
+        [" hsl(120deg 100% 25%)\n", "008000"],
+    ];
+    for [text, wanted] in released.as_chunks().0.iter().chain(&css) {
+        assert_eq!(read(text).unwrap(), format!("#{wanted}"), "{text}");
+    }
+    let deep = format!("rgb(from red calc({}r) g b)", "(".repeat(100_000));
+    for wrong in
+        ["", "#ff88", "transparent", "rgb(1 2 3 / 50%)", "rgb(1, 2)", "tomatoe", "#ééé", &deep]
+    {
+        assert!(read(wrong).is_err(), "{wrong}");
+    }
 }
