@@ -4,13 +4,15 @@
 //! is small however many vertices there are.
 
 use glam::{Vec3, Vec4};
+use nalgebra::{DMatrix, SymmetricEigen};
 use rayon::prelude::*;
 
 use super::recording::Pose;
 
 /// The most frames that the components are found from. All frames are then fitted.
 const SNAPSHOTS: usize = 200;
-const POWER_ITERATIONS: usize = 24;
+/// Components with less than this share of the first one's energy are rounding error.
+const NEGLIGIBLE: f64 = 1e-12;
 
 /// Frame `f` is the base plus, for each target `k`, `weights[k][f]` times `positions[k]`.
 #[derive(Clone, Default)]
@@ -26,7 +28,7 @@ impl Basis {
         let offset = |pose: &Pose| difference(&pose.positions, &base.positions);
         let stride = poses.len().div_ceil(SNAPSHOTS.max(2 * most));
         let snapshots: Vec<Vec<Vec3>> = poses.iter().step_by(stride).map(offset).collect();
-        let components: Vec<Vec<Vec3>> = leading_eigenvectors(&gram(&snapshots), most)
+        let components: Vec<Vec<Vec3>> = leading_eigenvectors(gram(&snapshots), most)
             .par_iter()
             .map(|mix| combine(mix, snapshots.iter().map(|s| s.iter().copied())))
             .collect();
@@ -110,30 +112,27 @@ fn dot(a: &[Vec3], b: &[Vec3]) -> f64 {
     runs_a.iter().zip(runs_b).map(run).chain(rest).sum()
 }
 
-fn gram(shapes: &[Vec<Vec3>]) -> Vec<Vec<f64>> {
+fn gram(shapes: &[Vec<Vec3>]) -> DMatrix<f64> {
     let row = |i: usize| shapes[..=i].iter().map(|other| dot(&shapes[i], other)).collect();
     let lower: Vec<Vec<f64>> = (0..shapes.len()).into_par_iter().map(row).collect();
-    let indices = || 0..shapes.len();
-    indices().map(|i| indices().map(|j| lower[i.max(j)][i.min(j)]).collect()).collect()
+    DMatrix::from_fn(shapes.len(), shapes.len(), |i, j| lower[i.max(j)][i.min(j)])
 }
 
 fn inner(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-/// Orthogonal iteration from cosines, which smooth motion already resembles.
-fn leading_eigenvectors(matrix: &[Vec<f64>], count: usize) -> Vec<Vec<f64>> {
-    let size = matrix.len();
-    let cosine = |k: usize| {
-        let step = std::f64::consts::PI * k as f64 / size as f64;
-        (0..size).map(|i| (step * (i as f64 + 0.5)).cos()).collect()
-    };
-    let mut vectors: Vec<Vec<f64>> = (0..count.min(size)).map(cosine).collect();
-    for _ in 0..POWER_ITERATIONS {
-        let product = |vector: &Vec<f64>| matrix.iter().map(|row| inner(row, vector)).collect();
-        vectors = orthonormalize(vectors.iter().map(product).collect());
+/// Up to `count` of them, by falling eigenvalue.
+fn leading_eigenvectors(matrix: DMatrix<f64>, count: usize) -> Vec<Vec<f64>> {
+    // The solver never converges on numbers that have overflowed.
+    if !matrix.iter().all(|entry| entry.is_finite()) {
+        return Vec::new();
     }
-    vectors
+    let SymmetricEigen { eigenvalues, eigenvectors } = matrix.symmetric_eigen();
+    let mut order: Vec<usize> = (0..eigenvalues.len()).collect();
+    order.retain(|&k| eigenvalues[k] > NEGLIGIBLE * eigenvalues.max());
+    order.sort_by(|&a, &b| eigenvalues[b].total_cmp(&eigenvalues[a]));
+    order.iter().take(count).map(|&k| eigenvectors.column(k).iter().copied().collect()).collect()
 }
 
 /// Gram-Schmidt, twice over. Vectors that add nothing to those before them are dropped.
@@ -151,4 +150,34 @@ fn orthonormalize(vectors: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
         }
     }
     kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each vertex moves in a frame of its own, and each a little farther than the last. Such close
+    /// eigenvalues are the ones that an iteration finds last.
+    #[test]
+    fn the_error_is_the_least_that_so_many_targets_can_have() {
+        let (count, kept) = (40, 5);
+        let reach = |vertex: usize| 1.0 + 0.002 * vertex as f32;
+        let base = Pose { positions: vec![Vec3::ZERO; count], ..Pose::default() };
+        let mut poses = vec![base.clone(); count];
+        (0..count).for_each(|frame| poses[frame].positions[frame].x = reach(frame));
+
+        let basis = Basis::fit(&poses, &base, kept, 0.0);
+        for (frame, pose) in poses.iter().enumerate() {
+            let missed = difference(&basis.play(frame, &base.positions), &pose.positions);
+            // Eckart and Young: the best fit keeps the largest motions whole, and none of the rest.
+            let least = if frame < count - kept { reach(frame) } else { 0.0 };
+            assert!((dot(&missed, &missed).sqrt() - f64::from(least)).abs() < 1e-5, "{frame}");
+        }
+    }
+
+    #[test]
+    fn cloth_that_does_not_move_needs_no_targets() {
+        let still = Pose { positions: vec![Vec3::X; 3], ..Pose::default() };
+        assert!(Basis::fit(&vec![still.clone(); 4], &still, 30, 0.0).positions.is_empty());
+    }
 }
