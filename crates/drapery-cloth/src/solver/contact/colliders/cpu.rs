@@ -79,7 +79,7 @@ impl ColliderContacts {
         each(shares, &|(share, mut particles): (&mut ParticleContacts, Particles)| {
             dispatch!(level, simd => share.push(simd, moment, &mut particles));
         });
-        self.survey(Duty::Push, frame, broad_phase, particles);
+        self.scan(Duty::Push, frame, broad_phase, particles);
         let push = |share: &mut TriangleContacts, round, particles: &mut Particles| {
             dispatch!(level, _ => share.push(round, moment.now, broad_phase, particles));
         };
@@ -101,7 +101,7 @@ impl ColliderContacts {
         slides: bool,
         particles: &mut Particles,
     ) -> bool {
-        self.survey(Duty::Truncate, frame, broad_phase, particles);
+        self.scan(Duty::Truncate, frame, broad_phase, particles);
         let truncate = |any, share: &TriangleContacts| {
             share.truncate(self.now, broad_phase, slides, particles) | any
         };
@@ -109,7 +109,7 @@ impl ColliderContacts {
     }
 
     /// Triangles share particles, so all are looked at before any is moved.
-    fn survey(
+    fn scan(
         &mut self,
         duty: Duty,
         frame: &Frame,
@@ -118,7 +118,7 @@ impl ColliderContacts {
     ) {
         let (level, moment) = (self.level, Moment { frame, substep: self.substep, now: self.now });
         each(&mut self.triangles, &|share: &mut TriangleContacts| {
-            dispatch!(level, simd => share.survey(simd, duty, moment, broad_phase, particles));
+            dispatch!(level, simd => share.scan(simd, duty, moment, broad_phase, particles));
         });
         for suspect in self.triangles.iter_mut().flat_map(|share| share.suspects.drain(..)) {
             particles.mark(suspect, MAY_CROSS_COLLIDER);

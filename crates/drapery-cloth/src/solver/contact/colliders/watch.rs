@@ -19,7 +19,7 @@ const WAKING_MOVES: f32 = 1.5;
 /// Triangles that were touching are pushed for this many substeps without another look.
 const TRUSTED_SUBSTEPS: u8 = 16;
 
-/// What a survey is for. Each substep has one for pushes, and then some for truncation.
+/// What a scan is for. Each substep has one for pushes, and then some for truncation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Duty {
     Push,
@@ -69,7 +69,7 @@ pub(super) struct TriangleContacts {
     rounds: Vec<[u16; 3]>,
     /// The batches that have an exposed lane.
     exposed: Vec<usize>,
-    /// The batches and lanes that the last survey found work for, and the triangles that it found
+    /// The batches and lanes that the last scan found work for, and the triangles that it found
     /// may have crossed a collider.
     due: Vec<(usize, u16)>,
     pub suspects: Vec<[u32; 3]>,
@@ -105,7 +105,7 @@ impl Odometer {
         Self { blocks, more_blocks, ..Self::default() }
     }
 
-    /// Has the next survey look at the batch.
+    /// Has the next scan look at the batch.
     fn reset(&mut self) {
         (self.slack, self.room) = (0.0, 0.0);
     }
@@ -176,7 +176,7 @@ impl TriangleContacts {
 
     /// Renews the stale caches, and finds the triangles that the `duty` applies to.
     #[inline(always)]
-    pub fn survey<S: Simd>(
+    pub fn scan<S: Simd>(
         &mut self,
         simd: S,
         duty: Duty,
@@ -227,7 +227,7 @@ impl TriangleContacts {
         }
     }
 
-    /// Pushes a round's triangles, of those that the survey found touching.
+    /// Pushes a round's triangles, of those that the scan found touching.
     #[inline(always)]
     pub fn push(
         &mut self,
