@@ -23,8 +23,8 @@ pub fn decode_text(bytes: &[u8]) -> Decoded<'_> {
         let characters = bytes.as_chunks().0.iter().map(|&bytes| char::from_u32(unit(bytes)));
         characters.map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
     };
-    // Released versions open all of these, and no library tells them apart. With no mark, the zeros
-    // beside the first character do (RFC 4627, section 3).
+    // No library tells all of these apart, and models in each have always opened. With no mark,
+    // the zeros beside the first character do (RFC 4627, section 3).
     let text = match bytes {
         [0xff, 0xfe, 0, 0, ..] | [1..=0x7f, 0, 0, 0, ..] => utf32(u32::from_le_bytes),
         [0, 0, 0xfe, 0xff, ..] | [0, 0, 0, 1..=0x7f, ..] => utf32(u32::from_be_bytes),

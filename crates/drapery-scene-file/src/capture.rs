@@ -31,7 +31,7 @@ pub(crate) fn document(stage: &Stage) -> Result<Document> {
         }
     }
     let (scene, remainder) =
-        (stage.scene(), stage.source::<Remainder>().cloned().unwrap_or_default());
+        (stage.scene(), stage.attachment::<Remainder>().cloned().unwrap_or_default());
     let is_known = |entity| scene.instantiation(entity).is_some() || stage.is_cloth(entity);
     let has_no_file = !scene.drawables().all(|drawable| is_known(drawable.entity()))
         || stage.barriers().len() != remainder.hidden_colliders.len();

@@ -47,8 +47,8 @@ pub struct SceneFile {
     text: String,
 }
 
-/// What a scene file said that a stage has no place for. It is kept as the stage's
-/// [source](Stage::source), so that saving loses none of it.
+/// What a scene file said that a stage has no place for. It is [attached](Stage::attach) to
+/// the stage, so that saving loses none of it.
 #[derive(Clone, Debug, Default)]
 struct Remainder {
     seconds: Option<f32>,

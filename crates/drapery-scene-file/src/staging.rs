@@ -32,7 +32,7 @@ pub(crate) fn stage(file: &SceneFile, reader: &Reader) -> Result<Stage> {
     let mut stager = Stager { file, reader, stage, models, colliders, hidden_colliders };
     stager.run(&file.document).map_err(|error| file.fault(None, error))?;
     let Stager { mut stage, hidden_colliders, .. } = stager;
-    stage.set_source(Remainder { seconds: file.seconds, settle: file.settle, hidden_colliders });
+    stage.attach(Remainder { seconds: file.seconds, settle: file.settle, hidden_colliders });
     Ok(stage)
 }
 

@@ -15,7 +15,7 @@ mod undo;
 #[cfg(all(feature = "gpu", not(target_family = "wasm")))]
 mod verdicts;
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -76,7 +76,8 @@ struct Set {
     pub frictions: BTreeMap<Entity, f32>,
     /// By the root of the model that each animates.
     pub players: BTreeMap<Entity, Player>,
-    pub source: Option<Arc<dyn Any + Send + Sync>>,
+    pub players_edition: Edition,
+    pub attachments: BTreeMap<TypeId, Arc<dyn Any + Send + Sync>>,
 }
 
 /// Where the unseen floor is.
@@ -160,7 +161,7 @@ impl Stage {
     /// A solid is too far from the origin to collide with.
     pub fn add_barrier(&mut self, shape: Collider) -> Result<()> {
         self.set.barriers.push(shape);
-        self.refresh_solids()
+        self.refresh_solids().inspect_err(|_| _ = self.set.barriers.pop())
     }
 
     /// The shapes given to [`add_barrier`](Self::add_barrier).
@@ -168,14 +169,15 @@ impl Stage {
         &self.set.barriers
     }
 
-    /// What was given to [`set_source`](Self::set_source), if it is a `T`.
-    pub fn source<T: Any>(&self) -> Option<&T> {
-        self.set.source.as_ref()?.downcast_ref()
+    /// The value of type `T` that was [attached](Self::attach), if one was.
+    pub fn attachment<T: Any>(&self) -> Option<&T> {
+        self.set.attachments.get(&TypeId::of::<T>())?.downcast_ref()
     }
 
-    /// Keeps a note of what the stage was made from, for whatever saves it. The stage never reads it.
-    pub fn set_source(&mut self, source: impl Any + Send + Sync) {
-        self.set.source = Some(Arc::new(source));
+    /// Keeps a value with the stage and its snapshots, in place of any other of its type. The stage
+    /// never reads it.
+    pub fn attach<T: Any + Send + Sync>(&mut self, value: T) {
+        self.set.attachments.insert(TypeId::of::<T>(), Arc::new(value));
     }
 
     /// How long a scene unit is: as stated, or else [guessed](Unit::guess) from the scene's size.
@@ -193,11 +195,7 @@ impl Stage {
     /// # Errors
     /// The cloth would be too large or too small to simulate.
     pub fn set_unit(&mut self, unit: Unit) -> Result<()> {
-        self.rearrange(|set, _| {
-            set.stated_unit = Some(unit);
-            set.edition.advance();
-            Ok(())
-        })
+        self.change_unit(|set| set.stated_unit = Some(unit))
     }
 
     /// Takes `unit` as the guess, in place of one from the size of the whole scene. A stated unit
@@ -206,15 +204,19 @@ impl Stage {
     /// # Errors
     /// As for [`set_unit`](Self::set_unit).
     pub fn assume_unit(&mut self, unit: Unit) -> Result<()> {
-        if self.simulation.is_none() {
-            self.set.guessed_unit = Some(unit);
-            return Ok(());
-        }
-        self.rearrange(|set, _| {
-            set.guessed_unit = Some(unit);
+        self.change_unit(|set| set.guessed_unit = Some(unit))
+    }
+
+    fn change_unit(&mut self, change: impl FnOnce(&mut Set)) -> Result<()> {
+        let edit = |set: &mut Set| {
+            change(set);
             set.edition.advance();
             Ok(())
-        })
+        };
+        match self.simulation {
+            Some(_) => self.rearrange(|set, _| edit(set)),
+            None => edit(&mut self.set),
+        }
     }
 
     /// Where the floor was asked to be.
@@ -235,8 +237,8 @@ impl Stage {
         if let Floor::At(y) = floor {
             Collider::floor(y * self.unit().metres())?;
         }
-        self.set.floor = floor;
-        self.refresh_solids()
+        let before = std::mem::replace(&mut self.set.floor, floor);
+        self.refresh_solids().inspect_err(|_| self.set.floor = before)
     }
 
     /// Wind, gravity, quality and the rest, which all cloth shares.
@@ -272,11 +274,13 @@ impl Stage {
     /// The entity is not part of a model.
     pub fn player_mut(&mut self, member: Entity) -> Result<&mut Player> {
         let root = self.scene().instantiation(member).ok_or(SceneError::NoModel(member))?.root();
+        self.set.players_edition.advance();
         Ok(self.set.players.entry(root).or_insert_with(|| Player::new(root)))
     }
 
     /// Every player that has been asked for.
     pub fn players_mut(&mut self) -> impl Iterator<Item = &mut Player> {
+        self.set.players_edition.advance();
         self.set.players.values_mut()
     }
 

@@ -139,7 +139,7 @@ impl Viewer {
         })
     }
 
-    /// Whatever the hands do after an edit is undone before it, as a step of its own.
+    /// Starts a new step of undo for a drag that continues past an edit.
     pub(super) fn begin_next_grab_step(&mut self) {
         if self.hands.are_holding() {
             self.hands.before = Some(self.stage.snapshot());

@@ -110,6 +110,7 @@ impl Viewer {
             self.edit(label, change)?
         };
         self.history.adjusted = Some(self.pace.now());
+        self.begin_next_grab_step();
         Ok(outcome)
     }
 

@@ -23,6 +23,8 @@
 
 mod color_map;
 mod command;
+#[cfg(feature = "gpu")]
+mod device;
 mod gesture;
 mod hand;
 mod history;

@@ -5,8 +5,6 @@ use std::cell::Cell;
 use drapery_render::{Error, Ground, Readback, Renderer, Settings, Stats, wgpu};
 use drapery_scene::{Aabb, Entity, Projection, Revision, View};
 use drapery_stage::PinnedVertex;
-#[cfg(feature = "gpu")]
-use drapery_stage::SolverChoice;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::Viewer;
@@ -20,7 +18,7 @@ const PIN: Vec4 = Vec4::new(0.03, 0.25, 0.95, 1.0);
 pub(crate) struct Picture {
     settings: Settings,
     color_map: Option<ColorMap>,
-    drawn: Option<Subject>,
+    pub drawn: Option<Subject>,
     /// The bounds of an entity's subtree, which can be costly.
     bounds: Cell<Option<(Revision, Entity, Option<Aabb>)>>,
 }
@@ -34,7 +32,7 @@ impl Picture {
 
 /// All that a picture depends on.
 #[derive(PartialEq)]
-struct Subject {
+pub(crate) struct Subject {
     scene: Revision,
     /// On the GPU, cloth moves before the scene hears of it.
     cloth_seconds: Option<f64>,
@@ -74,26 +72,6 @@ impl Viewer {
         let bounds = known.map_or_else(|| self.scene().subtree_bounds(entity), |known| known.2);
         self.picture.bounds.set(Some((revision, entity, bounds)));
         bounds
-    }
-
-    /// Moves to a device, such as a new one after the last has failed. The cloth carries on there
-    /// with `solver`, and the picture needs drawing again, by a renderer on that device.
-    ///
-    /// # Errors
-    /// The choice is the GPU, and this one cannot run the cloth. The CPU has it then.
-    #[cfg(feature = "gpu")]
-    pub fn use_device(
-        &mut self,
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        solver: SolverChoice,
-    ) -> drapery_stage::Result<()> {
-        self.picture.drawn = None;
-        let stage = self.stage_mut();
-        // This takes the cloth off the old device, whatever becomes of the new one.
-        stage.set_solver(SolverChoice::Cpu)?;
-        stage.use_device(device, queue)?;
-        stage.set_solver(solver)
     }
 
     /// Whether the picture would differ from the last one [drawn](Self::draw).

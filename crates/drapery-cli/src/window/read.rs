@@ -80,7 +80,7 @@ fn stage(args: &Args, path: Option<&Path>, flags: Flags) -> Result<Staged, Failu
     if flags == Flags::All {
         args.cloth.configure(&mut staged.stage)?;
         if args.drape || path.is_none() {
-            add_cloth(args, &mut staged.stage)?;
+            args.cloth.add_cloth(&mut staged.stage, &args.model.reader())?;
         }
     }
     // Naming an animation and no time is a wish to see it play.
@@ -89,12 +89,6 @@ fn stage(args: &Args, path: Option<&Path>, flags: Flags) -> Result<Staged, Failu
         staged.stage.player_mut(root)?.resume();
     }
     Ok(staged)
-}
-
-/// Adds the cloth that the flags describe.
-pub fn add_cloth(args: &Args, stage: &mut Stage) -> drapery::Result<()> {
-    let added = args.cloth.add_cloth(stage, &args.model.reader());
-    added.map(drop).map_err(|failure| drapery::Error::Invalid(failure.to_string()))
 }
 
 /// Does the slow things that a first frame would otherwise do.

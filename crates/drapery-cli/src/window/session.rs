@@ -22,7 +22,7 @@ use super::notices::{Level, Notices};
 use super::post::Post;
 use super::read::Showing;
 use super::save::{Saved, Saver};
-use super::{Args, Outcome, read};
+use super::{Args, Outcome};
 use crate::failure::Failure;
 
 /// The background, unless the flags name another. White and black models both stand out from it.
@@ -147,7 +147,7 @@ impl Session {
         if self.loader.has_opened() {
             let flags = self.loader.flags();
             self.edit("Add cloth", |stage| match flags {
-                Some(args) => read::add_cloth(&args, stage),
+                Some(args) => add_cloth_of_flags(&args, stage),
                 None => stage.add_sheet(SheetSpec::fitted(), Fabric::default()).map(drop),
             });
         }
@@ -162,4 +162,11 @@ impl Session {
         let opened = self.loader.has_opened().then(|| format!("{}{mark} - ", self.loader.name()));
         opened.unwrap_or_default() + "Drapery"
     }
+}
+
+/// This takes several edits, so those that came before a failure are taken back.
+fn add_cloth_of_flags(args: &Args, stage: &mut Stage) -> drapery::Result<()> {
+    let before = stage.snapshot();
+    let Err(failure) = args.cloth.add_cloth(stage, &args.model.reader()) else { return Ok(()) };
+    stage.undo(&before).and(Err(drapery::Error::Invalid(failure.to_string())))
 }

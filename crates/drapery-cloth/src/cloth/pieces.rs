@@ -109,6 +109,8 @@ impl Cloth {
     /// Adds, removes, reorders and lays out pieces in one step. Those that are kept are not prepared
     /// again, and carry on moving. Pieces and vertices are then numbered in the new order.
     ///
+    /// This waits for the GPU solver. A browser cannot, so there the frames in flight are lost.
+    ///
     /// ```
     /// # use drapery_cloth::{Cloth, Fabric, NextPiece, Sheet};
     /// let mut cloth = Cloth::new(&Sheet::square(1.0), Fabric::COTTON)?;
@@ -120,6 +122,8 @@ impl Cloth {
     /// # Errors
     /// There are no pieces, or one is refused as by [`Self::new`] or [`Self::set_positions`].
     pub fn set_pieces(&mut self, next: Vec<NextPiece>) -> Result<(), Error> {
+        #[cfg(not(target_family = "wasm"))]
+        self.wait_for_solver();
         let (mut pieces, mut prepared) = (Vec::new(), Vec::new());
         for piece in &next {
             let (definition, model) = self.prepare(piece)?;

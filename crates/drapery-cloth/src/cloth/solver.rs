@@ -62,6 +62,15 @@ impl Cloth {
         self.publish();
     }
 
+    /// [`Self::catch_up`], where it is possible to block.
+    #[cfg(not(target_family = "wasm"))]
+    pub(super) fn wait_for_solver(&mut self) {
+        while !self.is_current() {
+            self.fetch(Some(Waker::noop()));
+        }
+        self.publish();
+    }
+
     pub(super) fn simulate_frame(&mut self) {
         self.untangle();
         let frame = &self.frame;

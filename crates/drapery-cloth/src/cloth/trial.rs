@@ -1,6 +1,5 @@
 //! Timing the solvers on this machine.
 
-use std::task::Waker;
 use std::time::{Duration, Instant};
 
 use glam::{Affine3A, Vec3};
@@ -32,9 +31,7 @@ impl Cloth {
         let mut time = |frames: u32| {
             let start = Instant::now();
             (0..frames).for_each(|_| _ = cloth.step(FRAME, &table));
-            while !cloth.is_current() {
-                cloth.fetch(Some(Waker::noop()));
-            }
+            cloth.wait_for_solver();
             start.elapsed() / frames
         };
         time(1);

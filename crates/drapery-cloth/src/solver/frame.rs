@@ -15,7 +15,8 @@ use crate::topology::untangle::Escapes;
 /// The most drift that is followed, in m/s. It bounds the speed of cloth that falls for ever.
 const FASTEST_DRIFT: f32 = 100.0;
 
-/// Everything that a frame depends on, apart from the particles' state.
+/// Everything that the next frame depends on, apart from the particles' state. One lasts as long as
+/// its cloth, and is advanced from frame to frame.
 pub(crate) struct Frame {
     pub model: Model,
     pub settings: Settings,
@@ -45,7 +46,7 @@ impl Frame {
     }
 
     /// Carries on with another model, in which each particle has a new number or is gone. The wind
-    /// and the colliders move on as if nothing had happened.
+    /// carries on, and so do the colliders unless the origin that they are measured from has moved.
     pub fn remodel(&mut self, model: Model, renumbered: &[Option<u32>]) {
         if model.origin != self.model.origin {
             self.obstacles = Obstacles::new(model.origin);

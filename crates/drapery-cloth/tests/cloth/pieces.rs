@@ -34,8 +34,10 @@ fn free_fall_is_unbroken_by_pieces_that_come_and_go(solver: Solver) {
         -cloth.positions()[vertex].y / (0.5 * 9.81 * seconds * seconds)
     };
     assert!((fallen(&cloth, 0, 0.2) - 1.0).abs() < 0.01);
+    // On the GPU these frames are still in flight when the pieces change.
+    assert_eq!(cloth.step(0.05, &nothing), 3);
     cloth.set_pieces(vec![NextPiece::kept(1)]).unwrap();
-    run(&mut cloth, &nothing, 0.2);
+    run(&mut cloth, &nothing, 0.15);
     assert_eq!(cloth.positions().len(), 121);
     assert!((0..121).all(|vertex| (fallen(&cloth, vertex, 0.6) - 1.0).abs() < 0.01));
 }

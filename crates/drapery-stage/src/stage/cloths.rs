@@ -129,7 +129,13 @@ impl Stage {
     /// Despawns a sheet, or gives an entity back the mesh that it had.
     pub fn remove_cloth(&mut self, entity: Entity) -> Result<()> {
         self.rearrange(|set, _| match set.bindings.remove(set.index_of(entity)?).source {
-            Source::Sheet(_) => Ok(set.scene.despawn(entity)?),
+            Source::Sheet(_) => {
+                // Its children go with it, and may be solids.
+                if set.scene.children(entity).next().is_some() {
+                    set.edition.advance();
+                }
+                Ok(set.scene.despawn(entity)?)
+            }
             Source::Mesh { mesh, skin, weights } => {
                 set.scene.set_mesh(entity, mesh)?;
                 set.scene.set_skin(entity, skin)?;

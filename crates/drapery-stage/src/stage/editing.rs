@@ -25,7 +25,7 @@ impl Stage {
     /// # Errors
     /// The GPU solver was chosen and cannot run that cloth.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        self.install(snapshot.clone(), &[])
+        self.rebuild(snapshot.clone())
     }
 
     /// Returns all cloth to its starting shape, and animations to their beginning.
@@ -54,8 +54,12 @@ impl Stage {
         next.set.guessed_unit = Some(self.unit());
         next.set.animate(0.0)?;
         let outcome = edit(&mut next.set, &mut next.folds)?;
-        let unedited = self.unedited_in(&next.set);
-        self.install(next, &unedited).map(|()| outcome)
+        next.set.bindings.retain(|binding| binding.is_intact(&next.set.scene));
+        match &self.unedited_in(&next.set)[..] {
+            [] => self.rebuild(next)?,
+            kept => self.swap_pieces(next, kept)?,
+        }
+        Ok(outcome)
     }
 
     /// The cloths that `other` has just as they are, in a world that is just as it is.
@@ -67,35 +71,30 @@ impl Stage {
         self.cloths().filter(is_same).collect()
     }
 
-    /// Moves to `next`. The cloths that are `moving` carry on, and the rest are laid as it has them.
-    pub(super) fn install(&mut self, next: Snapshot, moving: &[Entity]) -> Result<()> {
-        let Snapshot { mut set, folds } = next;
+    /// Moves to `next` with a new simulation, in which all cloth stands still.
+    fn rebuild(&mut self, Snapshot { mut set, folds }: Snapshot) -> Result<()> {
         set.bindings.retain(|binding| binding.is_intact(&set.scene));
         set.guessed_unit.take_if(|_| set.bindings.is_empty());
-        let before = self.all_folds();
-        let any_moves = moving.iter().any(|&entity| set.is_cloth(entity));
-        let Some(simulation) = self.simulation.as_mut().filter(|_| any_moves) else {
-            let mut simulation = Simulation::new(&set, &folds)?;
-            if let Some(simulation) = &mut simulation {
-                self.solvers.assign(&mut simulation.cloth)?;
-                simulation.publish(&mut set)?;
-            }
-            (self.set, self.simulation) = (set, simulation);
-            return Ok(());
-        };
-
-        simulation.change_pieces(&self.set, &set, &folds, moving)?;
-        let mut take_up = |simulation: &mut Simulation, set: &mut Set| {
-            simulation.take_up(set)?;
-            self.solvers.review(&mut simulation.cloth)?;
-            simulation.publish(set)
-        };
-        if let Err(error) = take_up(simulation, &mut set) {
-            simulation.change_pieces(&set, &self.set, &before, moving)?;
-            take_up(simulation, &mut self.set)?;
-            return Err(error);
+        let mut simulation = Simulation::new(&set, &folds)?;
+        if let Some(simulation) = &mut simulation {
+            self.solvers.assign(&mut simulation.cloth)?;
+            simulation.publish(&mut set)?;
         }
-        self.set = set;
+        (self.set, self.simulation) = (set, simulation);
         Ok(())
+    }
+
+    /// Moves to `next`, which has the same unit and settings, within the running simulation. The
+    /// cloths that are `kept` carry on, and the rest are laid as `next` has them.
+    pub(super) fn swap_pieces(&mut self, mut next: Snapshot, kept: &[Entity]) -> Result<()> {
+        next.set.bindings.retain(|binding| binding.is_intact(&next.set.scene));
+        let Some(simulation) = self.simulation.as_mut().filter(|_| !next.set.bindings.is_empty())
+        else {
+            return self.rebuild(next);
+        };
+        simulation.swap_pieces(&self.set, &next.set, &next.folds, kept)?;
+        self.set = next.set;
+        self.solvers.review(&mut simulation.cloth);
+        simulation.publish(&mut self.set).map(drop)
     }
 }

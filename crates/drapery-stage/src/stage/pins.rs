@@ -97,7 +97,8 @@ impl Stage {
         let slack = pin.max_distance.unwrap_or(0.0) * self.unit().metres();
         ensure(slack < 1e6, "max_distance must be less than 1000 km")?;
         let fastening = bindings[index].fasten(scene, mesh, pin, &folds)?;
-        self.edit_pins(entity, |fastenings| fastenings.push(fastening))
+        let pinned = self.edit_pins(entity, |fastenings| fastenings.push(fastening));
+        pinned.inspect_err(|_| _ = self.edit_pins(entity, |fastenings| _ = fastenings.pop()))
     }
 
     /// The pins on a cloth, in the order in which they were added.

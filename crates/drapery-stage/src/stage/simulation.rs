@@ -57,18 +57,19 @@ impl Simulation {
 
         let (solids, grabs) = (Solids::new(set)?, BTreeMap::new());
         let mut simulation = Self { cloth, solids, grabs, unpublished: true };
-        simulation.take_up(set)?;
+        simulation.hold(set)?;
+        simulation.introduce(set)?;
         Ok(Some(simulation))
     }
 
     /// Changes the cloth's pieces from those of one set to those of another. The cloths that are
-    /// `moving` carry on, and the rest are laid at their `folds`. A failure changes nothing.
-    pub fn change_pieces(
+    /// `kept` carry on, and the rest are laid at their `folds`. A failure changes nothing.
+    pub fn swap_pieces(
         &mut self,
         from: &Set,
         to: &Set,
         folds: &Folds,
-        moving: &[Entity],
+        kept: &[Entity],
     ) -> Result<()> {
         let next_piece = |binding: &Binding| {
             let known = from.bindings.iter().position(|old| Arc::ptr_eq(&old.rest, &binding.rest));
@@ -76,40 +77,50 @@ impl Simulation {
                 Some(piece) => NextPiece::kept(piece).with_fabric(binding.fabric),
                 None => NextPiece::new(binding.rest_in_metres(to)?, binding.fabric),
             };
-            Ok(match moving.contains(&binding.entity) {
+            Ok(match kept.contains(&binding.entity) {
                 true => piece,
                 false => piece.at(binding.shape_in_metres(to, folds)),
             })
         };
+        let mut solids = self.solids.clone();
+        solids.follow_floor(to)?;
+        solids.follow(to)?;
         self.cloth.set_pieces(to.bindings.iter().map(next_piece).collect::<Result<_>>()?)?;
-        self.grabs.retain(|_, held| moving.contains(&held.cloth) && to.is_cloth(held.cloth));
-        self.unpublished = true;
-        Ok(())
+
+        (self.solids, self.unpublished) = (solids, true);
+        self.grabs.retain(|_, held| kept.contains(&held.cloth));
+        // A pin that is out of range is no fault of this edit's. The next step reports it.
+        _ = self.follow_pins(to);
+        self.introduce(to)
     }
 
-    /// Takes the layers, floor, solids and pins from a set whose pieces the cloth has.
-    pub fn take_up(&mut self, set: &Set) -> Result<()> {
+    /// Gives new pieces their layers, and shows the cloth where the solids stand, so that it feels
+    /// their first frame of motion.
+    fn introduce(&mut self, set: &Set) -> Result<()> {
         for (piece, binding) in set.bindings.iter().enumerate() {
             self.cloth.set_layer(piece, binding.layer)?;
         }
-        self.solids.follow_floor(set)?;
-        self.solids.follow(set)?;
-        self.hold(set)?;
-        // Shows the cloth where the solids stand, so that it feels their first frame of motion.
         self.cloth.step(0.0, &self.solids.colliders);
         Ok(())
     }
 
+    /// Makes every collider anew. A failure changes nothing.
     pub fn refresh_solids(&mut self, set: &Set) -> Result<()> {
         self.solids = Solids::new(set)?;
-        self.solids.follow(set)
+        _ = self.follow_pins(set);
+        Ok(())
+    }
+
+    /// If the pins cannot follow the scene, it counts as unseen, so that each frame tries again.
+    fn follow_pins(&mut self, set: &Set) -> Result<()> {
+        self.hold(set).inspect_err(|_| self.solids.seen = None)
     }
 
     /// Simulates one frame, over which solids and pins travel to where the scene now has them.
     pub fn advance(&mut self, set: &Set) -> Result<()> {
         if self.solids.seen != Some(set.scene.revision()) {
             self.solids.follow(set)?;
-            self.hold(set)?;
+            self.follow_pins(set)?;
         }
         self.unpublished |= !self.cloth.is_current();
         self.unpublished |= self.cloth.step(FRAME, &self.solids.colliders) > 0;

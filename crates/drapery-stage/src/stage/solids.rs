@@ -12,7 +12,7 @@ use crate::error::Result;
 const FLOOR_CLEARANCE: f32 = 0.01;
 
 /// A collider for every mesh that is shown and is not cloth, for the floor, and for each barrier.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Solids {
     pub colliders: Colliders,
     /// With its Y in scene units.
@@ -24,11 +24,11 @@ pub(super) struct Solids {
 }
 
 impl Solids {
-    /// The shapes that are not in the scene. [`Self::follow`] adds those that are.
     pub fn new(set: &Set) -> Result<Self> {
         let mut solids = Self::default();
         solids.follow_floor(set)?;
         set.barriers.iter().for_each(|barrier| _ = solids.colliders.add(barrier.clone()));
+        solids.follow(set)?;
         Ok(solids)
     }
 
@@ -41,7 +41,9 @@ impl Solids {
         let Some(y) = set.floor_level() else { return Ok(()) };
         let plane = Collider::floor(y * set.unit().metres())?;
         let id = match self.floor {
-            Some((id, _)) => self.colliders.update(id, plane).map(|()| id)?,
+            Some((id, was)) if y <= was => self.colliders.update(id, plane).map(|()| id)?,
+            // A floor that travelled upward would throw the cloth that lies on it.
+            Some((id, _)) => self.colliders.remove(id).map(|_| self.colliders.add(plane))?,
             None => self.colliders.add(plane),
         };
         self.floor = Some((id, y));

@@ -50,16 +50,17 @@ pub(super) struct Solvers {
 }
 
 impl Solvers {
-    /// Chooses again for a cloth whose size has changed. One that stays on the GPU is left alone.
-    pub fn review(&mut self, cloth: &mut Cloth) -> Result<()> {
+    /// Chooses again for a cloth whose size has changed. One that has outgrown the GPU has already
+    /// moved to the CPU, with a warning, and stays there.
+    pub fn review(&mut self, cloth: &mut Cloth) {
         #[cfg(feature = "gpu")]
         if let Some((device, queue)) = self.device.clone()
             && cloth.solver() == cloth::Solver::Gpu
             && (self.choice == SolverChoice::Gpu || self.gpu_is_faster(cloth, &device, &queue))
         {
-            return Ok(());
+            return;
         }
-        self.assign(cloth)
+        _ = self.assign(cloth);
     }
 
     /// Moves `cloth` to the solver that was chosen.

@@ -1,10 +1,12 @@
 //! Editing one cloth leaves the others moving.
 
-use drapery::cloth::Fabric;
-use drapery::glam::{Vec3, vec3};
+use std::f32::consts::FRAC_PI_2;
+
+use drapery::cloth::{Collider, Fabric};
+use drapery::glam::{Quat, Vec3, vec3};
 use drapery::{Edge, Entity, Floor, Pin, Ray, Region, SheetSpec, Stage, Visibility, builtin};
 
-use crate::props::{drawn, farthest, run, table_and_sheet};
+use crate::props::{banner, drawn, farthest, run, spawn, table_and_sheet};
 
 fn add(stage: &mut Stage, center: Vec3) -> Entity {
     let spec = SheetSpec::rectangle(0.5, 0.5).with_resolution(6).at(center);
@@ -116,16 +118,72 @@ fn an_animation_carries_on_unless_cloth_returns_to_its_model() {
 }
 
 #[test]
-fn an_edit_that_fails_late_leaves_the_cloth_as_it_was() {
+fn undoing_a_seek_goes_back_in_the_clip() {
+    let (mut stage, figure) = (Stage::new(), builtin::figure());
+    let root = stage.add_model(&figure);
+    stage.player_mut(root).unwrap().play(&figure.clips[0]);
+    add(&mut stage, 4.0 * Vec3::X);
+    let snapshot = stage.snapshot();
+    stage.player_mut(root).unwrap().seek(0.5);
+    stage.undo(&snapshot).unwrap();
+    assert_eq!(stage.player(root).unwrap().time(), 0.0);
+}
+
+#[test]
+fn a_mesh_that_is_solid_again_gets_back_the_cloth_that_it_bore() {
     let mut stage = Stage::new();
-    let sheet = add(&mut stage, Vec3::Y);
+    stage.set_floor(Floor::None).unwrap();
+    let shelf = spawn(&mut stage, banner());
+    stage.scene_mut().set_rotation(shelf, Quat::from_rotation_x(-FRAC_PI_2)).unwrap();
+    let (borne, apart) = (add(&mut stage, vec3(0.5, 0.02, 0.5)), add(&mut stage, 4.0 * Vec3::X));
+    run(&mut stage, 10);
+    let (snapshot, lying) = (stage.snapshot(), stage.folds(borne).unwrap());
+    stage.make_cloth(shelf, Fabric::DENIM).unwrap();
+    run(&mut stage, 20);
+    let falling = stage.folds(apart).unwrap();
+    assert!(farthest(&stage.folds(borne).unwrap(), &lying) > 0.1);
+
+    stage.undo(&snapshot).unwrap();
+    assert!(farthest(&stage.folds(borne).unwrap(), &lying) < 1e-5);
+    assert!(farthest(&stage.folds(apart).unwrap(), &falling) < 1e-5);
+}
+
+#[test]
+fn a_floor_that_is_laid_higher_does_not_throw_the_cloth_on_it() {
+    let mut stage = Stage::new();
+    let low = add(&mut stage, vec3(2.0, -0.04, 0.0));
+    let lying = add(&mut stage, 0.02 * Vec3::Y);
+    run(&mut stage, 40);
+    stage.remove_cloth(low).unwrap();
+    assert_eq!(stage.floor_level(), Some(0.0));
+    for _ in 0..30 {
+        run(&mut stage, 1);
+        assert!(stage.folds(lying).unwrap().iter().all(|point| point.y < 0.05));
+    }
+}
+
+#[test]
+fn a_solid_out_of_range_has_edits_refused_with_nothing_changed() {
+    let (mut stage, table, sheet) = table_and_sheet(1.0);
     run(&mut stage, 5);
     let before = stage.folds(sheet).unwrap();
-    // The new piece is in before this pin is found to be out of range.
-    let carrier = stage.scene_mut().spawn();
-    stage.pin(sheet, Pin::new(Region::Vertices(vec![0])).attached_to(carrier)).unwrap();
-    stage.scene_mut().set_position(carrier, 2e6 * Vec3::X).unwrap();
-    assert!(stage.add_sheet(SheetSpec::disc(1.0).with_resolution(6), Fabric::SILK).is_err());
+    stage.scene_mut().set_position(table, 2e6 * Vec3::X).unwrap();
+    let spec = SheetSpec::disc(1.0).with_resolution(6).at(Vec3::ONE);
+    assert!(stage.add_sheet(spec, Fabric::SILK).is_err() && stage.set_floor(Floor::None).is_err());
+    assert!(stage.add_barrier(Collider::floor(0.0).unwrap()).is_err());
+    assert_eq!((stage.floor(), stage.barriers().len()), (Floor::Lowest, 0));
     assert_eq!(stage.simulation().unwrap().pieces().count(), 1);
-    assert!(farthest(&stage.folds(sheet).unwrap(), &before) < 1e-5);
+    assert_eq!(stage.folds(sheet).unwrap(), before);
+}
+
+#[test]
+fn a_pin_follows_a_move_that_came_just_before_a_change_of_floor() {
+    let mut stage = Stage::new();
+    let (carrier, sheet) = (stage.scene_mut().spawn(), add(&mut stage, Vec3::Y));
+    stage.pin(sheet, Pin::new(Region::All).attached_to(carrier)).unwrap();
+    let start = stage.folds(sheet).unwrap()[0];
+    stage.scene_mut().set_position(carrier, 0.01 * Vec3::X).unwrap();
+    stage.set_floor(Floor::None).unwrap();
+    run(&mut stage, 2);
+    assert!(stage.folds(sheet).unwrap()[0].distance(start + 0.01 * Vec3::X) < 1e-5);
 }

@@ -71,6 +71,23 @@ fn open(folder: &Path, bytes: impl AsRef<[u8]>) -> drapery::Result<Stage> {
 }
 
 #[test]
+fn an_animation_overrides_a_nodes_edit_whether_or_not_the_unit_is_stated() {
+    let pose = |unit: &str, edit: &str| {
+        let model = "[[model]]\nbuiltin = 'figure'\nanimation = 0\ntime = 0.3\npaused = true";
+        let file = SceneFile::parse(&format!("{unit}\n{model}\n{edit}"), "pose.toml").unwrap();
+        let stage = file.stage(&Reader::new()).unwrap();
+        stage.scene().bounds().unwrap()
+    };
+    let figure = drapery::builtin::figure();
+    let turned = figure.clips[0].channels.iter().find_map(|channel| match channel.target {
+        drapery::Target::Node(node, drapery::NodeProperty::Rotation) => Some(node),
+        _ => None,
+    });
+    let edit = format!("[[model.node]]\nindex = {}\nrotation = [90, 0, 0]", turned.unwrap());
+    assert_eq!([pose("", &edit), pose("unit = 'm'", &edit)], [pose("", ""); 2]);
+}
+
+#[test]
 fn every_spelling_of_a_file_sets_the_same_stage() {
     let folder = folder();
     let wide = "\u{feff}".encode_utf16().chain(EVERYTHING.encode_utf16());
