@@ -31,6 +31,12 @@ function engine(name) {
   const files = [join(TARGET, TRIPLE, "browser/drapery_web.wasm"), folder];
   run("cargo", ["run", "--locked", ...tool, "--target-dir", join(TARGET, "bindgen"), ...files]);
 
+  // Functions with like names have like code, and gzip finds only the repeats that lie close
+  // together. The names are dropped on the way out.
+  const wasm = join(folder, "drapery_bg.wasm");
+  const optimiser = join(WEB, "node_modules/binaryen/bin/wasm-opt");
+  run(process.execPath, [optimiser, wasm, "--reorder-functions-by-name", "-o", wasm]);
+
   // wasm-bindgen keeps its one instance in module variables. In a function, each call has its own.
   const glue = readFileSync(join(folder, "drapery.js"), "utf8");
   const { code } = transformSync(glue, { format: "iife", globalName: "bindings" });
