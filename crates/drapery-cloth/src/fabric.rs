@@ -9,6 +9,8 @@ use crate::error::{Error, check};
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Fabric {
+    /// The preset that it started from, as in [`Self::PRESETS`]. It decides only how it looks.
+    pub name: &'static str,
     /// Mass per area, in kg/m². 0.001 to 100.
     pub density: f32,
     /// Tension per unit strain along the warp (texture u), in N/m. 0.1 to 10⁹.
@@ -34,6 +36,7 @@ pub struct Fabric {
 impl Fabric {
     /// A plain-woven cotton, as of a tablecloth or a sheet. The default.
     pub const COTTON: Self = Self {
+        name: "cotton",
         density: 0.15,
         warp_stiffness: 261.0,
         weft_stiffness: 261.0,
@@ -48,6 +51,7 @@ impl Fabric {
 
     /// A light, slippery silk that falls in many narrow folds. An estimate.
     pub const SILK: Self = Self {
+        name: "silk",
         density: 0.06,
         warp_stiffness: 120.0,
         weft_stiffness: 120.0,
@@ -61,6 +65,7 @@ impl Fabric {
 
     /// A soft woollen cloth.
     pub const WOOL: Self = Self {
+        name: "wool",
         density: 0.235,
         warp_stiffness: 97.0,
         weft_stiffness: 97.0,
@@ -73,6 +78,7 @@ impl Fabric {
 
     /// A limp polyester, as of a flag or a lining.
     pub const POLYESTER: Self = Self {
+        name: "polyester",
         density: 0.165,
         warp_stiffness: 120.0,
         weft_stiffness: 120.0,
@@ -86,6 +92,7 @@ impl Fabric {
 
     /// A heavy twill that falls in a few broad folds. An estimate.
     pub const DENIM: Self = Self {
+        name: "denim",
         density: 0.42,
         warp_stiffness: 2000.0,
         weft_stiffness: 1500.0,
@@ -98,6 +105,7 @@ impl Fabric {
 
     /// Upholstery leather, which hardly shears and stands out in cones. An estimate.
     pub const LEATHER: Self = Self {
+        name: "leather",
         density: 0.8,
         warp_stiffness: 4000.0,
         weft_stiffness: 4000.0,

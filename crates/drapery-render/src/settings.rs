@@ -1,5 +1,6 @@
 //! All that decides a picture, apart from the scene and the camera.
 
+use drapery_scene::Aabb;
 use glam::Vec3;
 
 use crate::{Environment, Overlay};
@@ -26,6 +27,9 @@ pub struct Settings {
     pub shadows: bool,
     /// Where the ground's shadow lies.
     pub ground: Ground,
+    /// The box that shadows are fitted to, where a wide ground or a far speck would blur them.
+    /// `None` is the whole scene.
+    pub focus: Option<Aabb>,
     /// Trades looks for speed.
     pub quality: Quality,
     /// What is drawn over the scene.
@@ -45,6 +49,7 @@ impl Settings {
             tone_map: ToneMap::default(),
             shadows: true,
             ground: Ground::default(),
+            focus: None,
             quality: Quality::default(),
             overlay: Overlay::default(),
         }

@@ -164,22 +164,53 @@ impl<'a> Drawable<'a> {
 
     /// The smallest world box round the mesh.
     pub fn bounds(&self) -> Aabb {
-        *self.pose.tight_bounds.get_or_init(|| {
+        self.primitive_bounds().iter().copied().collect()
+    }
+
+    /// The smallest world box round each primitive, in all its instances.
+    pub fn primitive_bounds(&self) -> &[Aabb] {
+        let bounds = |primitive: usize| {
             let placed = |placement: &Affine3A| {
                 if self.pose.deformed.is_empty() && keeps_boxes(placement) {
-                    return self.unplaced_bounds().transformed(placement);
+                    return self.mesh().primitives[primitive].bounds().transformed(placement);
                 }
-                Aabb::from_points(self.used_positions().map(|p| placement.transform_point3(p)))
+                let points = self.used_positions(primitive);
+                Aabb::from_points(points.map(|point| placement.transform_point3(point)))
             };
             self.placements().iter().map(placed).collect()
-        })
+        };
+        let primitives = 0..self.mesh().primitives.len();
+        self.pose.tight_bounds.get_or_init(|| primitives.map(bounds).collect())
     }
 
     /// Visits the world position of every vertex that is drawn.
     pub fn for_each_point(&self, mut visit: impl FnMut(Vec3)) {
         for placement in self.placements() {
-            self.used_positions().for_each(|point| visit(placement.transform_point3(point)));
+            let points = (0..self.mesh().primitives.len()).flat_map(|i| self.used_positions(i));
+            points.for_each(|point| visit(placement.transform_point3(point)));
         }
+    }
+
+    /// The same for one primitive.
+    pub fn for_each_point_of(&self, primitive: usize, mut visit: impl FnMut(Vec3)) {
+        for placement in self.placements() {
+            let points = self.used_positions(primitive);
+            points.for_each(|point| visit(placement.transform_point3(point)));
+        }
+    }
+
+    /// A primitive's triangles at one of the [`placements`](Self::placements), in world space and
+    /// counter-clockwise seen from the front.
+    pub fn placed_triangles(
+        &self,
+        primitive: usize,
+        placement: &Affine3A,
+    ) -> impl ExactSizeIterator<Item = [Vec3; 3]> {
+        let (positions, mirrored) = (self.positions(primitive), mirrors(placement));
+        self.mesh().primitives[primitive].geometry().triangles().iter().map(move |&[a, b, c]| {
+            let corners = if mirrored { [a, c, b] } else { [a, b, c] };
+            corners.map(|vertex| placement.transform_point3(positions[vertex as usize]))
+        })
     }
 
     /// The number of triangles drawn, counting each instance.
@@ -191,20 +222,30 @@ impl<'a> Drawable<'a> {
     pub fn world_triangles(&self) -> WorldTriangles {
         let mut world = WorldTriangles::default();
         for placement in self.placements() {
-            let mirrored = mirrors(placement);
-            for (i, primitive) in self.mesh().primitives.iter().enumerate() {
-                let (triangles, base) = (primitive.geometry().triangles(), world.positions.len());
-                if triangles.is_empty() {
-                    continue;
-                }
-                let positions = self.positions(i).iter();
-                world.positions.extend(positions.map(|&point| placement.transform_point3(point)));
-                world.triangles.extend(triangles.iter().map(|&[a, b, c]| {
-                    if mirrored { [a, c, b] } else { [a, b, c] }.map(|index| index + base as u32)
-                }));
+            for primitive in 0..self.mesh().primitives.len() {
+                self.add_world_triangles(primitive, placement, &mut world);
             }
         }
         world
+    }
+
+    /// Adds to `world` a primitive's triangles at one of the [`placements`](Self::placements).
+    pub fn add_world_triangles(
+        &self,
+        primitive: usize,
+        placement: &Affine3A,
+        world: &mut WorldTriangles,
+    ) {
+        let triangles = self.mesh().primitives[primitive].geometry().triangles();
+        if triangles.is_empty() {
+            return;
+        }
+        let (first, mirrored) = (world.positions.len() as u32, mirrors(placement));
+        let positions = self.positions(primitive).iter();
+        world.positions.extend(positions.map(|&point| placement.transform_point3(point)));
+        world.triangles.extend(triangles.iter().map(|&[a, b, c]| {
+            if mirrored { [a, c, b] } else { [a, b, c] }.map(|index| index + first)
+        }));
     }
 
     pub(crate) fn unplaced_bounds(&self) -> Aabb {
@@ -221,11 +262,9 @@ impl<'a> Drawable<'a> {
         }
     }
 
-    fn used_positions(&self) -> impl Iterator<Item = Vec3> {
-        self.mesh().primitives.iter().enumerate().flat_map(|(i, primitive)| {
-            let positions = self.positions(i);
-            primitive.shape.used_vertices().map(|vertex| positions[vertex])
-        })
+    fn used_positions(&self, primitive: usize) -> impl Iterator<Item = Vec3> {
+        let positions = self.positions(primitive);
+        self.mesh().primitives[primitive].shape.used_vertices().map(|vertex| positions[vertex])
     }
 }
 

@@ -219,6 +219,8 @@ material! {
     Anisotropy anisotropy: f32 = 0.0;
     /// Turns that direction from the tangent towards the bitangent, in radians.
     AnisotropyRotation anisotropy_rotation: f32 = 0.0;
+    /// How far the volume spreads light into colours: 20 over its Abbe number, or 0 for not at all.
+    Dispersion dispersion: f32 = 0.0;
 }
 
 impl Material {

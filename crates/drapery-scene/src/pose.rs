@@ -24,7 +24,8 @@ pub(crate) struct Pose {
     /// Sure to hold the deformed mesh, before placement.
     pub unplaced_bounds: Aabb,
     pub loose_bounds: Aabb,
-    pub tight_bounds: OnceLock<Aabb>,
+    /// For each primitive.
+    pub tight_bounds: OnceLock<Vec<Aabb>>,
     /// One for each primitive, or none if nothing deforms them.
     pub deformed: Vec<Deformed>,
 }

@@ -108,6 +108,21 @@ impl Collider {
         self.friction
     }
 
+    /// A mesh's vertices, or the two ends of a sphere or capsule. A plane has none.
+    pub fn points(&self) -> &[Vec3] {
+        if let Shape::Triangles { positions, .. } = &*self.shape { positions } else { &[] }
+    }
+
+    /// Indices into [`Self::points`]. A sphere or capsule has one triangle, with no area.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        if let Shape::Triangles { triangles, .. } = &*self.shape { triangles } else { &[] }
+    }
+
+    /// That of a sphere or capsule, and otherwise zero.
+    pub fn radius(&self) -> f32 {
+        if let Shape::Triangles { radius, .. } = *self.shape { radius } else { 0.0 }
+    }
+
     fn rounded(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>, radius: f32) -> Result<Self, Error> {
         check_mesh(&positions, &triangles)?;
         Ok(Self::new(Shape::Triangles { positions, triangles, radius }))

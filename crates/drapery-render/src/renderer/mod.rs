@@ -7,7 +7,7 @@ mod stage;
 mod target;
 mod targets;
 
-use drapery_scene::{Entity, Revision, Scene, View};
+use drapery_scene::{Aabb, Entity, Revision, Scene, View};
 use glam::{Mat4, Vec4};
 
 use self::frame::Frame;
@@ -24,6 +24,9 @@ use crate::resources::{self, MirroredBuffer, Uploader};
 use crate::scene_data::SceneData;
 use crate::{Environment, Error, Quality, Readback, Settings, brdf_table};
 
+/// The scene, the light, the ground, the focus and the quality.
+type ShadowInputs = (Revision, Caster, Option<Vec4>, Option<Aabb>, Quality);
+
 /// Draws scenes on one device.
 ///
 /// It keeps a copy of the last scene drawn, sends only what has changed since, and frees what is no
@@ -37,7 +40,7 @@ pub struct Renderer {
     strokes: MirroredBuffer<Stroke>,
     environment: Option<(Environment, wgpu::TextureView)>,
     /// All that the shadow maps depended on when they were last drawn.
-    shadows: Option<(Revision, Caster, Option<Vec4>, Quality)>,
+    shadows: Option<ShadowInputs>,
     /// The entities of the last call to [`Self::replace_overrides`].
     replaceable: Vec<Entity>,
     warnings: Warnings,
@@ -166,8 +169,9 @@ impl Renderer {
         self.environment.take_if(|(old, _)| *old != settings.environment);
         let upload = || (settings.environment.clone(), settings.environment.upload(device, queue));
         let (_, environment) = self.environment.get_or_insert_with(upload);
-        let shadows = (settings.shadows && !data.has_overrides())
-            .then(|| (scene.revision(), stage.caster, stage.ground, settings.quality));
+        let shadows = (settings.shadows && !data.has_overrides()).then(|| {
+            (scene.revision(), stage.caster, stage.ground, settings.focus, settings.quality)
+        });
         let shadows_hold = shadows.is_some() && self.shadows == shadows;
         self.shadows = shadows;
 

@@ -10,6 +10,9 @@ use crate::scene_data::SceneData;
 use crate::shader::MAX_LIGHTS;
 use crate::{Background, Ground, Settings};
 
+/// The margin round a focus, as a share of its size, in which its shadow falls on other things.
+const SHADOW_ROOM: f32 = 0.5;
+
 /// `Frame` in frame.wgsl.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -60,10 +63,12 @@ impl Stage {
         // Vertices from the caller's buffers may have run ahead of the scene's bounds.
         let slack = if data.has_overrides() { 0.1 } else { 0.005 };
         let bounds = data.bounds.padded(slack * data.bounds.diagonal());
-        let origin = bounds.center().unwrap_or_default();
+        let focus = settings.focus.filter(|focus| focus.diagonal().is_normal());
+        let shaded = focus.map_or(bounds, |it| it.padded(SHADOW_ROOM * it.size().max_element()));
+        let origin = shaded.center().unwrap_or_default();
         let radius =
-            Some(bounds.diagonal() / 2.0).filter(|radius| radius.is_normal()).unwrap_or(1.0);
-        let ground = ground(scene, data.bounds, settings);
+            Some(shaded.diagonal() / 2.0).filter(|radius| radius.is_normal()).unwrap_or(1.0);
+        let ground = ground(scene, focus.unwrap_or(data.bounds), settings);
 
         let corners = ground.iter().flat_map(|ground| {
             [-1.0, 1.0].map(|side| ground.truncate() + Vec3::new(side, 0.0, side) * ground.w)

@@ -100,13 +100,14 @@ fn features(material: &Material, slots: &SlotSources) -> Features {
         | Features::CLEARCOAT.when(material.clearcoat > 0.0)
         | Features::CLEARCOAT_NORMAL_MAP.when(has(TextureSlot::ClearcoatNormal))
         | Features::TRANSMISSION.when(material.transmission > 0.0)
+        | Features::DISPERSION.when(material.dispersion > 0.0)
         | Features::IRIDESCENCE.when(material.iridescence > 0.0)
         | Features::ANISOTROPY.when(material.anisotropy > 0.0)
         | Features::ANISOTROPY_MAP.when(has(TextureSlot::Anisotropy))
 }
 
 /// The start of `Material` in material.wgsl.
-fn factors(m: &Material) -> [Vec4; 9] {
+fn factors(m: &Material) -> [Vec4; 10] {
     let (emissive, roughness) = match m.shading {
         Shading::Unlit => (Vec3::ZERO, m.roughness),
         Shading::SpecularGlossiness => (m.emissive, 1.0 - m.glossiness),
@@ -129,5 +130,6 @@ fn factors(m: &Material) -> [Vec4; 9] {
         Vec4::new(m.clearcoat.min(1.0), m.clearcoat_roughness, m.clearcoat_normal_scale, ior),
         Vec4::new(m.iridescence.min(1.0), m.iridescence_ior.max(1.0), film[0], film[1]),
         Vec4::new(grain.x, grain.y, m.anisotropy, m.transmission.min(1.0)),
+        Vec4::new(m.dispersion, 0.0, 0.0, 0.0),
     ]
 }

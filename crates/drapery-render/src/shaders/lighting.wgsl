@@ -60,11 +60,21 @@ fn transmittance(s: Surface) -> vec3f {
     return exp(-material.absorption * s.thickness);
 }
 
-fn light_from_behind(s: Surface) -> vec3f {
-    let exit = s.position + refract(-s.v, s.n, 1.0 / material.ior) * s.thickness;
+fn refracted(s: Surface, ior: f32) -> vec3f {
+    let exit = s.position + refract(-s.v, s.n, 1.0 / ior) * s.thickness;
     let level = log2(frame.viewport.x) * s.roughness * refraction_blur();
-    let stored = textureSampleLevel(backdrop, smooth_sampler, project(exit), level).rgb;
-    return unsqueeze(stored) / frame.exposure * transmittance(s);
+    return unsqueeze(textureSampleLevel(backdrop, smooth_sampler, project(exit), level).rgb);
+}
+
+fn light_from_behind(s: Surface) -> vec3f {
+    var light = refracted(s, material.ior);
+#if DISPERSION
+    // The indices of blue and red differ by (ior - 1) over the Abbe number, with green halfway.
+    let half_spread = (material.ior - 1.0) * material.dispersion / 40.0;
+    light.r = refracted(s, max(material.ior - half_spread, 1.0)).r;
+    light.b = refracted(s, material.ior + half_spread).b;
+#endif
+    return light / frame.exposure * transmittance(s);
 }
 #endif
 

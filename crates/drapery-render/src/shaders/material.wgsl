@@ -26,6 +26,7 @@ struct Material {
     anisotropy_direction: vec2f,
     anisotropy: f32,
     transmission: f32,
+    dispersion: f32,
     // Two rows for each texture.
     uv_transforms: array<vec4f, UV_ROWS>,
 }

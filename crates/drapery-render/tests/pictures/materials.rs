@@ -1,7 +1,9 @@
 use std::f32::consts::PI;
 
 use drapery_render::{Background, Environment, ToneMap};
-use drapery_scene::{AlphaMode, Filter, Light, LightKind, Material, Shading, TextureSlot};
+use drapery_scene::{
+    AlphaMode, Filter, Geometry, Light, LightKind, Material, Shading, TextureSlot,
+};
 use glam::{Vec2, Vec3, Vec4};
 
 use crate::rig::{CLEAR, GREEN, RED, Rig, assert_near, linear};
@@ -199,4 +201,35 @@ fn every_layer_and_texture_at_once_draws_with_a_warning() {
     assert!(rig.picture().light_at(Vec3::ZERO) > 0.1);
     let warnings = rig.renderer.take_warnings();
     assert!(matches!(&warnings[..], [one] if one.contains("clearcoat normal")), "{warnings:?}");
+}
+
+#[test]
+fn dispersion_parts_red_from_blue_as_snells_law_says() {
+    let mut rig = Rig::new();
+    rig.size = 256;
+    rig.settings.behind_glass = Vec3::ZERO;
+    let mut white = Material::default();
+    white.shading = Shading::Unlit;
+    let half = [[0., -9., 0.], [9., -9., 0.], [9., 9., 0.], [0., 9., 0.]].map(Vec3::from);
+    rig.add(
+        Geometry::from_triangles(half.into(), vec![[0, 1, 2], [0, 2, 3]]),
+        white,
+        Vec3::NEG_Z * 5.0,
+    );
+    let mut glass = Material::dielectric(Vec3::ONE, 0.0);
+    (glass.transmission, glass.thickness, glass.dispersion) = (1.0, 3.0, 20.0);
+    let slanted = [[-2., -2., 2.], [2., -2., -2.], [2., 2., -2.], [-2., 2., 2.]].map(Vec3::from);
+    rig.add(
+        Geometry::from_triangles(slanted.into(), vec![[0, 1, 2], [0, 2, 3]]),
+        glass,
+        Vec3::ZERO,
+    );
+
+    // The white half's edge is seen where a ray that meets the pane at 45° is bent back to x = 0.
+    let (picture, incidence) = (rig.picture(), 45_f32.to_radians());
+    for (channel, ior) in [1.25, 1.5, 1.75].into_iter().enumerate() {
+        let edge = 3.0 * (incidence - (incidence.sin() / ior).asin()).sin();
+        let [left, right] = [-0.04, 0.04].map(|step| picture.at([edge + step, 0.0, 0.0])[channel]);
+        assert!(left < 100 && right > 200, "{channel}: {left} to {right}");
+    }
 }

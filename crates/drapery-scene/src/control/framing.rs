@@ -10,6 +10,9 @@ use crate::{Entity, Scene};
 const CENTRED: f32 = 2e-4;
 const MOST_ROUNDS: usize = 16;
 
+/// Calls the function that it is given with each of some points.
+type Points<'a> = dyn Fn(&mut dyn FnMut(Vec3)) + 'a;
+
 /// `aspect` is the picture's width over its height. `fill` is the share of its width or height,
 /// whichever is reached first, that the subject takes; 1 touches the edges. The direction of view
 /// is kept. Each returns `None` if there is nothing to frame.
@@ -24,22 +27,18 @@ impl Viewpoint {
     ) -> Option<Self> {
         let subtrees = entities.into_iter().flat_map(|entity| scene.subtree_drawables(entity));
         let drawables: Vec<_> = subtrees.collect();
-        self.framing(aspect, fill, |visit| {
+        self.framing_points(aspect, fill, &|visit| {
             drawables.iter().for_each(|drawable| drawable.for_each_point(&mut *visit));
         })
     }
 
     /// Frames the outline of a box.
     pub fn framing_box(self, bounds: Aabb, aspect: f32, fill: f32) -> Option<Self> {
-        self.framing(aspect, fill, |visit| bounds.corners().for_each(visit))
+        self.framing_points(aspect, fill, &|visit| bounds.corners().for_each(visit))
     }
 
-    fn framing(
-        self,
-        aspect: f32,
-        fill: f32,
-        points: impl Fn(&mut dyn FnMut(Vec3)),
-    ) -> Option<Self> {
+    /// Frames the outline of the points that `points` visits. It is called several times.
+    pub fn framing_points(self, aspect: f32, fill: f32, points: &Points<'_>) -> Option<Self> {
         let slopes = Vec2::new(aspect, 1.0) * self.slope() * fill;
         if !(slopes.is_finite() && slopes.min_element() > 0.0) {
             return None;

@@ -116,7 +116,12 @@ impl Orbit {
         entities: impl IntoIterator<Item = Entity>,
         aspect: f32,
     ) {
-        if let Some(framed) = self.destination().framing_entities(scene, entities, aspect, FILL) {
+        self.focus_by(|from, fill| from.framing_entities(scene, entities, aspect, fill));
+    }
+
+    /// Glides to what `frame` makes of the present viewpoint and the share of the picture to fill.
+    pub fn focus_by(&mut self, frame: impl FnOnce(Viewpoint, f32) -> Option<Viewpoint>) {
+        if let Some(framed) = frame(self.destination(), FILL) {
             self.glide_to(framed);
         }
     }
