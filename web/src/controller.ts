@@ -11,7 +11,7 @@ import { World } from "./world.js";
 
 const LABELS = ["alt", "camera-controls", "walk"];
 
-export const OBSERVED = ["src", "poster", "environment-image", "alt"].concat(
+export const OBSERVED = ["src", "up", "poster", "environment-image", "alt"].concat(
   SETTINGS.flatMap((setting) => setting.attributes),
 );
 
@@ -62,6 +62,7 @@ export class Controller implements Listener {
   attributeChanged(name: string, isSame: boolean): void {
     if (name === "src" && (!isSame || this.#files || this.outcome.hasFailed)) this.open(undefined);
     if (isSame) return;
+    if (name === "up") this.open(this.#files);
     if (name === "poster") this.#showPoster(this.#showsPoster);
     if (name === "environment-image") void this.#light();
     if (LABELS.includes(name)) this.#shadow.describe(this.#host);
@@ -148,8 +149,9 @@ export class Controller implements Listener {
     const report = (share: number) => signal.aborted || this.#progress(share);
     this.#shadow.message = "";
     report(0);
+    const up = this.#attribute("up") || "y";
     try {
-      if (source) await load(source, (build) => this.#start(build), signal, report);
+      if (source) await load(source, up, (build) => this.#start(build), signal, report);
       else await this.#loadNothing(signal);
     } catch (error) {
       if (!signal.aborted) this.#failToLoad(toError(error), source);

@@ -40,6 +40,8 @@ export class DraperyViewer extends HTMLElement {
 
   /** The address of a `.glb` or `.gltf` file. */
   declare src: string | null;
+  /** Which of its axes is up: `y`, or `z` as in most CAD files. Changing it loads the model again. */
+  declare up: string | null;
   /** What it shows, for those who cannot see it. */
   declare alt: string | null;
   /** An image to show until the model is drawn. */

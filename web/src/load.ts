@@ -10,6 +10,7 @@ const DOWNLOADED = 0.95;
 /** Fetches a model while the runtime starts, and shows it. */
 export async function load(
   source: Source,
+  up: string,
   start: (build: Build) => Promise<Runtime>,
   signal: AbortSignal,
   report: (share: number) => void,
@@ -36,7 +37,7 @@ export async function load(
     parcel.free();
     throw error;
   }
-  runtime.replaceStage((session) => session.open(parcel));
+  runtime.replaceStage((session) => session.open(parcel, up));
 }
 
 async function firstOf(source: Source, paths: string[]): Promise<[string, Uint8Array] | undefined> {

@@ -40,6 +40,16 @@ test("entities have local and world transforms, and bounds that follow them", as
   await until(page, () => viewer.getCameraOrbit().target[2] < -0.6);
 });
 
+test("a model with Z up is stood upright", async (t) => {
+  const page = await openCrate(t, "webgl2");
+  const { min, max } = await page.evaluate(async () => {
+    viewer.up = "z";
+    await viewer.whenLoaded();
+    return viewer.bounds;
+  });
+  assertNear([...min, ...max], [-0.3, -0.5, -0.5, 0.3, 0.5, 0], 1e-6);
+});
+
 test("bad requests throw errors, and the viewer carries on", async (t) => {
   const page = await openCrate(t, "webgl2");
   const failures = await page.evaluate(async () => {

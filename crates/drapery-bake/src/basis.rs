@@ -26,8 +26,8 @@ impl Basis {
     /// The fewest targets, up to `most`, whose root mean square error is within `tolerance`.
     pub fn fit(poses: &[Pose], base: &Pose, most: usize, tolerance: f32) -> Self {
         let offset = |pose: &Pose| difference(&pose.positions, &base.positions);
-        let stride = poses.len().div_ceil(SNAPSHOTS.max(2 * most));
-        let snapshots: Vec<Vec<Vec3>> = poses.iter().step_by(stride).map(offset).collect();
+        let snapshots: Vec<Vec<Vec3>> =
+            evenly_along_path(poses, SNAPSHOTS.max(2 * most)).map(offset).collect();
         let components: Vec<Vec<Vec3>> = leading_eigenvectors(gram(&snapshots), most)
             .par_iter()
             .map(|mix| combine(mix, snapshots.iter().map(|s| s.iter().copied())))
@@ -43,7 +43,9 @@ impl Basis {
         let mut weights = orthonormalize(columns.collect());
         let mut positions = fit_targets(&weights, poses, base, |pose| &pose.positions);
 
-        let allowed = f64::from(tolerance).powi(2) * (poses.len() * base.positions.len()) as f64;
+        // Frames that the base already fits earn no allowance, or a long rest would hide a poor fall.
+        let each = f64::from(tolerance).powi(2) * base.positions.len() as f64;
+        let allowed = each * energies.iter().filter(|&&energy| energy > each).count() as f64;
         let mut unexplained: f64 = energies.iter().sum();
         let needed = positions.iter().take_while(|target| {
             let is_needed = unexplained > allowed;
@@ -70,6 +72,26 @@ impl Basis {
         }
         sum
     }
+}
+
+/// About `count` of the poses, evenly spaced by how far the cloth has moved. Spaced by time, a quick
+/// fall before a long rest would get only a few.
+fn evenly_along_path(poses: &[Pose], count: usize) -> impl Iterator<Item = &Pose> {
+    let step = |pair: &[Pose]| {
+        let moved = difference(&pair[1].positions, &pair[0].positions);
+        dot(&moved, &moved).sqrt()
+    };
+    let steps: Vec<f64> = poses.par_windows(2).map(step).collect();
+    let spacing = if poses.len() <= count { 0.0 } else { steps.iter().sum::<f64>() / count as f64 };
+    let mut travelled = 0.0;
+    let later = poses.iter().skip(1).zip(steps).filter_map(move |(pose, step)| {
+        travelled += step;
+        (travelled > spacing).then(|| {
+            travelled = 0.0;
+            pose
+        })
+    });
+    poses.first().into_iter().chain(later)
 }
 
 /// Least squares, which for orthonormal weights is a projection.

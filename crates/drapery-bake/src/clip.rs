@@ -7,7 +7,7 @@ use drapery_gltf::{Track, Writer};
 use drapery_scene::{Channel, Clip, Curve, Entity, Interpolation, NodeProperty, Target};
 use drapery_stage::{Result, Stage};
 
-use super::recording::Backdrop;
+use super::recording::Moment;
 
 #[derive(Clone, Debug)]
 pub(crate) struct BakedClip {
@@ -21,21 +21,24 @@ pub(crate) struct BakedClip {
 
 impl BakedClip {
     /// A clip of the cloth alone.
-    pub fn new(frames: usize) -> Self {
-        let times = (0..frames).map(|frame| frame as f32 * FRAME).collect();
+    pub fn new(moments: &[Moment]) -> Self {
+        let times = moments.iter().map(|at| (at.frame - moments[0].frame) as f32 * FRAME).collect();
         Self { name: "cloth".to_owned(), joins: None, times, tracks: Vec::new() }
     }
 
     /// Joins the clip that was playing, if there was one and it played once through. Otherwise the
     /// new clip takes a copy of what the models did.
-    pub fn in_step(stage: &Stage, backdrops: &[Backdrop]) -> Result<Self> {
-        let mut baked = Self::new(backdrops.len());
-        let playing = &backdrops[0].clip_times;
+    pub fn in_step(stage: &Stage, moments: &[Moment]) -> Result<Self> {
+        let mut baked = Self::new(moments);
+        let playing = &moments[0].clip_times;
         for &root in playing.keys() {
             let Some(clip) = stage.player(root).and_then(|player| player.clip()) else { continue };
-            let times: Vec<f32> = backdrops.iter().map(|at| at.clip_times[&root]).collect();
-            if let Some(times) = single_pass(&times, clip.duration()).filter(|_| playing.len() == 1)
-            {
+            let times: Vec<f32> = moments.iter().map(|at| at.clip_times[&root]).collect();
+            // Copies of one model share their clips, so a clip does not say which copy's to join.
+            let clips = stage.scene().instantiations().flat_map(|copy| &copy.model().clips);
+            let is_alone =
+                playing.len() == 1 && clips.filter(|it| Arc::ptr_eq(it, clip)).count() == 1;
+            if let Some(times) = single_pass(&times, clip.duration()).filter(|_| is_alone) {
                 let (name, joins) = (clip.name.clone(), Some(clip.clone()));
                 return Ok(Self { name, joins, times, tracks: Vec::new() });
             }

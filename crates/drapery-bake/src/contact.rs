@@ -1,7 +1,9 @@
 //! Whether triangles are apart, by the separating axis theorem.
 
+use std::sync::Arc;
+
 use drapery_geom::{TriangleBvh, triangles_cross};
-use drapery_scene::{Aabb, Scene};
+use drapery_scene::{Aabb, WorldTriangles};
 use glam::{Affine3A, Vec3, Vec3A};
 use rayon::prelude::*;
 
@@ -41,26 +43,26 @@ pub(crate) struct Soup {
     positions: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
     tree: TriangleBvh,
+    /// More triangles, which other soups have too.
+    shared: Option<Arc<Soup>>,
 }
 
 impl Soup {
     pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
-        Self { tree: TriangleBvh::new(&positions, &triangles), positions, triangles }
+        Self { tree: TriangleBvh::new(&positions, &triangles), positions, triangles, shared: None }
     }
 
-    /// All that `scene` shows.
-    pub fn of(scene: &Scene) -> Self {
-        let (mut positions, mut triangles) = (Vec::new(), Vec::new());
-        // A clone takes the posed vertices away with it; the recording would hold them all.
-        for drawable in scene.clone().drawables() {
-            let (world, first) = (drawable.world_triangles(), positions.len() as u32);
-            triangles.extend(world.triangles.iter().map(|t| t.map(|vertex| vertex + first)));
-            positions.extend(world.positions);
-        }
-        Self::new(positions, triangles)
+    /// `shared` and some more.
+    pub fn adding(shared: &Arc<Self>, more: WorldTriangles) -> Self {
+        Self { shared: Some(shared.clone()), ..Self::new(more.positions, more.triangles) }
     }
 
     pub fn near(&self, region: Aabb, mut visit: impl FnMut(Triangle)) {
+        let layers = std::iter::successors(Some(self), |soup| soup.shared.as_deref());
+        layers.for_each(|soup| soup.own_near(region, &mut visit));
+    }
+
+    fn own_near(&self, region: Aabb, visit: &mut impl FnMut(Triangle)) {
         self.tree.query_box(&region, |index| {
             let triangle = corners(&self.positions, self.triangles[index]);
             if bounds(triangle).intersects(&region) {
@@ -89,25 +91,5 @@ impl Soup {
     /// The pairs that cross, of one of these triangles and one of a mesh's.
     pub fn crossings(&self, positions: &[Vec3], triangles: &[[u32; 3]]) -> usize {
         triangles.par_iter().map(|&t| self.count_crossing(corners(positions, t))).sum()
-    }
-}
-
-/// The solids of each frame, built once if they never move.
-pub(crate) struct Backdrops<'a> {
-    scenes: Vec<&'a Scene>,
-    unmoving: Option<Soup>,
-}
-
-impl<'a> Backdrops<'a> {
-    pub fn new(scenes: Vec<&'a Scene>) -> Self {
-        let first = scenes.first().filter(|&&first| scenes.iter().all(|&s| std::ptr::eq(s, first)));
-        Self { unmoving: first.map(|scene| Soup::of(scene)), scenes }
-    }
-
-    pub fn at<T>(&self, frame: usize, ask: impl FnOnce(&Soup) -> T) -> T {
-        match &self.unmoving {
-            Some(soup) => ask(soup),
-            None => ask(&Soup::of(self.scenes[frame])),
-        }
     }
 }

@@ -7,11 +7,13 @@
 
 use std::collections::BTreeMap;
 
+use drapery_stage::Result;
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
+use super::backdrops::Backdrops;
 use super::basis::Basis;
-use super::contact::{Backdrops, Soup, Triangle, axes, bounds, corners, gap, placed};
+use super::contact::{Soup, Triangle, axes, bounds, corners, gap, placed};
 use super::finish::Origin;
 use super::recording::Pose;
 
@@ -41,15 +43,14 @@ pub(crate) struct Guard<'a> {
 }
 
 impl Guard<'_> {
-    pub fn apply(&self, basis: &mut Basis) {
+    pub fn apply(&self, basis: &mut Basis) -> Result<()> {
         let weights: Vec<Vec<f32>> = (0..self.poses.len())
             .map(|frame| basis.weights.iter().map(|column| column[frame] as f32).collect())
             .collect();
         let mut bounds: BTreeMap<u32, Vec<Bound>> = BTreeMap::new();
         let mut suspects = self.triangles.to_vec();
         for _ in 0..ROUNDS {
-            let search = |f| self.backdrops.at(f, |soup| self.search(basis, f, &suspects, soup));
-            let found: Vec<_> = (0..self.poses.len()).into_par_iter().map(search).collect();
+            let found = self.backdrops.map(|f, soup| self.search(basis, f, &suspects, soup))?;
             let mut moved = vec![false; self.base.len()];
             for (vertex, (_, bound)) in found.into_iter().flatten() {
                 bounds.entry(vertex).or_default().push(bound);
@@ -71,6 +72,7 @@ impl Guard<'_> {
                 break;
             }
         }
+        Ok(())
     }
 
     /// For each vertex that strays in this frame, by how much, and the bound that it breaks most.

@@ -1,8 +1,10 @@
 //! Runs a stage to the end and makes a file's worth of the result: still, animated or looping.
 
+mod backdrops;
 mod basis;
 mod clip;
 mod contact;
+mod doubts;
 mod finish;
 mod guard;
 mod output;
@@ -71,7 +73,7 @@ pub enum Progress {
     Simulating {
         /// The seconds simulated so far.
         seconds: f32,
-        /// How many there will be; `None` if that depends on when the cloth rests.
+        /// How many there will be at most; `None` if the run ends when the cloth rests.
         total: Option<f32>,
     },
     /// The motion is being compressed, and the finishes applied.
@@ -109,12 +111,16 @@ impl Bake {
         mut progress: impl FnMut(Progress),
     ) -> Result<Baked> {
         self.validate(stage)?;
+        let start = doubts::Start::of(stage);
         if let Some(thickness) = self.thickness {
             make_room(stage, thickness)?;
         }
         let take = Timeline::new(self, stage)?.play(stage, &mut progress).await?;
         progress(Progress::Finishing);
-        Baked::new(self, stage, take)
+        let timed_out = take.timed_out;
+        let mut baked = Baked::new(self, stage, take)?;
+        baked.warnings.extend(doubts::of(&baked, stage, &start, timed_out));
+        Ok(baked)
     }
 
     /// [`run`](Self::run), for code that is not async.

@@ -1,20 +1,20 @@
 //! The scene that a bake ends with, and what was measured on it.
 
+use std::sync::Arc;
+
 use drapery_cloth::{self as cloth, FRAME};
 use drapery_gltf::Writer;
-use drapery_scene::{Entity, Mesh, NodeProperty, Scene, SceneError};
+use drapery_scene::{Entity, Mesh, NodeProperty, Scene, SceneError, WorldTriangles};
 use drapery_stage::{Error, Result, Stage};
-use rayon::prelude::*;
+use glam::Vec3;
 
 use super::Bake;
+use super::backdrops::Backdrops;
 use super::clip::BakedClip;
-use super::contact::{Backdrops, Soup};
+use super::contact::Soup;
 use super::piece::Piece;
-use super::recording::{Pose, Recording, without_cloth};
-use super::timeline::{PATIENCE, Take, is_still};
-
-/// Cloth that reaches no higher than this share of the model's height has slid off it.
-const SLID_OFF: f32 = 0.2;
+use super::recording::{Pose, Recording};
+use super::timeline::{Take, is_still};
 
 /// The result of a [`Bake`].
 #[derive(Clone, Debug)]
@@ -37,6 +37,8 @@ pub struct Baked {
     /// What went less well than it should have.
     pub warnings: Vec<String>,
     clip: Option<BakedClip>,
+    /// `scene` where the models had it, if the stage was recentred.
+    put_back: Option<Scene>,
 }
 
 /// Compressed motion, measured against the frames that it was made from.
@@ -58,9 +60,11 @@ pub struct Playback {
 }
 
 impl Baked {
-    /// A writer of the scene and its motion.
+    /// A writer of the scene and its motion. A scene that was [recentred](Stage::recentre) is written
+    /// where its models were.
     pub fn writer(&self) -> Writer<'_> {
-        self.clip.iter().fold(Writer::new(&self.scene), |writer, clip| clip.add_to(writer))
+        let scene = self.put_back.as_ref().unwrap_or(&self.scene);
+        self.clip.iter().fold(Writer::new(scene), |writer, clip| clip.add_to(writer))
     }
 
     pub(crate) fn new(bake: &Bake, stage: &Stage, take: Take) -> Result<Self> {
@@ -75,6 +79,7 @@ impl Baked {
             playback: None,
             warnings: stage.simulation().map(|c| c.warnings().to_vec()).unwrap_or_default(),
             clip: None,
+            put_back: None,
         };
         let mut pieces = Vec::new();
         for entity in stage.cloths() {
@@ -87,12 +92,20 @@ impl Baked {
         }
         match take.recording {
             Some(recording) => baked.animate(bake, stage, &mut pieces, recording)?,
-            None => baked.finish(bake, stage, &mut pieces)?,
+            None if is_finished(bake) => {
+                let poses =
+                    pieces.iter().map(|(cloth, it)| (*cloth, std::slice::from_ref(it.base())));
+                let solids = Backdrops::new(bake, stage, &Vec::from_iter(poses), &[])?.last()?;
+                baked.finish(bake, solids, &mut pieces)?;
+            }
+            None => {}
         }
         for (entity, piece) in &pieces {
             baked.put(bake, stage, *entity, piece)?;
         }
-        baked.warn(stage, take.timed_out);
+        if stage.origin() != Vec3::ZERO {
+            baked.put_back = Some(put_back(bake, stage, baked.scene.clone())?);
+        }
         Ok(baked)
     }
 
@@ -101,9 +114,10 @@ impl Baked {
         bake: &Bake,
         stage: &Stage,
         pieces: &mut [(Entity, Piece)],
-        Recording { mut cloths, backdrops: frames, .. }: Recording,
+        Recording { mut cloths, moments, .. }: Recording,
     ) -> Result<()> {
-        let backdrops = Backdrops::new(frames.iter().map(|frame| &*frame.scene).collect());
+        let poses = cloths.iter().map(|(&cloth, poses)| (cloth, &poses[..]));
+        let backdrops = Backdrops::new(bake, stage, &Vec::from_iter(poses), &moments)?;
         for (entity, piece) in pieces.iter_mut() {
             let poses = cloths.entry(*entity).or_default();
             if bake.cloth_only {
@@ -112,25 +126,25 @@ impl Baked {
             }
             piece.animate(poses, bake.most_targets);
         }
-        self.finish(bake, stage, pieces)?;
-        pieces
-            .iter_mut()
-            .for_each(|(entity, piece)| piece.keep_clear(&cloths[&*entity], &backdrops));
+        if is_finished(bake) {
+            self.finish(bake, backdrops.last()?, pieces)?;
+        }
+        for (entity, piece) in pieces.iter_mut() {
+            piece.keep_clear(&cloths[&*entity], &backdrops)?;
+        }
 
         let clip = match bake.cloth_only {
-            true => BakedClip::new(frames.len()),
-            false => BakedClip::in_step(stage, &frames)?,
+            true => BakedClip::new(&moments),
+            false => BakedClip::in_step(stage, &moments)?,
         };
-        let crosses = |&frame: &usize| {
-            backdrops.at(frame, |solids| {
-                let mut all = pieces.iter();
-                all.any(|(e, piece)| piece.shows_through(frame, cloths[e][frame].world, solids))
-            })
-        };
+        let crosses = backdrops.map(|frame, solids| {
+            let mut all = pieces.iter();
+            all.any(|(e, piece)| piece.shows_through(frame, cloths[e][frame].world, solids))
+        })?;
         let mut playback = Playback {
             clip: clip.name.clone(),
             seconds: clip.seconds(),
-            crossing_frames: (0..frames.len()).into_par_iter().filter(crosses).count(),
+            crossing_frames: crosses.into_iter().filter(|&crosses| crosses).count(),
             ..Playback::default()
         };
         let metres = stage.unit().metres();
@@ -144,18 +158,17 @@ impl Baked {
         Ok(())
     }
 
-    fn finish(&mut self, bake: &Bake, stage: &Stage, pieces: &mut [(Entity, Piece)]) -> Result<()> {
-        if !bake.smooth && bake.thickness.is_none() {
-            return Ok(());
-        }
-        // Each cloth must also keep clear of the others, as finished so far.
-        let mut others = stage.scene().clone();
+    fn finish(&mut self, bake: &Bake, solids: Soup, pieces: &mut [(Entity, Piece)]) -> Result<()> {
+        let solids = Arc::new(solids);
         self.crossings = 0;
-        for (entity, piece) in pieces {
-            let mesh = others.mesh(*entity).cloned().ok_or(SceneError::NoMesh(*entity))?;
-            others.remove_mesh(*entity)?;
-            self.crossings += piece.finish(bake, &Soup::of(&others))?;
-            others.set_mesh(*entity, piece.mesh(&mesh)?)?;
+        for index in 0..pieces.len() {
+            // Each cloth must also keep clear of the others, as finished so far.
+            let (bounds, mut others) = (pieces[index].1.bounds(), WorldTriangles::default());
+            let region = bounds.padded(bounds.diagonal() / 2.0 + bake.thickness.unwrap_or(0.0));
+            for (_, other) in pieces[..index].iter().chain(&pieces[index + 1..]) {
+                other.add_if_near(region, &mut others);
+            }
+            self.crossings += pieces[index].1.finish(bake, &Soup::adding(&solids, others))?;
         }
         Ok(())
     }
@@ -183,24 +196,18 @@ impl Baked {
             _ => Ok(()),
         }
     }
+}
 
-    fn warn(&mut self, stage: &Stage, timed_out: bool) {
-        let mut warn = |applies: bool, text: String| self.warnings.extend(applies.then_some(text));
-        warn(timed_out, format!("the cloth was still moving after {PATIENCE} s, and was stopped"));
-        let solids = without_cloth(stage).bounds();
-        for entity in stage.cloths().filter(|&entity| stage.pins(entity).next().is_none()) {
-            let fell =
-                solids.zip(stage.scene().world_bounds(entity)).is_some_and(|(model, cloth)| {
-                    cloth.max().y < model.min().y + SLID_OFF * model.size().y
-                });
-            let name = stage.scene().name(entity).unwrap_or("cloth");
-            warn(fell, format!("\"{name}\" slid off; try a larger sheet or another position"));
-        }
-        let crossings = self.crossings;
-        warn(crossings > 0, format!("the cloth crosses something in {crossings} places"));
-        if let Some(Playback { targets, crossing_frames: frames, .. }) = self.playback {
-            warn(targets == 0, "the cloth did not move, so it has no animation".to_owned());
-            warn(frames > 0, format!("the model shows through the cloth in {frames} frames"));
-        }
+fn is_finished(bake: &Bake) -> bool {
+    bake.smooth || bake.thickness.is_some()
+}
+
+fn put_back(bake: &Bake, stage: &Stage, mut scene: Scene) -> Result<Scene> {
+    if !bake.cloth_only {
+        return stage.put_back(scene);
     }
+    for cloth in Vec::from_iter(scene.roots()) {
+        scene.set_position(cloth, scene.position(cloth).unwrap_or_default() + stage.origin())?;
+    }
+    Ok(scene)
 }

@@ -1,14 +1,15 @@
 //! One cloth, from its recorded frames to the mesh and the curve that are written.
 
 use drapery_geom::{invert_affine, weld};
-use drapery_scene::{Aabb, Geometry, Mesh, MorphTarget, SceneError, Topology};
+use drapery_scene::{Aabb, Geometry, Mesh, MorphTarget, SceneError, Topology, WorldTriangles};
 use drapery_stage::Result;
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
 use super::Bake;
+use super::backdrops::Backdrops;
 use super::basis::Basis;
-use super::contact::{Backdrops, Soup, placed};
+use super::contact::{Soup, placed};
 use super::finish::{Origin, Surface};
 use super::guard::Guard;
 use super::recording::Pose;
@@ -48,18 +49,19 @@ impl Piece {
     }
 
     /// Adjusts the morph targets so that no frame takes the finished cloth into a solid.
-    pub fn keep_clear(&mut self, poses: &[Pose], backdrops: &Backdrops) {
+    pub fn keep_clear(&mut self, poses: &[Pose], backdrops: &Backdrops) -> Result<()> {
         let Self { base: Pose { positions: base, world, .. }, origins, .. } = &*self;
         // Vertices on either side of a seam must be adjusted as one, or it would open.
         let welded = weld(base);
         let triangles = self.triangles.iter().map(|t| t.map(|vertex| welded[vertex as usize]));
         let clearance = CLEARANCE * size(&placed(base, *world));
         let (triangles, mut basis) = (&triangles.collect::<Vec<_>>(), self.basis.clone());
-        Guard { poses, origins, base, triangles, backdrops, clearance }.apply(&mut basis);
+        Guard { poses, origins, base, triangles, backdrops, clearance }.apply(&mut basis)?;
         for target in &mut basis.positions {
             *target = welded.iter().map(|&vertex| target[vertex as usize]).collect();
         }
         self.basis = basis;
+        Ok(())
     }
 
     /// The root mean square and the largest error in the simulated vertices' motion, in scene units.
@@ -139,6 +141,24 @@ impl Piece {
     pub fn shows_through(&self, frame: usize, world: Affine3A, solids: &Soup) -> bool {
         let played = self.basis.play(frame, &self.base.positions);
         solids.crossings(&placed(&played, world), &self.triangles) > 0
+    }
+
+    pub fn base(&self) -> &Pose {
+        &self.base
+    }
+
+    /// Adds its base shape to `world`, if that comes within `region`.
+    pub fn add_if_near(&self, region: Aabb, world: &mut WorldTriangles) {
+        if self.bounds().intersects(&region) {
+            let first = world.positions.len() as u32;
+            world.positions.extend(placed(&self.base.positions, self.base.world));
+            world.triangles.extend(self.triangles.iter().map(|it| it.map(|vertex| vertex + first)));
+        }
+    }
+
+    /// A box round its base shape, in the scene's space.
+    pub fn bounds(&self) -> Aabb {
+        Aabb::from_points(self.base.positions.iter().copied()).transformed(&self.base.world)
     }
 
     pub fn target_count(&self) -> usize {

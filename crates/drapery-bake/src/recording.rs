@@ -1,7 +1,6 @@
 //! Every frame of a bake, held until it can be compressed.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use drapery_geom::invert_affine;
 use drapery_scene::{Entity, Geometry, Player, Scene};
@@ -10,8 +9,8 @@ use glam::{Affine3A, Vec3};
 
 use super::timeline::Cycle;
 
-/// The most vertices, summed over frames, that are held: 2.4 GB.
-const MOST_SAMPLES: usize = 100_000_000;
+/// The most vertices, summed over frames, that are held: 2.4 GB, or 165 s of 100 × 100 cells.
+const MOST_SAMPLES: usize = 102_000_000;
 
 /// One cloth at one moment, in its entity's space.
 #[derive(Clone, Default)]
@@ -23,19 +22,21 @@ pub(crate) struct Pose {
     pub world: Affine3A,
 }
 
-/// All that is not cloth, at one moment.
+/// When a frame was recorded.
 #[derive(Clone)]
-pub(crate) struct Backdrop {
-    /// Frames in which nothing moved share one.
-    pub scene: Arc<Scene>,
+pub(crate) struct Moment {
+    /// Counted from the recording's first.
+    pub frame: usize,
     /// The time in each playing model's clip, by its root.
     pub clip_times: BTreeMap<Entity, f32>,
 }
 
 pub(crate) struct Recording {
     pub cloths: BTreeMap<Entity, Vec<Pose>>,
-    pub backdrops: Vec<Backdrop>,
+    pub moments: Vec<Moment>,
     playing: Vec<Entity>,
+    /// Whether frames in which nothing moves may be left out. A loop needs them all.
+    skips_rest: bool,
 }
 
 impl Pose {
@@ -85,19 +86,26 @@ impl Recording {
     }
 
     /// A recording whose first frame is the stage as it now is.
-    pub fn start(stage: &Stage) -> Self {
+    pub fn start(stage: &Stage, is_loop: bool) -> Self {
         let mut recording = Self {
             cloths: stage.cloths().map(|entity| (entity, Vec::new())).collect(),
-            backdrops: Vec::new(),
+            moments: Vec::new(),
             playing: playing_models(stage),
+            skips_rest: !is_loop,
         };
         recording.push(stage);
         recording
     }
 
     pub fn add(&mut self, stage: &Stage) -> Result<()> {
-        Self::check_room(stage, self.backdrops.len())?;
+        Self::check_room(stage, self.moments.len())?;
         self.push(stage);
+        // Of a stretch in which nothing moves, the first and last frames say it all.
+        if self.skips_rest && self.playing.is_empty() && self.has_stood_still() {
+            let middle = self.moments.len() - 2;
+            self.moments.remove(middle);
+            self.cloths.values_mut().for_each(|poses| _ = poses.pop());
+        }
         Ok(())
     }
 
@@ -105,11 +113,16 @@ impl Recording {
         for (&entity, poses) in &mut self.cloths {
             poses.push(Pose::of(stage.scene(), entity));
         }
-        let unchanged = self.backdrops.last().filter(|_| self.playing.is_empty()).cloned();
-        self.backdrops.push(unchanged.unwrap_or_else(|| {
-            let times = self.playing.iter().filter_map(|&e| Some((e, stage.player(e)?.time())));
-            Backdrop { scene: Arc::new(without_cloth(stage)), clip_times: times.collect() }
-        }));
+        let times = self.playing.iter().filter_map(|&e| Some((e, stage.player(e)?.time())));
+        let frame = self.moments.last().map_or(0, |last| last.frame + 1);
+        self.moments.push(Moment { frame, clip_times: times.collect() });
+    }
+
+    /// Whether the last three frames are the same.
+    fn has_stood_still(&self) -> bool {
+        self.cloths.values().all(|poses| {
+            matches!(&poses[..], [.., a, b, c] if a.positions == b.positions && b.positions == c.positions)
+        })
     }
 
     /// Keeps the cycle whose ends are most alike, and fades its end into what led up to its start.
@@ -126,7 +139,7 @@ impl Recording {
             }
             *poses = poses.drain(start..=start + length).collect();
         }
-        self.backdrops = self.backdrops.drain(start..=start + length).collect();
+        self.moments = self.moments.drain(start..=start + length).collect();
     }
 
     fn difference(&self, a: usize, b: usize) -> f32 {
@@ -140,13 +153,4 @@ impl Recording {
 pub(crate) fn playing_models(stage: &Stage) -> Vec<Entity> {
     let roots = stage.scene().instantiations().map(|copy| copy.root());
     roots.filter(|&root| stage.player(root).is_some_and(Player::is_playing)).collect()
-}
-
-/// The stage's scene with the cloth's meshes taken off.
-pub(crate) fn without_cloth(stage: &Stage) -> Scene {
-    let mut scene = stage.scene().clone();
-    for entity in stage.cloths() {
-        scene.remove_mesh(entity).expect("a stage lists only the cloth that is in its scene");
-    }
-    scene
 }

@@ -102,7 +102,7 @@ impl Timeline {
                 progress(Progress::Simulating { seconds, total: None });
             })? as usize;
         }
-        let mut recording = self.recorded.then(|| Recording::start(stage));
+        let mut recording = self.recorded.then(|| Recording::start(stage, self.cycle.is_some()));
         self.run(self.main, stage, recording.as_mut(), progress).await?;
         if let (Some(recording), Some(cycle)) = (&mut recording, self.cycle) {
             recording.close(cycle);
@@ -119,7 +119,9 @@ impl Timeline {
         progress: &mut impl FnMut(Progress),
     ) -> Result<()> {
         let total = match (self.lead_in, self.main) {
-            (Span::Exactly(a), Span::Exactly(b)) => Some((a + b) as f32 * FRAME),
+            (Span::Exactly(a) | Span::UntilRest { at_most: a }, Span::Exactly(b)) => {
+                Some((a + b) as f32 * FRAME)
+            }
             _ => None,
         };
         let (Span::Exactly(most) | Span::UntilRest { at_most: most }) = span;

@@ -1,4 +1,4 @@
-//! One file for each command. `batch` and `bake` are what several of them share.
+//! One file for each command. `batch`, `bake` and `staged` are what several of them share.
 
 mod bake;
 mod batch;
@@ -8,3 +8,4 @@ pub mod inspect;
 pub mod pick;
 pub mod render;
 pub mod simulate;
+mod staged;

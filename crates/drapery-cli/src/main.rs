@@ -46,8 +46,11 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    // Windows leaves it to each program to expand `*.glb`.
+    let cli = Cli::parse_from(wild::args_os());
     let Some(command) = cli.command else { return window::run(cli.window) };
+    #[cfg(target_os = "linux")]
+    output::photographer::quieten_mesa();
     match command {
         Command::Drape(args) => drape::run(&args),
         Command::Simulate(args) => simulate::run(&args),

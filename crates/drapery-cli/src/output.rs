@@ -1,6 +1,8 @@
 //! What the program writes: to files, and to the terminal.
 
-pub mod paths;
+pub mod destination;
+pub mod interrupt;
 pub mod photographer;
+pub mod plan;
 pub mod progress;
 pub mod terminal;

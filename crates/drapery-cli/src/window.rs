@@ -76,7 +76,7 @@ pub fn run(args: Args) -> ExitCode {
 }
 
 fn show(args: Arc<Args>) -> Result<(), Failure> {
-    args.output.as_deref().map(save::check).transpose()?;
+    args.output.as_deref().map(|path| save::check(path, &args)).transpose()?;
     let first = load::First::start(&args)?;
     let event_loop = connect()?;
     let proxy = event_loop.create_proxy();
@@ -89,7 +89,13 @@ fn connect() -> Result<EventLoop<Message>, &'static str> {
     // winit panics if it cannot load a library.
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| ()));
-    let event_loop = panic::catch_unwind(|| EventLoop::with_user_event().build());
+    let event_loop = panic::catch_unwind(|| {
+        let mut builder = EventLoop::with_user_event();
+        // That menu's Quit ends the program without asking about unsaved work. Ours has Cmd+Q too.
+        #[cfg(target_os = "macos")]
+        winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+        builder.build()
+    });
     panic::set_hook(hook);
     event_loop.map_err(|_| NO_LIBRARY)?.map_err(|error| match error.to_string().contains(".so") {
         true => NO_LIBRARY,

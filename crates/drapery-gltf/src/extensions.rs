@@ -4,6 +4,7 @@ pub(crate) const ANIMATION_POINTER: &str = "KHR_animation_pointer";
 pub(crate) const ANISOTROPY: &str = "KHR_materials_anisotropy";
 pub(crate) const BASISU: &str = "KHR_texture_basisu";
 pub(crate) const CLEARCOAT: &str = "KHR_materials_clearcoat";
+pub(crate) const DISPERSION: &str = "KHR_materials_dispersion";
 pub(crate) const DRACO: &str = "KHR_draco_mesh_compression";
 pub(crate) const EMISSIVE_STRENGTH: &str = "KHR_materials_emissive_strength";
 pub(crate) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
@@ -22,6 +23,7 @@ pub(crate) const VARIANTS: &str = "KHR_materials_variants";
 pub(crate) const VISIBILITY: &str = "KHR_node_visibility";
 pub(crate) const VOLUME: &str = "KHR_materials_volume";
 pub(crate) const WEBP: &str = "EXT_texture_webp";
+pub(crate) const XMP: &str = "KHR_xmp_json_ld";
 
 /// The extensions that need a decoder: name, cargo feature, and whether this build has it.
 const CODECS: [(&str, &str, bool); 5] = [
@@ -32,10 +34,11 @@ const CODECS: [(&str, &str, bool); 5] = [
     (WEBP, "webp", cfg!(feature = "webp")),
 ];
 
-const BUILT_IN: [&str; 18] = [
+const BUILT_IN: [&str; 19] = [
     ANIMATION_POINTER,
     ANISOTROPY,
     CLEARCOAT,
+    DISPERSION,
     EMISSIVE_STRENGTH,
     INSTANCING,
     IOR,
@@ -52,6 +55,11 @@ const BUILT_IN: [&str; 18] = [
     VISIBILITY,
     VOLUME,
 ];
+
+/// Whether a file may use it, and every index within it is known. Metadata is copied, never tidied.
+pub(crate) fn is_known(name: &str) -> bool {
+    is_supported(name) || name == XMP
+}
 
 pub(crate) fn is_supported(name: &str) -> bool {
     BUILT_IN.contains(&name) || CODECS.iter().any(|&(codec, _, built)| built && codec == name)

@@ -31,10 +31,11 @@ pub use files::{Reach, Resolver};
 pub use limits::Limits;
 #[cfg(not(target_family = "wasm"))]
 pub use picture::save_png;
+pub use picture::to_png;
 pub use reader::{Reader, from_bytes, source_json};
 #[cfg(not(target_family = "wasm"))]
 pub use reader::{load, source_files};
 pub use text::{Decoded, decode_text};
-pub use write::{Track, Writer, to_glb};
+pub use write::{Glb, Track, Writer, to_glb};
 #[cfg(not(target_family = "wasm"))]
-pub use write::{check_writable, save, write_atomically};
+pub use write::{check_writable, real_path, save, write_atomically};

@@ -45,7 +45,7 @@ const TEXTURES: [(Holder, &str, TextureSlot); 19] = {
     ]
 };
 
-const FACTORS: [(Holder, &str, MaterialFactor); 29] = {
+const FACTORS: [(Holder, &str, MaterialFactor); 30] = {
     use MaterialFactor::*;
     [
         (Pbr, "baseColorFactor", BaseColor),
@@ -60,6 +60,7 @@ const FACTORS: [(Holder, &str, MaterialFactor); 29] = {
         (Extension(ANISOTROPY), "anisotropyRotation", AnisotropyRotation),
         (Extension(CLEARCOAT), "clearcoatFactor", Clearcoat),
         (Extension(CLEARCOAT), "clearcoatRoughnessFactor", ClearcoatRoughness),
+        (Extension(DISPERSION), "dispersion", Dispersion),
         (Extension(EMISSIVE_STRENGTH), "emissiveStrength", EmissiveStrength),
         (Extension(IOR), "ior", Ior),
         (Extension(IRIDESCENCE), "iridescenceFactor", Iridescence),

@@ -65,7 +65,11 @@ pub(crate) fn decode_all(images: &mut [Option<Image>], warnings: &mut Warnings) 
 }
 
 /// Pixels as a PNG file.
-pub(crate) fn encode(pixels: &Pixels) -> Result<Vec<u8>> {
+/// A picture as the bytes of a PNG file.
+///
+/// # Errors
+/// It is too large for that format.
+pub fn to_png(pixels: &Pixels) -> Result<Vec<u8>> {
     let mut file = Cursor::new(Vec::new());
     let (width, height, color) = (pixels.width(), pixels.height(), image::ColorType::Rgba8);
     image::write_buffer_with_format(
@@ -86,7 +90,7 @@ pub(crate) fn encode(pixels: &Pixels) -> Result<Vec<u8>> {
 /// The path cannot be written.
 #[cfg(not(target_family = "wasm"))]
 pub fn save_png(picture: &Pixels, path: impl AsRef<std::path::Path>) -> Result<()> {
-    crate::write_atomically(path.as_ref(), &encode(picture)?)
+    crate::write_atomically(path.as_ref(), &to_png(picture)?)
 }
 
 fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, ImageError> {

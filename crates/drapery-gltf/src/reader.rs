@@ -149,6 +149,27 @@ impl Reader {
         Ok(paths)
     }
 
+    /// The real paths of the files that [`Reader::load`] would read, found without decoding any.
+    /// What is missing or damaged is left out.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn files(&self, path: impl AsRef<Path>) -> Vec<PathBuf> {
+        use files::folder::{Folder, read_at_most};
+
+        let path = path.as_ref();
+        let Ok(mut folder) = Folder::around(path, self.reach) else { return Vec::new() };
+        let (budget, mut warnings) = (Budget::new(self.limits), Warnings::default());
+        // A pipe can be read only once.
+        let file = path.is_file().then(|| read_at_most(path, self.limits.decoded_bytes).ok());
+        let parsed = file.flatten().map(|file| document::parse(&file, &budget, &mut warnings));
+        if let Some(Ok((json, _))) = parsed {
+            folder.only_visits = true;
+            let (root, mut files) = (At::root(&json), Files::new(&mut folder, self.reach, &budget));
+            let users = root.items("buffers").chain(root.items("images"));
+            users.for_each(|user| _ = user.get("uri").map(|uri| files.fetch(&uri, &mut warnings)));
+        }
+        folder.visited
+    }
+
     /// Opens a PNG, JPEG, WebP or KTX2 file for use in a texture, within this reader's limits.
     ///
     /// # Errors

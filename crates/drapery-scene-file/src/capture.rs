@@ -1,5 +1,6 @@
 //! From a stage to a document. Whatever is as it would be anyway is left out.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -59,8 +60,8 @@ fn weather(stage: &Stage, remainder: &Remainder) -> Document {
     let vector = |usual: Vec3, value| unless(usual, value).map(Triple::from).map(unplaced);
     Document {
         unit: Some(Word(stage.unit())),
-        seconds: remainder.seconds.map(Number),
-        settle: remainder.settle.map(Number),
+        seconds: remainder.seconds.map(Number).map(unplaced),
+        settle: remainder.settle.map(Number).map(unplaced),
         // Models may have moved since the floor was laid under them.
         floor: Some(match (stage.floor(), stage.floor_level()) {
             (Floor::At(y), _) | (_, Some(y)) => Level::At(y.into()),
@@ -164,11 +165,13 @@ impl Capture<'_> {
             describe_move(&mut entry, node.map(|node| node.transform), scene, entity);
         }
         entry.friction = index.and(self.stage.friction(entity)).map(Number).map(unplaced);
-        let NodeEntry { parent, position, rotation, scale, matrix, friction, hidden, .. } = &entry;
+        entry.role = self.stage.role(entity).and_then(|role| name_of(role, &ROLES)).map(unplaced);
+        let NodeEntry { parent, position, rotation, scale, matrix, friction, role, hidden, .. } =
+            &entry;
         let is_moved =
             position.is_some() || rotation.is_some() || scale.is_some() || matrix.is_some();
-        Ok((is_moved || parent.is_some() || friction.is_some() || hidden.is_some())
-            .then_some(entry))
+        let is_marked = friction.is_some() || role.is_some() || hidden.is_some();
+        Ok((is_moved || is_marked || parent.is_some()).then_some(entry))
     }
 
     /// `None` if it was removed or hidden, since it is then not solid either.
@@ -283,22 +286,15 @@ impl Capture<'_> {
     }
 }
 
-/// Names the preset that `fabric` differs from least, and lists the differences.
+/// Names the preset that `fabric` started from, and lists the differences.
 fn describe_fabric(entry: &mut ClothEntry, mut fabric: Fabric) {
-    let differences = |&(name, mut preset): &(&str, Fabric)| {
-        let changed = PROPERTIES.iter().filter_map(|&(key, field)| {
-            Some((
-                key.to_owned(),
-                unplaced(Number(unless(*field(&mut preset), *field(&mut fabric))?)),
-            ))
-        });
-        (name.to_owned(), changed.collect::<std::collections::BTreeMap<_, _>>())
-    };
-    if let Some((name, changed)) = Fabric::PRESETS.iter().map(differences).min_by_key(|d| d.1.len())
-    {
-        entry.fabric = Some(unplaced(name));
-        entry.physics = (!changed.is_empty()).then_some(changed);
-    }
+    let mut preset = Fabric::named(fabric.name).unwrap_or_default();
+    entry.fabric = Some(unplaced(preset.name.to_owned()));
+    let changed = PROPERTIES.iter().filter_map(|&(key, field)| {
+        let value = unless(*field(&mut preset), *field(&mut fabric))?;
+        Some((key.to_owned(), unplaced(Number(value))))
+    });
+    entry.physics = Some(changed.collect::<BTreeMap<_, _>>()).filter(|all| !all.is_empty());
 }
 
 /// Notes how the entity differs from `old`, its node's transform. A model's root has no node, and

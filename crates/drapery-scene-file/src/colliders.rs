@@ -33,14 +33,26 @@ impl ColliderEntry {
         transform_of(Transform::IDENTITY, (self.position, self.rotation, self.scale), unit)
     }
 
+    /// The same collider, in a scene whose origin is at `origin`.
+    pub fn seen_from(&self, origin: Vec3, unit: Unit) -> Self {
+        let position = (origin != Vec3::ZERO).then(|| self.transform(unit).translation - origin);
+        Self { position: position.map(Into::into).or(self.position), ..self.clone() }
+    }
+
     /// In metres.
     pub fn barrier(&self, unit: Unit) -> Result<Collider> {
-        let place =
-            Affine3A::from_scale(Vec3::splat(unit.metres())) * self.transform(unit).matrix();
+        let transform = self.transform(unit);
+        let place = Affine3A::from_scale(Vec3::splat(unit.metres())) * transform.matrix();
+        let is_round = transform.scale.abs() == Vec3::splat(transform.scale.x.abs());
         let at = |point| place.transform_point3(point);
         Ok(match self.solid(unit)? {
-            Shape::Capsule { from, to, radius } => {
+            Shape::Capsule { from, to, radius } if is_round => {
                 Collider::capsule(at(from), at(to), radius * place.matrix3.x_axis.length())
+            }
+            Shape::Capsule { from, to, radius } => {
+                let squashed = builtin::capsule(from, to, radius);
+                let positions = squashed.positions.iter().copied().map(at).collect();
+                Collider::mesh(positions, squashed.triangles().to_vec())
             }
             Shape::Box(size) => Collider::cuboid(size, place),
             Shape::Plane => Collider::plane(at(Vec3::ZERO), place.transform_vector3(Vec3::Y)),

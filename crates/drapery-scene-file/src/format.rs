@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use drapery_cloth::Fabric;
 use drapery_scene::{Lens, Transform, Viewpoint};
-use drapery_stage::{Color, Edge, Outline, Paint, Unit};
+use drapery_stage::{Color, Edge, Outline, Paint, Role, Unit, Up};
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
@@ -27,6 +27,10 @@ pub(crate) const CORNERS: [(&str, (Edge, Edge)); 4] = [
 ];
 pub(crate) const PAINTS: [(&str, Paint); 4] =
     [("red", Paint::Red), ("green", Paint::Green), ("blue", Paint::Blue), ("alpha", Paint::Alpha)];
+
+pub(crate) const UPS: [(&str, Up); 2] = [("y", Up::Y), ("z", Up::Z)];
+pub(crate) const ROLES: [(&str, Role); 2] =
+    [("subject", Role::Subject), ("ignored", Role::Ignored)];
 
 type Property = fn(&mut Fabric) -> &mut f32;
 
@@ -60,8 +64,8 @@ table! {
         format: Whole,
         unit: Word<Unit>,
         #[serde(alias = "duration")]
-        seconds: Number,
-        settle: Number,
+        seconds: Spanned<Number>,
+        settle: Spanned<Number>,
         floor: Level,
         wind: Spanned<Triple>,
         gustiness: Spanned<Number>,
@@ -99,6 +103,7 @@ table! {
         time: Number,
         speed: Number,
         paused: bool,
+        up: Spanned<String>,
         position: Point,
         rotation: Triple,
         scale: Spread<Number, 3>,
@@ -117,6 +122,7 @@ table! {
         scale: Spread<Number, 3>,
         matrix: Exactly<Number, 12>,
         friction: Spanned<Number>,
+        role: Spanned<String>,
         hidden: bool,
         removed: bool,
     }

@@ -10,11 +10,11 @@ mod values;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use drapery_gltf::{self as gltf, Reader};
+use drapery_gltf::{self as gltf, Reader, real_path};
 use drapery_scene::{Image, Viewpoint};
 use drapery_stage::{Error, Result, Stage, Unit, ensure};
 
-use self::format::{ColliderEntry, Document, FORMAT, ViewEntry};
+use self::format::{ColliderEntry, Document, FORMAT, ViewEntry, unplaced};
 use self::values::{FilePath, Number, Word};
 
 /// A description of a [`Stage`] that can be read, staged, captured and saved.
@@ -90,7 +90,8 @@ impl SceneFile {
         Ok(Self::of(capture::document(stage)?, Path::new(""), String::new()))
     }
 
-    /// Loads the models with `reader`, and sets the stage.
+    /// Loads the models with `reader`, and sets the stage. If they are far from the origin, it is
+    /// [recentred](Stage::recentre), and its [origin](Stage::origin) must be taken off `view`.
     ///
     /// # Errors
     /// [`Error::SceneFile`], with the line of the entry that could not be staged.
@@ -104,19 +105,35 @@ impl SceneFile {
     /// It cannot be written, or is one of the files that it names. Any earlier file is then intact.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let (path, mut document) = (path.as_ref(), self.document.clone());
-        let target = real(path);
-        let is_named = self.files().iter().any(|file| real(file) == target);
+        let target = real_path(path);
+        let is_named = self.files().iter().any(|file| real_path(file) == target);
         ensure(!is_named, format_args!("the scene needs {}", path.display()))?;
         document.format = Some(FORMAT.into());
         document.unit = self.unit.map(Word);
-        document.seconds = self.seconds.map(Number);
-        document.settle = self.settle.map(Number);
+        document.seconds = self.seconds.map(Number).map(unplaced);
+        document.settle = self.settle.map(Number).map(unplaced);
         document.view = self.view.map(ViewEntry::from);
         document.environment = self.environment.clone().map(FilePath);
         let folder = target.parent().unwrap_or(&target);
-        document.paths_mut().for_each(|path| *path = relative(&real(path), folder));
+        document.paths_mut().for_each(|path| *path = relative(&real_path(&*path), folder));
         let text = toml::to_string(&document).map_err(Error::invalid)?;
         Ok(gltf::write_atomically(path, text.as_bytes())?)
+    }
+
+    /// Checks that `seconds` and `settle` are each between zero and `longest`.
+    ///
+    /// # Errors
+    /// [`Error::SceneFile`], with the line of the one that is not.
+    pub fn check_seconds(&self, longest: f32) -> Result<()> {
+        let Document { seconds, settle, .. } = &self.document;
+        for (value, stated) in [(self.seconds, seconds), (self.settle, settle)] {
+            if let Some(value) = value.filter(|value| !(0.0..=longest).contains(value)) {
+                let cause =
+                    Error::invalid(format_args!("{value} s is not between 0 and {longest}"));
+                return Err(self.fault(stated.as_ref().map(|it| it.span().start), cause));
+            }
+        }
+        Ok(())
     }
 
     /// The models, textures and panorama that it names.
@@ -133,8 +150,8 @@ impl SceneFile {
     fn of(mut document: Document, path: &Path, text: String) -> Self {
         Self {
             unit: document.unit.map(|unit| unit.0),
-            seconds: document.seconds.map(|seconds| seconds.0),
-            settle: document.settle.map(|seconds| seconds.0),
+            seconds: document.seconds.as_ref().map(|seconds| seconds.get_ref().0),
+            settle: document.settle.as_ref().map(|seconds| seconds.get_ref().0),
             view: document.view.take().map(Viewpoint::from),
             environment: document.environment.take().map(|path| path.0),
             document,
@@ -175,16 +192,6 @@ fn read(path: &Path) -> std::io::Result<Vec<u8>> {
         true => fs::read(path),
         false => Err(std::io::Error::other("it is not a file")),
     }
-}
-
-/// `path` from the root, with links followed as far as it exists.
-fn real(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let resolve = |known: &Path| {
-        let rest = path.strip_prefix(known).ok()?;
-        Some(known.canonicalize().ok()?.components().chain(rest.components()).collect())
-    };
-    path.ancestors().find_map(resolve).unwrap_or(path.clone())
 }
 
 /// The way to `path` from `folder`, or `path` itself if they share no more than the root.

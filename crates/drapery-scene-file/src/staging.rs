@@ -1,20 +1,21 @@
 //! From a document to a stage: first the models, then their edits, then the cloth.
 
 mod cloths;
+mod models;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
 
 use drapery_cloth::Settings;
 use drapery_gltf::Reader;
-use drapery_scene::{Entity, Keep, Model, Transform, Visibility};
-use drapery_stage::{Error, Floor, Result, Stage, Unit, builtin, ensure};
-use glam::Affine3A;
+use drapery_scene::{Aabb, Entity, Image, Model, Visibility};
+use drapery_stage::{Error, Floor, Result, Stage, Unit};
 use toml::Spanned;
 use unicode_normalization::UnicodeNormalization;
 
-use super::format::{
-    Choice, ColliderEntry, Document, ModelEntry, NodeEntry, NodeRef, transform_of,
-};
+use super::format::{ColliderEntry, Document, NodeRef};
 use super::text::unknown;
-use super::values::{Level, Number, look_up};
+use super::values::{Level, Number};
 use super::{Remainder, SceneFile};
 
 struct Stager<'a> {
@@ -25,11 +26,15 @@ struct Stager<'a> {
     models: Vec<Entity>,
     colliders: Vec<Option<Entity>>,
     hidden_colliders: Vec<ColliderEntry>,
+    /// What has been loaded, by its real path, so that each file is read and written once.
+    loaded: HashMap<PathBuf, Model>,
+    images: HashMap<PathBuf, Image>,
 }
 
 pub(crate) fn stage(file: &SceneFile, reader: &Reader) -> Result<Stage> {
-    let (stage, models, colliders, hidden_colliders) = Default::default();
-    let mut stager = Stager { file, reader, stage, models, colliders, hidden_colliders };
+    let (stage, models, colliders, hidden_colliders, loaded, images) = Default::default();
+    let mut stager =
+        Stager { file, reader, stage, models, colliders, hidden_colliders, loaded, images };
     stager.run(&file.document).map_err(|error| file.fault(None, error))?;
     let Stager { mut stage, hidden_colliders, .. } = stager;
     stage.attach(Remainder { seconds: file.seconds, settle: file.settle, hidden_colliders });
@@ -42,20 +47,21 @@ impl Stager<'_> {
             let root = self.on(entry, Self::add_model)?;
             self.models.push(root);
         }
+        self.give_roles(document)?;
         let unit = self.choose_unit()?;
-        for (entry, &root) in document.model.iter().zip(&self.models) {
-            let ModelEntry { position, rotation, scale, .. } = *entry.get_ref();
-            let transform = transform_of(Transform::IDENTITY, (position, rotation, scale), unit);
-            self.stage.scene_mut().set_transform(root, transform)?;
+        for (entry, root) in document.model.iter().zip(self.models.clone()) {
+            self.place_model(entry.get_ref(), root, unit)?;
         }
         for entry in &document.collider {
-            let root = self.on(entry, Self::add_collider)?;
+            let root = self.on(entry, Self::add_seen_collider)?;
             self.colliders.push(root);
         }
         self.edit_nodes(document)?;
         self.stage.step(0.0)?;
+        self.stage.recentre()?;
+        document.collider.iter().try_for_each(|entry| self.on(entry, Self::add_hidden_collider))?;
         self.configure(document)?;
-        document.cloth.iter().try_for_each(|entry| self.on(entry, Self::add_cloth))
+        self.add_cloths(&document.cloth)
     }
 
     /// Does something with a value, and blames its line for any failure.
@@ -76,10 +82,16 @@ impl Stager<'_> {
         value.as_ref().map(|value| self.on(value, act)).transpose()
     }
 
-    /// Guesses from the largest model as it is scaled, wherever the models are then put.
+    /// Guesses from the subject's share of the largest model, as that is scaled, wherever the models
+    /// are then put.
     fn choose_unit(&mut self) -> Result<Unit> {
-        let sizes = self.models.iter().filter_map(|&root| self.stage.scene().subtree_bounds(root));
-        let largest = sizes.map(|bounds| bounds.size().max_element()).reduce(f32::max);
+        let mut shares = HashMap::<_, Aabb>::new();
+        for part in self.stage.subject().parts() {
+            let root = self.stage.scene().instantiation(part.entity).map(|copy| copy.root());
+            let share = shares.entry(root).or_default();
+            *share = share.merge(part.bounds);
+        }
+        let largest = shares.values().map(|bounds| bounds.size().max_element()).reduce(f32::max);
         match self.file.unit {
             Some(unit) => self.stage.set_unit(unit)?,
             None => self.stage.assume_unit(largest.map_or(Unit::METRE, Unit::guess))?,
@@ -90,7 +102,9 @@ impl Stager<'_> {
     fn configure(&mut self, document: &Document) -> Result<()> {
         let floor = document.floor.map(|level| match level {
             Level::Named(floor) => floor,
-            Level::At(height) => Floor::At(height.0.in_units_of(self.stage.unit())),
+            Level::At(height) => {
+                Floor::At(height.0.in_units_of(self.stage.unit()) - self.stage.origin().y)
+            }
         });
         self.stage.set_floor(floor.unwrap_or_default())?;
         self.set(&document.wind, |settings, wind| settings.wind = wind.vector())?;
@@ -109,16 +123,25 @@ impl Stager<'_> {
         self.on_any(value, |stager, value| stager.stage.configure(|s| edit(s, value))).map(drop)
     }
 
+    fn add_hidden_collider(&mut self, entry: &ColliderEntry) -> Result<()> {
+        let unit = self.stage.unit();
+        if !entry.is_hidden(unit)? {
+            return Ok(());
+        }
+        let entry = entry.seen_from(self.stage.origin(), unit);
+        let shape = entry.barrier(unit)?;
+        let rough = self.on_any(&entry.friction, |_, friction| {
+            Ok(shape.clone().with_friction(friction.0)?)
+        })?;
+        self.hidden_colliders.push(entry);
+        self.stage.add_barrier(rough.unwrap_or(shape))
+    }
+
     /// Returns its root, if it is seen.
-    fn add_collider(&mut self, entry: &ColliderEntry) -> Result<Option<Entity>> {
+    fn add_seen_collider(&mut self, entry: &ColliderEntry) -> Result<Option<Entity>> {
         let unit = self.stage.unit();
         if entry.is_hidden(unit)? {
-            let shape = entry.barrier(unit)?;
-            let rough = self.on_any(&entry.friction, |_, friction| {
-                Ok(shape.clone().with_friction(friction.0)?)
-            })?;
-            self.hidden_colliders.push(entry.clone());
-            return self.stage.add_barrier(rough.unwrap_or(shape)).map(|()| None);
+            return Ok(None);
         }
         let root = self.stage.add_model(&entry.model(unit)?);
         self.stage.scene_mut().set_transform(root, entry.transform(unit))?;
@@ -129,117 +152,6 @@ impl Stager<'_> {
     fn set_friction(&mut self, entity: Entity, friction: &Option<Spanned<Number>>) -> Result<()> {
         let set = |stager: &mut Self, it: &Number| stager.stage.set_friction(entity, Some(it.0));
         self.on_any(friction, set).map(drop)
-    }
-
-    fn add_model(&mut self, entry: &ModelEntry) -> Result<Entity> {
-        let model = match (&entry.file, &entry.builtin) {
-            (Some(file), None) => {
-                self.on(file, |stager, file| Ok(stager.reader.load(&file.0)?))?
-            }
-            (None, Some(name)) => {
-                self.on(name, |_, name| look_up("built-in model", name, &builtin::ALL))?()
-            }
-            _ => return Err(Error::invalid("a model needs either `file` or `builtin`")),
-        };
-        let chosen = self.on_any(&entry.scene, |stager, index| {
-            Ok(stager.stage.scene_mut().instantiate_scene(&model, index.0 as usize)?)
-        })?;
-        let root = chosen.unwrap_or_else(|| self.stage.add_model(&model));
-        let variant = self.on_any(&entry.variant, |_, name| {
-            position_of("variant", name, model.variants.iter().map(String::as_str))
-        })?;
-        let scene = self.stage.scene_mut();
-        scene.set_variant(root, variant)?;
-        scene.set_transform(
-            root,
-            transform_of(Transform::IDENTITY, (None, None, entry.scale), Unit::METRE),
-        )?;
-        if let Some(name) = &entry.name {
-            scene.set_name(root, name)?;
-        }
-        self.set_friction(root, &entry.friction)?;
-        self.animate(entry, &model, root)?;
-        Ok(root)
-    }
-
-    fn animate(&mut self, entry: &ModelEntry, model: &Model, root: Entity) -> Result<()> {
-        let clip = self.on_any(&entry.animation, |_, choice| {
-            let names = model.clips.iter().map(|clip| clip.name.as_str());
-            let (count, index) = match choice {
-                Choice::Name(name) => (names.len(), position_of("animation", name, names)?),
-                Choice::Index(index) => (names.len(), *index as usize),
-            };
-            let missing =
-                || Error::invalid(format_args!("there is no animation {index} among {count}"));
-            model.clips.get(index).ok_or_else(missing)
-        })?;
-        let Some(clip) = clip else {
-            let is_timed = entry.time.is_some() || entry.speed.is_some() || entry.paused.is_some();
-            return ensure(!is_timed, "`time`, `speed` and `paused` need an `animation`");
-        };
-        let player = self.stage.player_mut(root)?;
-        player.speed = entry.speed.map_or(1.0, |speed| speed.0);
-        player.play(clip);
-        entry.time.inspect(|time| player.seek(time.0));
-        if entry.paused == Some(true) {
-            player.pause();
-        }
-        Ok(())
-    }
-
-    /// All are found and cut loose before any is attached, so that their order does not matter.
-    fn edit_nodes(&mut self, document: &Document) -> Result<()> {
-        let mut edits = Vec::new();
-        for (model, root) in document.model.iter().zip(self.models.clone()) {
-            for entry in &model.get_ref().node {
-                edits.push((self.on(entry, |stager, entry| stager.node_of(root, entry))?, entry));
-            }
-        }
-        for &(entity, entry) in &edits {
-            self.on(entry, |stager, entry| stager.edit_node(entity, entry))?;
-        }
-        for &(entity, entry) in &edits {
-            self.on_any(&entry.get_ref().parent, |stager, parent| {
-                let parent = (!matches!(parent, NodeRef::Nothing {})).then(|| stager.find(parent));
-                Ok(stager.stage.scene_mut().set_parent(entity, parent.transpose()?, Keep::Local)?)
-            })?;
-        }
-        for (entity, entry) in edits {
-            if entry.get_ref().removed == Some(true) && self.stage.scene().contains(entity) {
-                self.stage.scene_mut().despawn(entity)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// With neither index nor name, an entry is about the model's root.
-    fn node_of(&mut self, root: Entity, entry: &NodeEntry) -> Result<Entity> {
-        if let Some(index) = entry.index {
-            return self.node_at(root, index.0);
-        }
-        let named = self.on_any(&entry.name, |stager, name| {
-            stager.named(name, stager.stage.scene().subtree(root).skip(1).collect())
-        })?;
-        Ok(named.unwrap_or(root))
-    }
-
-    fn edit_node(&mut self, entity: Entity, entry: &NodeEntry) -> Result<()> {
-        let (unit, scene) = (self.stage.unit(), self.stage.scene_mut());
-        if entry.parent.is_some() {
-            scene.set_parent(entity, None, Keep::Local)?;
-        }
-        if let Some(matrix) = entry.matrix {
-            scene
-                .set_matrix(entity, Affine3A::from_cols_array(&matrix.0.map(|number| number.0)))?;
-        }
-        if let parts @ ((Some(_), ..) | (_, Some(_), _) | (.., Some(_))) =
-            (entry.position, entry.rotation, entry.scale)
-        {
-            let start = scene.transform(entity).unwrap_or_default();
-            scene.set_transform(entity, transform_of(start, parts, unit))?;
-        }
-        self.set_friction(entity, &entry.friction)?;
-        self.show(entity, entry.hidden)
     }
 
     fn show(&mut self, entity: Entity, hidden: Option<bool>) -> Result<()> {
@@ -293,14 +205,4 @@ impl Stager<'_> {
             ))),
         }
     }
-}
-
-fn position_of<'a>(
-    kind: &str,
-    name: &str,
-    names: impl Iterator<Item = &'a str> + Clone,
-) -> Result<usize> {
-    let exact = names.clone().position(|known| known.nfc().eq(name.nfc()));
-    let similar = || names.clone().position(|known| known.trim().eq_ignore_ascii_case(name.trim()));
-    exact.or_else(similar).ok_or_else(|| Error::Invalid(unknown(kind, name, names.clone())))
 }

@@ -10,11 +10,15 @@ mod look;
 mod pin;
 mod sheet;
 mod stage;
+mod subject;
 mod unit;
+mod up;
 
 pub use crate::error::{Error, Result, ensure};
 pub use crate::look::{Color, Look};
 pub use crate::pin::{Edge, Paint, Pin, Region};
 pub use crate::sheet::{Height, Outline, SheetSpec};
-pub use crate::stage::{Floor, Grab, PinnedVertex, Snapshot, SolverChoice, Stage};
+pub use crate::stage::{Floor, Grab, PinnedVertex, Snapshot, SolverChoice, Stage, Vicinity};
+pub use crate::subject::{Aside, Part, Role, Subject};
 pub use crate::unit::{Length, Size, Unit};
+pub use crate::up::Up;

@@ -69,7 +69,6 @@ impl Default for Look {
 
 struct Surface {
     name: &'static str,
-    fabric: Fabric,
     color: u32,
     roughness: f32,
     specular: f32,
@@ -79,20 +78,17 @@ struct Surface {
 
 #[rustfmt::skip]
 const SURFACES: [Surface; 6] = [
-    Surface { name: "cotton", fabric: Fabric::COTTON, color: 0xa9493f, roughness: 0.85, specular: 0.8, sheen: 0.45, sheen_roughness: 0.55 },
-    Surface { name: "silk", fabric: Fabric::SILK, color: 0x0c6b58, roughness: 0.45, specular: 0.9, sheen: 0.9, sheen_roughness: 0.3 },
-    Surface { name: "wool", fabric: Fabric::WOOL, color: 0xbd9a5c, roughness: 1.0, specular: 0.6, sheen: 0.7, sheen_roughness: 0.85 },
-    Surface { name: "polyester", fabric: Fabric::POLYESTER, color: 0x2558a8, roughness: 0.55, specular: 0.9, sheen: 0.35, sheen_roughness: 0.4 },
-    Surface { name: "denim", fabric: Fabric::DENIM, color: 0x2f4668, roughness: 0.95, specular: 0.7, sheen: 0.5, sheen_roughness: 0.7 },
-    Surface { name: "leather", fabric: Fabric::LEATHER, color: 0x74401f, roughness: 0.48, specular: 0.9, sheen: 0.12, sheen_roughness: 0.5 },
+    Surface { name: "cotton", color: 0xa9493f, roughness: 0.85, specular: 0.8, sheen: 0.45, sheen_roughness: 0.55 },
+    Surface { name: "silk", color: 0x0c6b58, roughness: 0.45, specular: 0.9, sheen: 0.9, sheen_roughness: 0.3 },
+    Surface { name: "wool", color: 0xbd9a5c, roughness: 1.0, specular: 0.6, sheen: 0.7, sheen_roughness: 0.85 },
+    Surface { name: "polyester", color: 0x2558a8, roughness: 0.55, specular: 0.9, sheen: 0.35, sheen_roughness: 0.4 },
+    Surface { name: "denim", color: 0x2f4668, roughness: 0.95, specular: 0.7, sheen: 0.5, sheen_roughness: 0.7 },
+    Surface { name: "leather", color: 0x74401f, roughness: 0.48, specular: 0.9, sheen: 0.12, sheen_roughness: 0.5 },
 ];
 
 impl Surface {
-    /// That of the preset most like `fabric` in weight and stiffness.
     fn of(fabric: Fabric) -> &'static Self {
-        let traits = |f: Fabric| Vec2::new(3.0 * f.density.ln(), (f.bending_rigidity + 1e-9).ln());
-        let distance = |surface: &Self| traits(surface.fabric).distance(traits(fabric));
-        SURFACES.iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(&SURFACES[0])
+        SURFACES.iter().find(|surface| surface.name == fabric.name).unwrap_or(&SURFACES[0])
     }
 }
 

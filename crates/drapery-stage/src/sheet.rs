@@ -4,11 +4,11 @@ use std::f32::consts::{FRAC_PI_4, TAU};
 use std::str::FromStr;
 
 use drapery_cloth::{self as cloth, ClothMesh, Pattern};
-use drapery_scene::{Aabb, Drawable};
+use drapery_scene::{Aabb, Scene};
 use glam::{Affine3A, FloatExt, Quat, Vec2, Vec3, Vec3Swizzles};
 
-use crate::Unit;
 use crate::error::{Error, Result, ensure};
+use crate::{Subject, Unit};
 
 /// How far a fitted sheet hangs down each side, as a share of the model's height. It must reach well
 /// down a peak to stay on it, while a table's legs should show.
@@ -16,6 +16,8 @@ const OVERHANG_OF_PEAK: f32 = 0.55;
 const OVERHANG_OF_TABLE: f32 = 0.3;
 /// The gap under a sheet that is about to fall, as a share of its longer side.
 const DROP: f32 = 0.015;
+/// The least gap, in metres. Cloth that starts in a surface has no side of it to be kept on.
+const CLEARANCE: f32 = 0.002;
 /// About how many cells a fitted sheet has.
 const CELLS: f32 = 7000.0;
 
@@ -75,7 +77,7 @@ pub enum Height {
     /// A little above everything else.
     #[default]
     JustAbove,
-    /// With its lowest point this far above everything else.
+    /// With its lowest point this far above everything else. Less than 2 mm counts as that.
     Above(f32),
     /// With its centre at this Y.
     At(f32),
@@ -83,10 +85,12 @@ pub enum Height {
 
 impl Height {
     /// The Y for the origin of something with these `bounds`, over things that reach up to `top`.
-    pub(crate) fn over(self, top: f32, bounds: Aabb) -> f32 {
+    pub(crate) fn over(self, top: f32, bounds: Aabb, unit: Unit) -> f32 {
+        let (touching, clearance) = (top - bounds.min().y, CLEARANCE / unit.metres());
         match self {
-            Self::JustAbove => top - bounds.min().y + DROP * bounds.size().max_element(),
-            Self::Above(gap) => top - bounds.min().y + gap,
+            Self::JustAbove => touching + DROP * bounds.size().max_element(),
+            Self::Above(gap) if gap.abs() < clearance => touching + clearance,
+            Self::Above(gap) => touching + gap,
             Self::At(y) => y,
         }
     }
@@ -157,19 +161,27 @@ impl SheetSpec {
         }
     }
 
+    /// Moves the centre by `offset`, along those axes on which it is given.
+    #[must_use]
+    pub fn moved(self, offset: Vec3) -> Self {
+        let height =
+            if let Height::At(y) = self.height { Height::At(y + offset.y) } else { self.height };
+        Self { over: self.over.map(|over| over + offset.xz()), height, ..self }
+    }
+
     /// Turns the sheet about its centre.
     #[must_use]
     pub fn rotated(self, rotation: Quat) -> Self {
         Self { rotation, ..self }
     }
 
-    /// Decides the rest from `solids`, and from `top`, the highest point of what it must clear.
-    pub(crate) fn cut(self, solids: &[Drawable], top: f32, unit: Unit) -> Result<Cut> {
+    /// Decides the rest from `subject`, and from `top`, the highest point of what it must clear.
+    pub(crate) fn cut(self, scene: &Scene, subject: &Subject, top: f32, unit: Unit) -> Result<Cut> {
         ensure(self.rotation.is_normalized(), "a sheet's rotation must be a unit quaternion")?;
         ensure((0.2..=1.0).contains(&self.gather), "gather must be between 0.2 and 1")?;
         ensure(self.curl.abs() < TAU, "curl must be less than a full turn")?;
-        let model: Aabb = solids.iter().map(Drawable::bounds).collect();
-        let size = self.size.unwrap_or_else(|| self.size_to_cover(solids, model, unit));
+        let model = subject.bounds().unwrap_or_default();
+        let size = self.size.unwrap_or_else(|| self.size_to_cover(scene, subject, unit));
         let slenderness = size.max_element() / size.min_element();
         let resolution = self.resolution.unwrap_or((CELLS * slenderness.min(4.0)).sqrt() as u32);
         let flat = self.flat(size * unit.metres(), resolution)?;
@@ -180,8 +192,11 @@ impl SheetSpec {
         let bent = self.bend(flat.positions(), size.x).into_iter().map(|p| self.rotation * p);
         let bent: Vec<Vec3> = bent.collect();
         let over = self.over.unwrap_or(model.center().unwrap_or_default().xz());
-        let y = self.height.over(top, Aabb::from_points(bent.iter().copied()));
-        let center = Vec3::new(over.x, y, over.y);
+        let bounds = Aabb::from_points(bent.iter().copied());
+        let mut center = Vec3::new(over.x, self.height.over(top, bounds, unit), over.y);
+        if lies_in_top(bounds.transformed(&Affine3A::from_translation(center)), model, unit) {
+            center.y = Height::Above(0.0).over(model.max().y, bounds, unit);
+        }
         Ok(Cut {
             spec: Self { size: Some(size), resolution: Some(resolution), ..self.at(center) },
             rest: flat.transformed(Affine3A::from_rotation_translation(self.rotation, center))?,
@@ -189,18 +204,19 @@ impl SheetSpec {
         })
     }
 
-    fn size_to_cover(self, solids: &[Drawable], model: Aabb, unit: Unit) -> Vec2 {
+    fn size_to_cover(self, scene: &Scene, subject: &Subject, unit: Unit) -> Vec2 {
+        let model = subject.bounds().unwrap_or_default();
         let Some(center) = model.center().filter(|_| model.diagonal() > 0.0) else {
             return Vec2::splat(unit.metres().recip());
         };
         let (mut reach, mut radius) = (Vec2::ZERO, 0.0_f32);
-        for solid in solids {
-            solid.for_each_point(|point| {
+        for (drawable, primitive) in subject.drawables(scene) {
+            drawable.for_each_point_of(primitive, |point| {
                 let level = (self.rotation.inverse() * (point - center).with_y(0.0)).xz();
                 (reach, radius) = (reach.max(level.abs()), radius.max(level.length()));
             });
         }
-        let share = OVERHANG_OF_PEAK.lerp(OVERHANG_OF_TABLE, flatness(solids, model));
+        let share = OVERHANG_OF_PEAK.lerp(OVERHANG_OF_TABLE, flatness(scene, subject, model));
         let overhang = (share * model.size().y).max(0.2 * radius);
         match self.outline {
             Outline::Rectangle => 2.0 * (reach + overhang),
@@ -241,12 +257,19 @@ impl SheetSpec {
     }
 }
 
+/// Whether a level sheet was put at the very height of the model's top.
+fn lies_in_top(sheet: Aabb, model: Aabb, unit: Unit) -> bool {
+    let slack = 0.1 * CLEARANCE / unit.metres();
+    let top = Aabb::new(model.min().with_y(model.max().y), model.max()).padded(slack);
+    sheet.size().y < slack && sheet.intersects(&top)
+}
+
 /// How much of the model's footprint is a level top: 1 for a table of any outline, 0 for a peak.
-fn flatness(solids: &[Drawable], model: Aabb) -> f32 {
+fn flatness(scene: &Scene, subject: &Subject, model: Aabb) -> f32 {
     let (level, mut area) = (model.max().y - 0.05 * model.size().y, 0.0);
-    for world in solids.iter().map(Drawable::world_triangles) {
-        for triangle in world.triangles {
-            let [a, b, c] = triangle.map(|vertex| world.positions[vertex as usize]);
+    for (drawable, primitive) in subject.drawables(scene) {
+        let placements = drawable.placements().iter();
+        for [a, b, c] in placements.flat_map(|it| drawable.placed_triangles(primitive, it)) {
             if a.min(b).min(c).y >= level {
                 area += (b - a).cross(c - a).y.max(0.0) / 2.0;
             }

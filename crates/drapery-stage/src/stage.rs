@@ -1,41 +1,49 @@
 //! A scene with cloth in it.
 
 mod binding;
+mod cells;
 mod cloths;
+mod doubts;
 mod editing;
 mod edition;
 mod friction;
 mod grab;
+mod origin;
 mod pins;
 mod rig;
+mod roles;
 mod simulation;
 mod solids;
 mod solver;
 mod undo;
 #[cfg(all(feature = "gpu", not(target_family = "wasm")))]
 mod verdicts;
+mod vicinity;
 
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use drapery_cloth::{self as cloth, Cloth, Collider, FRAME};
-use drapery_scene::{Aabb, Drawable, Entity, Model, Player, Scene, SceneError};
+use drapery_scene::{Drawable, Entity, Model, Player, Scene, SceneError};
 
 use self::binding::Binding;
 pub use self::editing::Snapshot;
 use self::edition::Edition;
 pub use self::grab::Grab;
+use self::origin::Origin;
 pub use self::pins::PinnedVertex;
-use self::simulation::Simulation;
+use self::simulation::{Folds, Simulation};
 pub use self::solver::SolverChoice;
 use self::solver::Solvers;
-use crate::Unit;
+pub use self::vicinity::Vicinity;
 use crate::error::{Result, ensure};
+use crate::{Role, Unit};
 
 /// A [`Scene`] in which some entities are cloth.
 ///
-/// Every other mesh that is shown is solid to the cloth, as it is posed. Each step writes the cloth
+/// Every other mesh that is shown is solid to the cloth, as it is posed, unless it is
+/// [ignored](Self::set_role). Each step writes the cloth
 /// back into its entity's mesh, so drawing, bounds, picks and export follow it. Points and lengths
 /// are in scene units, save for the physical quantities of the [`cloth`] crate's types.
 ///
@@ -56,6 +64,8 @@ pub struct Stage {
     set: Set,
     /// `None` while there is no cloth.
     simulation: Option<Simulation>,
+    /// Stands in for the simulation within [`Stage::arrange`].
+    draft: Option<Folds>,
     solvers: Solvers,
     grabs_made: u64,
 }
@@ -74,6 +84,8 @@ struct Set {
     pub bindings: Vec<Binding>,
     pub barriers: Vec<Collider>,
     pub frictions: BTreeMap<Entity, f32>,
+    pub roles: BTreeMap<Entity, Role>,
+    pub origin: Origin,
     /// By the root of the model that each animates.
     pub players: BTreeMap<Entity, Player>,
     pub players_edition: Edition,
@@ -84,7 +96,7 @@ struct Set {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Floor {
-    /// At the scene's lowest point when cloth was last added or reset.
+    /// At the [subject's](Stage::subject) ground or lowest point, when cloth was last added or reset.
     #[default]
     Lowest,
     /// At this Y, in scene units.
@@ -106,12 +118,9 @@ impl Set {
         self.scene.drawables().filter(|drawable| !self.is_cloth(drawable.entity()))
     }
 
-    pub fn solid_bounds(&self) -> Aabb {
-        self.solids().map(|drawable| drawable.bounds()).collect()
-    }
-
     pub fn unit(&self) -> Unit {
-        let guess = || self.scene.bounds().map(|bounds| Unit::guess(bounds.size().max_element()));
+        let guess =
+            || self.subject().bounds().map(|bounds| Unit::guess(bounds.size().max_element()));
         self.stated_unit.or(self.guessed_unit).or_else(guess).unwrap_or(Unit::METRE)
     }
 
@@ -180,7 +189,7 @@ impl Stage {
         self.set.attachments.insert(TypeId::of::<T>(), Arc::new(value));
     }
 
-    /// How long a scene unit is: as stated, or else [guessed](Unit::guess) from the scene's size.
+    /// How long a scene unit is: as stated, or else [guessed](Unit::guess) from the subject's size.
     pub fn unit(&self) -> Unit {
         self.set.unit()
     }
@@ -198,7 +207,7 @@ impl Stage {
         self.change_unit(|set| set.stated_unit = Some(unit))
     }
 
-    /// Takes `unit` as the guess, in place of one from the size of the whole scene. A stated unit
+    /// Takes `unit` as the guess, in place of one from the subject's size. A stated unit
     /// still comes first.
     ///
     /// # Errors

@@ -14,7 +14,7 @@ use super::{Event, Navigation, Viewer};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Command {
-    /// Glides to fit the selection, or everything if that draws nothing.
+    /// Glides to fit the selection, or the subject and its cloth if that draws nothing.
     Frame,
     /// Glides back to the opening view.
     ResetView,
@@ -98,8 +98,15 @@ impl Viewer {
     fn frame(&mut self) {
         let (scene, aspect) = (self.stage.scene(), self.size.x / self.size.y);
         let drawn = self.selection().filter(|&it| scene.subtree_drawables(it).next().is_some());
-        let subjects = drawn.map_or_else(|| scene.roots().collect(), |entity| vec![entity]);
-        self.rig.orbit(scene).focus(scene, subjects, aspect);
+        match drawn {
+            Some(entity) => self.rig.orbit(scene).focus(scene, [entity], aspect),
+            None => {
+                let subject = self.stage.subject().with(scene, self.stage.cloths());
+                self.rig
+                    .orbit(scene)
+                    .focus_by(|from, fill| subject.framed(scene, from, aspect, fill));
+            }
+        }
     }
 
     fn pin(&mut self) -> Result<()> {

@@ -312,9 +312,10 @@ impl Viewer {
         let falls = |entity| stage.sheet(entity).is_some() && stage.pins(entity).next().is_none();
         let mut start = Viewpoint::default();
         start.vertical_fov = 35_f32.to_radians();
-        let steady = scene.roots().filter(|&root| !falls(root));
-        let framed = start.framing_entities(scene, steady, aspect, OPENING_FILL);
+        let steady = stage.subject().with(scene, stage.cloths().filter(|&cloth| !falls(cloth)));
+        let framed = steady.framed(scene, start, aspect, OPENING_FILL);
         let framed = framed.or_else(|| start.framing_entities(scene, scene.roots(), aspect, 0.5));
+        self.picture.needs_focus = !steady.aside().is_empty();
         self.opening = Some(framed.unwrap_or(start));
         *self.orbit_mut() = Orbit::new(framed.unwrap_or(start));
     }

@@ -18,7 +18,9 @@ const PIN: Vec4 = Vec4::new(0.03, 0.25, 0.95, 1.0);
 pub(crate) struct Picture {
     settings: Settings,
     color_map: Option<ColorMap>,
-    pub drawn: Option<Subject>,
+    pub drawn: Option<Inputs>,
+    /// Whether the stage opened with something set aside, such as a wide ground.
+    pub needs_focus: bool,
     /// The bounds of an entity's subtree, which can be costly.
     bounds: Cell<Option<(Revision, Entity, Option<Aabb>)>>,
 }
@@ -32,7 +34,7 @@ impl Picture {
 
 /// All that a picture depends on.
 #[derive(PartialEq)]
-pub(crate) struct Subject {
+pub(crate) struct Inputs {
     scene: Revision,
     /// On the GPU, cloth moves before the scene hears of it.
     cloth_seconds: Option<f64>,
@@ -76,7 +78,7 @@ impl Viewer {
 
     /// Whether the picture would differ from the last one [drawn](Self::draw).
     pub fn needs_drawing(&self) -> bool {
-        self.picture.drawn.as_ref() != Some(&self.subject())
+        self.picture.drawn.as_ref() != Some(&self.inputs())
     }
 
     /// Draws over the whole of `target`, which may have any number of pixels to a logical one.
@@ -89,7 +91,7 @@ impl Viewer {
         renderer: &mut Renderer,
         target: &wgpu::TextureView,
     ) -> Result<Stats, Error> {
-        self.picture.drawn = Some(self.subject());
+        self.picture.drawn = Some(self.inputs());
         let mut settings = self.plain_settings();
         self.mark(&mut settings, target.texture().height() as f32 / self.size.y);
         self.share_vertices(renderer)?;
@@ -123,8 +125,8 @@ impl Viewer {
         Ok(())
     }
 
-    fn subject(&self) -> Subject {
-        Subject {
+    fn inputs(&self) -> Inputs {
+        Inputs {
             scene: self.scene().revision(),
             cloth_seconds: self.stage.simulation().map(|cloth| cloth.simulated_seconds()),
             view: self.view(),
@@ -140,6 +142,14 @@ impl Viewer {
         let mut settings = self.picture.settings.clone();
         if let (Ground::Lowest, Some(floor)) = (settings.ground, self.stage.floor_level()) {
             settings.ground = Ground::At(floor);
+        }
+        if self.picture.needs_focus {
+            let subject = self.stage.subject();
+            if let (Ground::Lowest, Some(floor)) = (settings.ground, subject.floor()) {
+                settings.ground = Ground::At(floor);
+            }
+            let draped = subject.with(self.scene(), self.stage.cloths());
+            settings.focus = settings.focus.or(draped.bounds());
         }
         settings
     }

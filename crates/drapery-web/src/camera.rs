@@ -43,7 +43,9 @@ impl Session {
         view.vertical_fov = self.viewer.viewpoint().vertical_fov;
         view.azimuth = request.theta.unwrap_or(view.azimuth);
         view.polar = request.phi.unwrap_or(view.polar).clamp(0.0, std::f32::consts::PI);
-        let framed = view.framing_entities(self.viewer.scene(), self.root, self.aspect(), FILL);
+        let (stage, scene) = (self.viewer.stage(), self.viewer.scene());
+        let worn = stage.cloths().filter(|&cloth| stage.sheet(cloth).is_none());
+        let framed = stage.subject().with(scene, worn).framed(scene, view, self.aspect(), FILL);
         let mut view = framed.unwrap_or(view);
         view.distance = request.radius.unwrap_or(view.distance * request.share.unwrap_or(1.0));
         view.target = request.target.map_or(view.target, Vec3::from);

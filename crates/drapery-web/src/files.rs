@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use drapery::gltf::{self, Reader};
-use drapery::{Model, Stage, builtin};
+use drapery::{Model, Stage, Up, builtin};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -42,13 +42,13 @@ impl Parcel {
 
 #[wasm_bindgen]
 impl Session {
-    /// Replaces everything with a model, framed.
+    /// Replaces everything with a model, stood upright and framed.
     ///
     /// # Errors
-    /// The model cannot be read. Nothing changes then.
-    pub fn open(&mut self, mut parcel: Parcel) -> Result {
+    /// The model cannot be read, or `up` is not an axis. Nothing changes then.
+    pub fn open(&mut self, mut parcel: Parcel, up: &str) -> Result {
         let model = Reader::new().for_drawing().read(parcel.file, &mut parcel.others)?;
-        self.show(Some(&model))
+        self.show(Some(&model), up.parse()?)
     }
 
     /// Replaces everything with the built-in table.
@@ -56,7 +56,7 @@ impl Session {
     /// # Errors
     /// As for [`clear`](Self::clear).
     pub fn open_table(&mut self) -> Result {
-        self.show(Some(&builtin::table()))
+        self.show(Some(&builtin::table()), Up::Y)
     }
 
     /// Empties the stage.
@@ -64,7 +64,7 @@ impl Session {
     /// # Errors
     /// The stage refuses the device.
     pub fn clear(&mut self) -> Result {
-        self.show(None)
+        self.show(None, Up::Y)
     }
 
     /// What the model offers, and what had to be guessed in reading it.
@@ -72,10 +72,11 @@ impl Session {
     pub fn contents(&self) -> JsValue {
         let model = self.model();
         let clips = model.iter().flat_map(|model| &model.clips);
+        let warnings = model.iter().flat_map(|model| &model.warnings).chain(&self.set_aside);
         json::to_js(json!({
             "animations": clips.map(|clip| clip.name.as_str()).collect::<Vec<_>>(),
             "variants": model.map_or(&[][..], |model| &model.variants),
-            "warnings": model.map_or(&[][..], |model| &model.warnings),
+            "warnings": warnings.collect::<Vec<_>>(),
         }))
     }
 
@@ -120,7 +121,9 @@ impl Session {
     pub fn export_glb(&mut self) -> Result<Option<Vec<u8>>> {
         let stage = self.viewer.stage_mut();
         stage.step(0.0)?;
-        Ok(stage.is_current().then(|| gltf::to_glb(stage.scene())).transpose()?)
+        let scene =
+            stage.is_current().then(|| stage.put_back(stage.scene().clone())).transpose()?;
+        Ok(scene.as_ref().map(gltf::to_glb).transpose()?)
     }
 }
 
@@ -129,9 +132,12 @@ impl Session {
         Some(self.viewer.scene().instantiation(self.root?)?.model())
     }
 
-    fn show(&mut self, model: Option<&Model>) -> Result {
+    fn show(&mut self, model: Option<&Model>, up: Up) -> Result {
         let mut stage = Stage::new();
-        self.root = model.map(|model| stage.add_model(model));
+        let root = model.map(|model| stage.add_model(model));
+        root.map(|root| stage.scene_mut().set_rotation(root, up.rotation())).transpose()?;
+        stage.recentre()?;
+        (self.root, self.set_aside) = (root, stage.subject().warning(stage.scene()));
         self.viewer.set_stage(stage);
         self.share_device()
     }

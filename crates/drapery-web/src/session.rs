@@ -16,6 +16,8 @@ pub struct Session {
     pub(crate) viewer: Viewer,
     /// The root of the model that was opened.
     pub(crate) root: Option<Entity>,
+    /// What of that model was set aside in framing it, as a warning.
+    pub(crate) set_aside: Option<String>,
     display: Option<Display>,
     solver: SolverChoice,
 }
@@ -25,7 +27,7 @@ impl Session {
     /// An empty stage, with nowhere to draw it yet.
     pub fn create() -> Self {
         let viewer = Viewer::new(Stage::new(), || milliseconds() / 1000.0);
-        Self { viewer, root: None, display: None, solver: SolverChoice::Auto }
+        Self { viewer, root: None, set_aside: None, display: None, solver: SolverChoice::Auto }
     }
 
     /// Draws and simulates on this display from now on.

@@ -40,8 +40,9 @@ pub use drapery_scene::{
 #[cfg(not(target_family = "wasm"))]
 pub use drapery_scene_file::{SceneFile, load_image};
 pub use drapery_stage::{
-    Color, Edge, Error, Floor, Grab, Height, Length, Look, Outline, Paint, Pin, PinnedVertex,
-    Region, Result, SheetSpec, Size, Snapshot, SolverChoice, Stage, Unit,
+    Aside, Color, Edge, Error, Floor, Grab, Height, Length, Look, Outline, Paint, Part, Pin,
+    PinnedVertex, Region, Result, Role, SheetSpec, Size, Snapshot, SolverChoice, Stage, Subject,
+    Unit, Up, Vicinity,
 };
 #[cfg(feature = "render")]
 pub use drapery_viewer as viewer;

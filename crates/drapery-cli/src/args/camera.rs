@@ -1,7 +1,7 @@
 //! The flags that place a camera, shared by `render` and `pick --pixel`.
 
 use drapery::glam::{Quat, Vec2, Vec3};
-use drapery::{Aabb, Scene, View, Viewpoint};
+use drapery::{Aabb, Scene, Stage, View, Viewpoint};
 
 use crate::args::values;
 use crate::failure::Failure;
@@ -41,17 +41,19 @@ struct Orbit {
 }
 
 impl CameraArgs {
-    /// The view that the flags ask for, with whatever they leave open chosen to frame the scene.
-    pub fn view(&self, scene: &Scene) -> Result<View, Failure> {
+    /// The view that the flags ask for, with whatever they leave open chosen to frame the subject.
+    pub fn view(&self, stage: &Stage) -> Result<View, Failure> {
+        let (scene, subject) = (stage.scene(), stage.subject());
         if let Some(view) = self.file_camera(scene)? {
             return Ok(view);
         }
         let free = self.target.is_none() && self.orbit.and_then(|orbit| orbit.radius).is_none();
-        let framed =
-            free.then(|| self.angles().framing_entities(scene, scene.roots(), self.aspect(), FILL));
+        let framed = free.then(|| subject.framed(scene, self.angles(), self.aspect(), FILL));
         Ok(framed
             .flatten()
-            .unwrap_or_else(|| self.around(scene.bounds().unwrap_or_default(), &[0.0]))
+            .unwrap_or_else(|| {
+                self.around(subject.bounds().unwrap_or_default(), stage.origin(), &[0.0])
+            })
             .view())
     }
 
@@ -77,9 +79,11 @@ impl CameraArgs {
     }
 
     /// A viewpoint that keeps `bounds` in the picture when turned by each of `turns` radians.
-    pub fn around(&self, bounds: Aabb, turns: &[f32]) -> Viewpoint {
+    /// `origin` is the [stage's](Stage::origin).
+    pub fn around(&self, bounds: Aabb, origin: Vec3, turns: &[f32]) -> Viewpoint {
         let mut viewpoint = self.angles();
-        viewpoint.target = self.target.or(bounds.center()).unwrap_or_default();
+        viewpoint.target =
+            self.target.map(|target| target - origin).or(bounds.center()).unwrap_or_default();
         let slopes = Vec2::new(self.aspect(), 1.0) * (self.fov / 2.0).tan() * FILL.sqrt();
         let needed = turns.iter().flat_map(|&turn| {
             let to_eye = (Quat::from_rotation_y(turn) * viewpoint.view().rotation).inverse();

@@ -59,7 +59,7 @@ struct SheetArgs {
     #[arg(allow_hyphen_values = true)]
     turn: f32,
 
-    /// #RRGGBB or a common name [default: one that suits the fabric]
+    /// Any opaque CSS colour [default: one that suits the fabric]
     #[arg(long, alias = "colour")]
     color: Option<Color>,
 
@@ -123,7 +123,7 @@ impl ClothArgs {
         look.texture =
             texture.as_ref().map(|path| drapery::load_image(path, reader)).transpose()?;
         look.tiling = tiling.unwrap_or(look.tiling);
-        let spec = self.sheet.spec(stage.unit())?;
+        let spec = self.sheet.spec(stage.unit())?.moved(-stage.origin());
         let entities = match file {
             Some(path) => stage.drop_model(&reader.load(path)?, spec, *fabric)?,
             None => vec![stage.add_sheet(spec, *fabric)?],
@@ -165,7 +165,9 @@ impl WorldArgs {
         }
         match self.floor {
             Some(Level::Named(floor)) => stage.set_floor(floor)?,
-            Some(Level::At(y)) => stage.set_floor(Floor::At(y.in_units_of(stage.unit())))?,
+            Some(Level::At(y)) => {
+                stage.set_floor(Floor::At(y.in_units_of(stage.unit()) - stage.origin().y))?
+            }
             None => {}
         }
         Ok(stage.configure(|settings| {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use drapery::gltf::{Limits, Reach, Reader};
-use drapery::{Clip, Entity, Model, Scene};
+use drapery::{Clip, Entity, Model, Role, Scene, Stage, Up};
 
 use crate::args::values;
 use crate::failure::Failure;
@@ -27,6 +27,19 @@ pub struct ModelArgs {
     /// Use this material variant
     #[arg(long, value_name = "NAME")]
     pub variant: Option<String>,
+
+    /// The model's upward axis: y, or z as in most CAD files. Results are always Y-up
+    #[arg(long, value_name = "AXIS")]
+    pub up: Option<Up>,
+
+    /// Fit the sheet, the unit and the picture to this node, by name or index; may be repeated
+    /// [default: all but any ground, backdrop, helper or far speck]
+    #[arg(long, value_name = "NODE")]
+    pub on: Vec<String>,
+
+    /// Leave this node out of all that, and let cloth through it; may be repeated
+    #[arg(long, value_name = "NODE")]
+    pub ignore: Vec<String>,
 
     /// Read nothing outside the model's folder
     #[arg(long)]
@@ -69,6 +82,7 @@ impl ModelArgs {
             Some(index) => scene.instantiate_scene(&model, index)?,
             None => scene.instantiate(&model),
         };
+        scene.set_rotation(root, self.up.unwrap_or_default().rotation())?;
         if let Some(name) = &self.variant {
             let names: Vec<_> = model.variants.iter().map(String::as_str).collect();
             scene.set_variant(root, Some(choose("variant", &names, name)?))?;
@@ -80,11 +94,45 @@ impl ModelArgs {
         Ok(Opened { scene, root, model, warnings })
     }
 
+    /// Gives the nodes of `--on` and `--ignore` their roles.
+    pub fn give_roles(&self, stage: &mut Stage, root: Entity) -> Result<(), Failure> {
+        for (names, role) in [(&self.on, Role::Subject), (&self.ignore, Role::Ignored)] {
+            for name in names {
+                let nodes = find_nodes(stage.scene(), root, name)?;
+                nodes.into_iter().try_for_each(|node| stage.set_role(node, Some(role)))?;
+            }
+        }
+        Ok(())
+    }
+
     /// The animation that the flags ask for, if they ask for one.
     pub fn clip<'a>(&self, model: &'a Model) -> Result<Option<&'a Arc<Clip>>, Failure> {
         let Some(wanted) = &self.animation else { return Ok(self.time.and(model.clips.first())) };
         let names: Vec<_> = model.clips.iter().map(|clip| clip.name.as_str()).collect();
         Ok(Some(&model.clips[choose("animation", &names, wanted)?]))
+    }
+}
+
+/// The nodes of this name, or else the one of this index, or those named so in another case, or the
+/// whole model by its name. Each must draw something.
+fn find_nodes(scene: &Scene, root: Entity, wanted: &str) -> Result<Vec<Entity>, String> {
+    let (folded, index) =
+        (wanted.trim().to_lowercase(), wanted.trim_start_matches('#').parse().ok());
+    let is_similar = |it| scene.name(it).is_some_and(|name| name.trim().to_lowercase() == folded);
+    let tests: [&dyn Fn(Entity) -> bool; 4] = [
+        &|it| it != root && scene.name(it) == Some(wanted),
+        &|it| index.is_some() && scene.source_node(it) == index,
+        &|it| it != root && is_similar(it),
+        &is_similar,
+    ];
+    let mut found =
+        tests.iter().map(|test| Vec::from_iter(scene.subtree(root).filter(|&it| test(it))));
+    match found.find(|nodes| !nodes.is_empty()) {
+        Some(nodes) if nodes.iter().any(|&it| scene.subtree_drawables(it).next().is_some()) => {
+            Ok(nodes)
+        }
+        Some(_) => Err(format!("the node \"{wanted}\" draws nothing")),
+        None => Err(format!("there is no node \"{wanted}\"; `drapery inspect` lists them")),
     }
 }
 

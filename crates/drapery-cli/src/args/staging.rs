@@ -1,6 +1,6 @@
 //! Opens a model or a scene file as a stage.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use drapery::gltf::Reader;
 use drapery::{SceneFile, Stage, Unit};
@@ -19,7 +19,29 @@ pub fn is_scene_file(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
+impl Staged {
+    fn new(stage: Stage, file: Option<SceneFile>, mut warnings: Vec<String>) -> Self {
+        let remedy = match file {
+            Some(_) => "a node's `role` overrides that",
+            None => "--on and --ignore override that",
+        };
+        let guess = stage.subject().warning(stage.scene());
+        warnings.extend(guess.map(|guess| format!("{guess}; {remedy}")));
+        Self { stage, file, warnings }
+    }
+}
+
 impl ModelArgs {
+    /// Every file that opening `path` would read, be it a model or a scene file.
+    pub fn files(&self, path: &Path) -> Vec<PathBuf> {
+        let is_model = path
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("glb") || it.eq_ignore_ascii_case("gltf"));
+        let scene = (!is_model).then(|| SceneFile::load(path).ok()).flatten();
+        let named = scene.iter().flat_map(SceneFile::files).chain([path.to_owned()]);
+        named.flat_map(|file| self.reader().files(file)).collect()
+    }
+
     /// Opens a scene file, or a model with the animation that the flags ask for paused at `--time`.
     pub fn open_stage(&self, path: &Path, reader: &Reader) -> Result<Staged, Failure> {
         match is_scene_file(path) {
@@ -31,13 +53,15 @@ impl ModelArgs {
     pub fn put_on_stage(&self, opened: Opened) -> Result<Staged, Failure> {
         let Opened { scene, root, model, warnings } = opened;
         let mut stage = Stage::from(scene);
+        self.give_roles(&mut stage, root)?;
+        stage.recentre()?;
         if let Some(clip) = self.clip(&model)? {
             let player = stage.player_mut(root)?;
             player.play(clip);
             player.seek(self.time.unwrap_or(0.0));
             player.pause();
         }
-        Ok(Staged { stage, file: None, warnings })
+        Ok(Staged::new(stage, None, warnings))
     }
 
     /// `unit` overrides the file's.
@@ -49,6 +73,9 @@ impl ModelArgs {
     ) -> Result<Staged, Failure> {
         if self.scene.is_some() || self.animation.is_some() || self.variant.is_some() {
             return Err("a scene file chooses its own scene, animation and variant".into());
+        }
+        if self.up.is_some() || !self.on.is_empty() || !self.ignore.is_empty() {
+            return Err("a scene file has `up` for each model and `role` for each node".into());
         }
         let mut file = SceneFile::load(path)?;
         file.unit = unit.or(file.unit);
@@ -64,9 +91,14 @@ impl ModelArgs {
             }
         }
         let stage = file.stage(reader)?;
-        let models = stage.scene().instantiations().map(|copy| copy.model());
-        let warnings =
-            models.flat_map(|m| m.warnings.iter().map(|w| format!("{}: {w}", m.name))).collect();
-        Ok(Staged { stage, file: Some(file), warnings })
+        file.view.iter_mut().for_each(|view| view.target -= stage.origin());
+        let (mut warnings, mut seen) = (Vec::new(), Vec::new());
+        for model in stage.scene().instantiations().map(|copy| copy.model()) {
+            if !model.warnings.is_empty() && !seen.contains(&model) {
+                warnings.extend(model.warnings.iter().map(|it| format!("{}: {it}", model.name)));
+                seen.push(model);
+            }
+        }
+        Ok(Staged::new(stage, Some(file), warnings))
     }
 }

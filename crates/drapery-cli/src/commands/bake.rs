@@ -7,15 +7,16 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use drapery::render::{Background, Gpu, Ground, Settings};
-use drapery::{Bake, Baked, Length, Motion, SolverChoice, Stage, Viewpoint};
+use drapery::{Bake, Baked, Length, Motion, SolverChoice, Stage, Subject, Viewpoint};
 
 use self::report::Draped;
 use crate::args::staging::Staged;
 use crate::args::values;
-use crate::commands::batch::Batch;
+use crate::commands::batch::{Batch, Reporting};
 use crate::failure::Failure;
-use crate::output::paths::Outputs;
+use crate::output::destination::Destination;
 use crate::output::photographer::Photographer;
+use crate::output::plan::{Inputs, Plan};
 use crate::output::progress::Bar;
 
 /// Below this many vertices the CPU has finished by the time that an adapter and its shaders would
@@ -25,7 +26,7 @@ const PREVIEW_SIZE: [u32; 2] = [1024, 768];
 
 #[derive(clap::Args)]
 pub struct BakeArgs {
-    /// The GLB to write. {model} stands for the input's name
+    /// The GLB to write, or - for standard output. {model} stands for the input's name
     #[arg(short, long, value_name = "OUT.glb", value_parser = |text: &str| path(text, "glb"))]
     output: PathBuf,
 
@@ -33,9 +34,8 @@ pub struct BakeArgs {
     #[arg(long, value_name = "OUT.png", value_parser = |text: &str| path(text, "png"))]
     preview: Option<PathBuf>,
 
-    /// Print one JSON object for each input, one to a line
-    #[arg(long)]
-    pub json: bool,
+    #[command(flatten)]
+    reporting: Reporting,
 
     /// Simulate exactly this long; with --loop, the cycle's length [default: until at rest]
     #[arg(long, value_name = "S", value_parser = seconds)]
@@ -83,43 +83,45 @@ impl BakeArgs {
         self.animate || self.looped
     }
 
-    /// Bakes the stage that `open` makes of each input. `protected` are other files that it reads.
+    /// Bakes the stage that `open` makes of each input. `protected` are the files that it reads.
     pub fn run(
         &self,
-        batch: &Batch,
+        inputs: Vec<PathBuf>,
+        protected: &Inputs,
         solver: SolverChoice,
-        protected: impl IntoIterator<Item = PathBuf>,
         mut open: impl FnMut(&Path) -> Result<Staged, Failure>,
     ) -> ExitCode {
-        let mut outputs = Outputs::new(&self.output, &batch.inputs);
-        let mut previews = self.preview.as_ref().map(|path| Outputs::new(path, &batch.inputs));
-        let (protected, mut devices) = (Vec::from_iter(protected), Devices::default());
-        batch.run(|input| {
-            let started = Instant::now();
-            let output = outputs.claim(input)?;
-            let preview = previews.as_mut().map(|previews| previews.claim(input)).transpose()?;
+        let templates =
+            Vec::from_iter(std::iter::once(&*self.output).chain(self.preview.as_deref()));
+        let (plan, mut devices) = (Plan::new(&templates, &inputs, protected), Devices::default());
+        Batch { inputs, reporting: self.reporting }.write(plan, |input, outputs| {
+            let (started, output, preview) = (Instant::now(), &outputs[0], outputs.get(1));
             let mut staged = open(input)?;
-            for path in std::iter::once(&output).chain(&preview) {
-                refuse_input(path, &staged, &protected)?;
-            }
+            let bake = self.bake(&mut staged)?;
             devices.prepare(&mut staged.stage, solver, preview.is_some())?;
 
-            let (bake, bar) = (self.bake(&staged), Bar::new(input));
+            let mut bar = Bar::new(input);
             let baked = bake.run_blocking(&mut staged.stage, |at| bar.show(at))?;
-            baked.writer().save(&output)?;
-            if let Some((photographer, path)) = devices.photographer.as_mut().zip(preview.as_ref())
-            {
-                let warnings = shoot(photographer, &staged, &baked, path)?;
+            let glb = baked.writer().write()?;
+            output.write(&glb.bytes)?;
+            staged.warnings.extend(glb.warnings);
+            if let Some((photographer, preview)) = devices.photographer.as_mut().zip(preview) {
+                let warnings = self.shoot(photographer, &staged, &baked, preview)?;
                 staged.warnings.extend(warnings);
             }
-            Ok(Draped::new(staged, baked, &output, preview.as_deref(), started.elapsed()))
+            Ok(Draped::new(staged, baked, output, preview, started.elapsed()))
         })
     }
 
-    fn bake(&self, Staged { stage, file, .. }: &Staged) -> Bake {
+    fn bake(&self, Staged { stage, file, .. }: &mut Staged) -> Result<Bake, Failure> {
         let mut bake = Bake::default();
-        bake.seconds = self.seconds.or(file.as_ref().and_then(|file| file.seconds));
-        bake.settle = self.settle.or(file.as_ref().and_then(|file| file.settle));
+        (bake.seconds, bake.settle) = (self.seconds, self.settle);
+        if let Some(file) = file {
+            (file.seconds, file.settle) =
+                (self.seconds.or(file.seconds), self.settle.or(file.settle));
+            file.check_seconds(Bake::LONGEST)?;
+            (bake.seconds, bake.settle) = (file.seconds, file.settle);
+        }
         bake.motion = match (self.looped, self.animate) {
             (true, _) => Motion::Loop,
             (_, true) => Motion::Once,
@@ -129,7 +131,30 @@ impl BakeArgs {
         bake.smooth = self.smooth;
         bake.thickness = self.thickness.map(|length| length.in_units_of(stage.unit()));
         bake.cloth_only = self.cloth_only;
-        bake
+        Ok(bake)
+    }
+
+    fn shoot(
+        &self,
+        photographer: &mut Photographer,
+        Staged { stage, file, .. }: &Staged,
+        Baked { scene, .. }: &Baked,
+        output: &Destination,
+    ) -> Result<Vec<String>, Failure> {
+        let subject = match self.cloth_only {
+            true => Subject::of(scene),
+            false => stage.subject().with(scene, stage.cloths()),
+        };
+        let aspect = PREVIEW_SIZE[0] as f32 / PREVIEW_SIZE[1] as f32;
+        let framed = || subject.framed(scene, Viewpoint::default(), aspect, 0.84);
+        let view = file.as_ref().and_then(|file| file.view).or_else(framed).unwrap_or_default();
+        let panorama = file.as_ref().and_then(|file| file.environment.as_deref());
+        let environment = panorama.map(crate::args::look::read_environment).transpose()?;
+        let mut settings = Settings::new(environment.unwrap_or_default());
+        settings.background = Background::from_srgb([0xf3, 0xf1, 0xed]);
+        settings.ground = stage.floor_level().map_or(Ground::Lowest, Ground::At);
+        settings.focus = subject.bounds().filter(|_| !subject.aside().is_empty());
+        photographer.shoot(scene, &view.view(), &settings, PREVIEW_SIZE, output)
     }
 }
 
@@ -156,37 +181,6 @@ impl Devices {
         }
         Ok(stage.set_solver(solver)?)
     }
-}
-
-/// Refuses to write over any file that the stage was made from.
-fn refuse_input(output: &Path, staged: &Staged, others: &[PathBuf]) -> Result<(), Failure> {
-    drapery::gltf::Writer::new(staged.stage.scene()).check_path(output)?;
-    let named = staged.file.iter().flat_map(|file| file.files()).chain(others.iter().cloned());
-    let mut inputs = named.filter_map(|path| path.canonicalize().ok());
-    match output.canonicalize() {
-        Ok(real) if inputs.any(|input| input == real) => {
-            Err(format!("the output {} is an input; choose another", output.display()).into())
-        }
-        _ => Ok(()),
-    }
-}
-
-fn shoot(
-    photographer: &mut Photographer,
-    staged: &Staged,
-    baked: &Baked,
-    path: &Path,
-) -> Result<Vec<String>, Failure> {
-    let (scene, file) = (&baked.scene, staged.file.as_ref());
-    let aspect = PREVIEW_SIZE[0] as f32 / PREVIEW_SIZE[1] as f32;
-    let framed = || Viewpoint::default().framing_entities(scene, scene.roots(), aspect, 0.84);
-    let view = file.and_then(|file| file.view).or_else(framed).unwrap_or_default().view();
-    let panorama = file.and_then(|file| file.environment.as_deref());
-    let environment = panorama.map(crate::args::look::read_environment).transpose()?;
-    let mut settings = Settings::new(environment.unwrap_or_default());
-    settings.background = Background::from_srgb([0xf3, 0xf1, 0xed]);
-    settings.ground = staged.stage.floor_level().map_or(Ground::Lowest, Ground::At);
-    photographer.shoot(scene, &view, &settings, PREVIEW_SIZE, path)
 }
 
 fn path(text: &str, extension: &str) -> Result<PathBuf, String> {

@@ -7,6 +7,8 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use crate::failure::{Failure, describe};
+use crate::output::destination::Destination;
+use crate::output::plan::Plan;
 use crate::output::terminal;
 
 /// What a command has to say about one input. Its fields are what `--json` prints.
@@ -25,9 +27,19 @@ pub struct Batch {
     #[arg(required = true, value_name = "FILE")]
     pub inputs: Vec<PathBuf>,
 
+    #[command(flatten)]
+    pub reporting: Reporting,
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct Reporting {
     /// Print one JSON object for each input, one to a line
     #[arg(long)]
-    pub json: bool,
+    json: bool,
+
+    /// Exit with 1 after any warning. What was asked for is still written
+    #[arg(long)]
+    strict: bool,
 }
 
 #[derive(Serialize)]
@@ -40,13 +52,27 @@ struct Line<'a, T> {
 impl Batch {
     /// Does `work` on each input and prints the outcome. Fails if any input did.
     pub fn run<R: Report>(&self, mut work: impl FnMut(&Path) -> Result<R, Failure>) -> ExitCode {
+        let plan = Plan { outputs: vec![Ok(Vec::new()); self.inputs.len()], uses_stdout: false };
+        self.write(plan, |input, _| work(input))
+    }
+
+    /// The same for work that writes to the outputs of `plan`.
+    pub fn write<R: Report>(
+        &self,
+        Plan { outputs, uses_stdout }: Plan,
+        mut work: impl FnMut(&Path, &[Destination]) -> Result<R, Failure>,
+    ) -> ExitCode {
         let mut code = ExitCode::SUCCESS;
-        for input in &self.inputs {
-            let outcome = work(input).map_err(|failure| describe(input, &failure));
-            if outcome.is_err() {
+        for (input, outputs) in self.inputs.iter().zip(outputs) {
+            let outcome = outputs.map_err(Failure::from).and_then(|outputs| work(input, &outputs));
+            let outcome = outcome.map_err(|failure| describe(input, &failure));
+            if !outcome.as_ref().is_ok_and(|it| !self.reporting.strict || it.warnings().is_empty())
+            {
                 code = ExitCode::FAILURE;
             }
-            match self.print(input, outcome) {
+            let out: &mut dyn Write =
+                if uses_stdout { &mut io::stderr() } else { &mut io::stdout() };
+            match self.print(input, outcome, out) {
                 // Whoever reads the results, such as `head`, has seen enough.
                 Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
                 Err(error) => {
@@ -59,15 +85,20 @@ impl Batch {
         code
     }
 
-    fn print(&self, input: &Path, outcome: Result<impl Report, String>) -> io::Result<()> {
+    fn print(
+        &self,
+        input: &Path,
+        outcome: Result<impl Report, String>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         match &outcome {
             Ok(report) => report.warnings().iter().for_each(|warning| {
                 terminal::warn(format_args!("{}: {warning}", input.display()));
             }),
             Err(message) => terminal::error(message),
         }
-        let mut out = BufWriter::new(io::stdout().lock());
-        match (outcome, self.json) {
+        let mut out = BufWriter::new(out);
+        match (outcome, self.reporting.json) {
             (Ok(report), false) => report.print(input, &mut out)?,
             (Ok(report), true) => print_json(input, report, &mut out)?,
             (Err(error), true) => print_json(input, serde_json::json!({"error": error}), &mut out)?,

@@ -9,14 +9,15 @@ use crate::args::cloth::ClothArgs;
 use crate::args::model::ModelArgs;
 use crate::args::staging::{Staged, is_scene_file};
 use crate::commands::bake::BakeArgs;
-use crate::commands::batch::Batch;
 use crate::failure::Failure;
+use crate::output::plan::Inputs;
 
 const EXAMPLES: &str = "\
 Examples:
   drapery drape -o tablecloth.glb
   drapery drape chair.glb --fabric silk --color '#1f4e8c' -o out.glb --preview out.png
   drapery drape table.glb --shape disc --size 180cm --smooth --thickness 2mm -o out.glb
+  drapery drape showroom.glb --up z --on Sofa -o out.glb
   drapery drape statue.glb --animate -o falling.glb
   drapery drape models/*.glb -o draped/{model}.glb --json";
 
@@ -43,10 +44,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> ExitCode {
     let inputs = if args.models.is_empty() { vec![BUILT_IN.into()] } else { args.models.clone() };
-    let batch = Batch { inputs, json: args.bake.json };
-    args.bake.run(&batch, args.cloth.world.solver, args.cloth.files().cloned(), |input| {
-        args.stage(input)
-    })
+    let named = args.models.iter().chain(args.cloth.files());
+    let protected = Inputs::new(|| named.flat_map(|path| args.model.files(path)).collect());
+    args.bake.run(inputs, &protected, args.cloth.world.solver, |input| args.stage(input))
 }
 
 impl Args {
@@ -62,6 +62,9 @@ impl Args {
         let stage = &mut staged.stage;
         if self.bake.is_animated() {
             play(stage)?;
+        }
+        if stage.subject().parts().is_empty() && !self.model.ignore.is_empty() {
+            return Err("--ignore leaves nothing to drape over".into());
         }
         if stage.scene().drawables().all(|drawable| drawable.triangle_count() == 0) {
             return Err("the model has no triangles to drape over".into());

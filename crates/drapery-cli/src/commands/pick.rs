@@ -6,11 +6,12 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use drapery::glam::{UVec2, Vec2, Vec3};
-use drapery::{Ray, Scene};
+use drapery::{Ray, Stage};
 use serde::Serialize;
 
 use crate::args::camera::CameraArgs;
-use crate::args::model::{ModelArgs, Opened};
+use crate::args::model::ModelArgs;
+use crate::args::staging::Staged;
 use crate::args::values;
 use crate::commands::batch::{Batch, Report};
 use crate::failure::Failure;
@@ -54,21 +55,24 @@ pub struct Args {
 pub fn run(args: &Args) -> ExitCode {
     args.batch.run(|input| {
         let opened = args.model.open(input)?;
-        let hit = pick(&opened, args.ray(&opened.scene)?);
-        Ok(Picked { hit, warnings: opened.warnings })
+        let own = opened.warnings.clone();
+        let Staged { stage, warnings, .. } = args.model.put_on_stage(opened)?;
+        // What was set aside matters only to the framing.
+        let warnings = if args.pixel.is_some() { warnings } else { own };
+        Ok(Picked { hit: pick(&stage, args.ray(&stage)?), warnings })
     })
 }
 
 impl Args {
-    fn ray(&self, scene: &Scene) -> Result<Ray, Failure> {
+    fn ray(&self, stage: &Stage) -> Result<Ray, Failure> {
         if let (Some(origin), Some(direction)) = (self.origin, self.direction) {
-            return Ok(Ray::new(origin, direction));
+            return Ok(Ray::new(origin - stage.origin(), direction));
         }
         let size = UVec2::from(self.camera.size).as_vec2();
         let inside = |pixel: &Vec2| pixel.min_element() >= 0.0 && pixel.cmplt(size).all();
         let outside = || format!("--pixel is outside the {}x{} picture", size.x, size.y);
         let pixel = self.pixel.filter(inside).ok_or_else(outside)?;
-        Ok(scene.pixel_ray(&self.camera.view(scene)?, pixel + 0.5, size))
+        Ok(stage.scene().pixel_ray(&self.camera.view(stage)?, pixel + 0.5, size))
     }
 }
 
@@ -99,7 +103,8 @@ struct Hit {
     uv: Option<[f32; 2]>,
 }
 
-fn pick(Opened { scene, .. }: &Opened, ray: Ray) -> Option<Hit> {
+fn pick(stage: &Stage, ray: Ray) -> Option<Hit> {
+    let scene = stage.scene();
     let hit = scene.pick(ray)?;
     Some(Hit {
         distance: hit.distance,
@@ -108,7 +113,7 @@ fn pick(Opened { scene, .. }: &Opened, ray: Ray) -> Option<Hit> {
         instance: hit.instance,
         primitive: hit.primitive,
         triangle: hit.triangle,
-        point: hit.point.into(),
+        point: (hit.point + stage.origin()).into(),
         normal: hit.normal.into(),
         barycentric: hit.barycentric.into(),
         uv: hit.uv.map(Into::into),

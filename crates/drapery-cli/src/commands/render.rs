@@ -1,6 +1,6 @@
 //! `drapery render`: a framed picture, or a sequence of them.
 
-mod subject;
+mod shot;
 
 use std::f32::consts::TAU;
 use std::io::Write;
@@ -10,18 +10,20 @@ use std::sync::Arc;
 use std::{io, thread};
 
 use drapery::render::{Ground, Settings};
-use drapery::{Aabb, Clip, Motion};
+use drapery::{Aabb, Clip, Motion, Stage};
 use serde::Serialize;
 
-use self::subject::Subject;
+use self::shot::Shot;
 use crate::args::camera::CameraArgs;
 use crate::args::look;
 use crate::args::look::LookArgs;
-use crate::args::model::{ModelArgs, Opened};
+use crate::args::model::ModelArgs;
 use crate::commands::batch::{Batch, Report};
 use crate::failure::Failure;
-use crate::output::paths::Outputs;
+use crate::output::destination::{Destination, is_stdout};
 use crate::output::photographer::Photographer;
+use crate::output::plan::{self, Inputs, Plan};
+use crate::output::progress::Bar;
 use crate::output::terminal::{count, safe};
 
 const EXAMPLES: &str = "\
@@ -39,12 +41,14 @@ const MOST_FRAMES: u32 = 100_000;
 /// Draw a framed picture, or a sequence of them, with no window
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("inputs", |it| it.help("Models (.glb, .gltf), or scene files (.toml), which are simulated first")))]
 #[command(group = clap::ArgGroup::new("sequence").multiple(true))]
 pub struct Args {
     #[command(flatten)]
     batch: Batch,
 
-    /// The PNG to write. {model} stands for the input's name, and {frame} for a frame's number
+    /// The PNG to write, or - for standard output. {model} stands for the input's name, and {frame}
+    /// for a frame's number
     #[arg(short, long, value_name = "OUT.png", value_parser = png_path)]
     output: PathBuf,
 
@@ -77,29 +81,39 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> ExitCode {
-    let mut outputs = Outputs::new(&args.output, &args.batch.inputs);
+    let named = args.batch.inputs.iter().chain(&args.look.environment);
+    let protected = Inputs::new(|| named.flat_map(|path| args.model.files(path)).collect());
+    // A sequence's own name is never written, so its first frame stands for it.
+    let is_sequence = args.turntable || args.animate;
+    let first = if is_sequence {
+        numbered(&args.output, 0, args.frames.unwrap_or(1))
+    } else {
+        args.output.clone()
+    };
+    let plan = Plan::new(&[&first], &args.batch.inputs, &protected);
     // The device and the environment get ready while the first model loads.
     let look = args.look.clone();
     let mut starting =
         Some((thread::spawn(Photographer::new), thread::spawn(move || look.settings())));
     let mut started = None;
-    let code = args.batch.run(|input| {
-        let path = outputs.claim(input)?;
+    let code = args.batch.write(plan, |input, outputs| {
+        if is_sequence && is_stdout(&args.output) {
+            return Err("a sequence cannot go to standard output".into());
+        }
         let motion = if args.animate { Motion::Once } else { Motion::Still };
-        let subject = Subject::open(input, &args.model, motion)?;
+        let shot = Shot::open(input, &args.model, motion)?;
         started = started
             .take()
             .or_else(|| starting.take().map(|(device, look)| (join(device), join(look))));
         let (photographer, settings) = started.as_mut().ok_or("the renderer did not start")?;
         let mut settings = settings.clone()?;
-        if let Some(path) = subject.environment.as_ref().filter(|_| args.look.environment.is_none())
-        {
+        if let Some(path) = shot.environment.as_ref().filter(|_| args.look.environment.is_none()) {
             settings.environment = look::read_environment(path)?;
         }
         let photographer = photographer.as_mut().map_err(|error| error.clone())?;
-        match args.turntable || args.animate {
-            true => args.sequence(photographer, subject, settings, &path),
-            false => args.still(photographer, subject, &settings, &path),
+        match is_sequence {
+            true => args.sequence(photographer, shot, settings, input, &protected),
+            false => args.still(photographer, shot, settings, &outputs[0]),
         }
     });
     // Exiting while a driver is still loading can crash it.
@@ -115,68 +129,84 @@ impl Args {
     fn still(
         &self,
         photographer: &mut Photographer,
-        Subject { opened: Opened { scene, mut warnings, .. }, viewpoint, .. }: Subject,
-        settings: &Settings,
-        path: &Path,
+        Shot { stage, viewpoint, mut warnings, .. }: Shot,
+        mut settings: Settings,
+        output: &Destination,
     ) -> Result<Rendered, Failure> {
+        let (scene, subject) = (stage.scene(), stage.subject());
         if scene.loose_bounds().is_none() {
             warnings.push("there is nothing to draw".to_owned());
         }
+        if !subject.aside().is_empty() {
+            settings.ground = subject.floor().map_or(Ground::Lowest, Ground::At);
+            settings.focus = subject.bounds();
+        }
         let view = match viewpoint.filter(|_| self.camera.is_free()) {
             Some(viewpoint) => viewpoint.view(),
-            None => self.camera.view(&scene)?,
+            None => self.camera.view(&stage)?,
         };
-        warnings.extend(photographer.shoot(&scene, &view, settings, self.camera.size, path)?);
-        Ok(self.report(path, 1, warnings))
+        warnings.extend(photographer.shoot(scene, &view, &settings, self.camera.size, output)?);
+        Ok(self.report(output, 1, warnings))
     }
 
     /// The camera's distance and the ground suit every frame, so that neither jumps about.
     fn sequence(
         &self,
         photographer: &mut Photographer,
-        Subject { opened: Opened { mut scene, root, mut warnings, .. }, clip, .. }: Subject,
+        Shot { mut stage, root, clip, mut warnings, .. }: Shot,
         mut settings: Settings,
-        path: &Path,
+        input: &Path,
+        protected: &Inputs,
     ) -> Result<Rendered, Failure> {
         let chosen = clip.as_ref();
         let clip = self
             .animate
             .then(|| chosen.ok_or("--animate: the model has no animation"))
             .transpose()?;
-        let frames = self.frame_count(clip)?;
+        let (frames, Destination(path)) =
+            (self.frame_count(clip)?, plan::fill(&self.output, input));
+        let outputs =
+            Vec::from_iter((0..frames).map(|it| Destination(numbered(&path, it, frames))));
+        outputs.iter().try_for_each(|output| protected.protect(&output.0))?;
+
         let progress = |frame: u32| frame as f32 / frames as f32;
-        let pose = |scene: &mut drapery::Scene, frame| {
+        let pose = |stage: &mut Stage, frame| {
             clip.map_or(Ok(()), |clip| {
-                scene.apply_clip(root, clip, clip.duration() * progress(frame))
+                stage.scene_mut().apply_clip(root, clip, clip.duration() * progress(frame))
             })
         };
         // The camera and the lights go clockwise, so that the model seems to turn the other way.
         let turn = |frame| if self.turntable { -TAU * progress(frame) } else { 0.0 };
 
-        let mut bounds = Aabb::EMPTY;
+        let (mut bounds, mut floor, mut is_whole) = (Aabb::EMPTY, f32::INFINITY, true);
         for frame in 0..if clip.is_some() { frames } else { 1 } {
-            pose(&mut scene, frame)?;
-            bounds = bounds.merge(scene.bounds().unwrap_or_default());
+            pose(&mut stage, frame)?;
+            let subject = stage.subject();
+            bounds = bounds.merge(subject.bounds().unwrap_or_default());
+            floor = floor.min(subject.floor().unwrap_or(floor));
+            is_whole &= subject.aside().is_empty();
         }
-        settings.ground =
-            bounds.non_empty().map_or(Ground::None, |bounds| Ground::At(bounds.min().y));
-        let start = self.camera.around(bounds, &(0..frames).map(turn).collect::<Vec<_>>());
-        for frame in 0..frames {
-            pose(&mut scene, frame)?;
-            let mut viewpoint = start;
+        settings.ground = if floor.is_finite() { Ground::At(floor) } else { Ground::None };
+        settings.focus = (!is_whole).then_some(bounds);
+        let start =
+            self.camera.around(bounds, stage.origin(), &Vec::from_iter((0..frames).map(turn)));
+        let mut bar = Bar::new(input);
+        for (frame, output) in (0..).zip(&outputs) {
+            pose(&mut stage, frame)?;
+            let (scene, mut viewpoint) = (stage.scene(), start);
             viewpoint.azimuth += turn(frame);
             settings.environment_rotation = turn(frame);
-            let view = self.camera.file_camera(&scene)?.unwrap_or(viewpoint.view());
-            let path = numbered(path, frame, frames);
+            let view = self.camera.file_camera(scene)?.unwrap_or(viewpoint.view());
             warnings.extend(photographer.shoot(
-                &scene,
+                scene,
                 &view,
                 &settings,
                 self.camera.size,
-                &path,
+                output,
             )?);
+            bar.advance(progress(frame + 1), format!("frame {} of {frames}", frame + 1));
         }
-        Ok(self.report(&numbered(path, 0, frames), frames, warnings))
+        Ok(self.report(&outputs[0], frames, warnings))
     }
 
     fn frame_count(&self, clip: Option<&Arc<Clip>>) -> Result<u32, Failure> {
@@ -187,13 +217,8 @@ impl Args {
         }
     }
 
-    fn report(&self, output: &Path, frames: u32, warnings: Vec<String>) -> Rendered {
-        Rendered {
-            output: output.to_string_lossy().into_owned(),
-            size: self.camera.size,
-            frames,
-            warnings,
-        }
+    fn report(&self, output: &Destination, frames: u32, warnings: Vec<String>) -> Rendered {
+        Rendered { output: output.name(), size: self.camera.size, frames, warnings }
     }
 }
 

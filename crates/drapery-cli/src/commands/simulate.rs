@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use crate::args::cloth::WorldArgs;
 use crate::args::model::ModelArgs;
 use crate::commands::bake::BakeArgs;
-use crate::commands::batch::Batch;
+use crate::output::plan::Inputs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,15 +33,17 @@ pub struct Args {
     model: ModelArgs,
 }
 
-/// A scene file poses its models itself.
+/// A scene file poses its models, and gives their nodes roles, itself.
 fn hide_poses(flag: clap::Arg) -> clap::Arg {
-    let poses = ["scene", "animation", "variant", "time"].contains(&flag.get_id().as_str());
+    let poses = ["scene", "animation", "variant", "time", "up", "on", "ignore"]
+        .contains(&flag.get_id().as_str());
     flag.hide(poses)
 }
 
 pub fn run(args: &Args) -> ExitCode {
-    let batch = Batch { inputs: args.scenes.clone(), json: args.bake.json };
-    args.bake.run(&batch, args.world.solver, [], |input| {
+    let protected =
+        Inputs::new(|| args.scenes.iter().flat_map(|it| args.model.files(it)).collect());
+    args.bake.run(args.scenes.clone(), &protected, args.world.solver, |input| {
         let extension = input.extension().unwrap_or_default().to_ascii_lowercase();
         if extension == "glb" || extension == "gltf" {
             return Err("models go to `drapery drape`".into());

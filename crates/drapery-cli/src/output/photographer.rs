@@ -1,11 +1,10 @@
 //! Writes pictures of scenes as PNG files, with no window.
 
-use std::path::Path;
-
 use drapery::render::{Error, Gpu, Renderer, Settings};
 use drapery::{Scene, View};
 
 use crate::failure::Failure;
+use crate::output::destination::Destination;
 
 pub struct Photographer {
     gpu: Gpu,
@@ -18,14 +17,14 @@ impl Photographer {
         Ok(Self { renderer: Renderer::new(gpu.device(), gpu.queue()), gpu })
     }
 
-    /// Draws a picture and writes it to `path`. Returns the renderer's warnings.
+    /// Draws a picture and writes it to `output`. Returns the renderer's warnings.
     pub fn shoot(
         &mut self,
         scene: &Scene,
         view: &View,
         settings: &Settings,
         size: [u32; 2],
-        path: &Path,
+        output: &Destination,
     ) -> Result<Vec<String>, Failure> {
         if self.gpu.check().is_err() {
             // An earlier picture broke the device, which need not spoil this one.
@@ -35,7 +34,22 @@ impl Photographer {
             self.renderer.capture(scene, view, settings, size).and_then(|readback| readback.wait());
         let warnings = self.renderer.take_warnings();
         self.gpu.check()?;
-        drapery::save_png(&pixels?, path)?;
+        output.write(&drapery::gltf::to_png(&pixels?)?)?;
         Ok(warnings)
+    }
+}
+
+/// Mesa looks for a Wayland display even when none is wanted, and prints an error if this variable
+/// is unset, as it is over ssh and in containers. Starting again is the one safe way to set it.
+#[cfg(target_os = "linux")]
+pub fn quieten_mesa() {
+    use std::os::unix::process::CommandExt;
+
+    const VARIABLE: &str = "XDG_RUNTIME_DIR";
+    let is_set = std::env::var_os(VARIABLE).is_some_and(|folder| !folder.is_empty());
+    if let (false, Ok(program)) = (is_set, std::env::current_exe()) {
+        let mut again = std::process::Command::new(program);
+        // If it fails, this run carries on, and only the message is the worse.
+        _ = again.args(std::env::args_os().skip(1)).env(VARIABLE, "/nonexistent").exec();
     }
 }

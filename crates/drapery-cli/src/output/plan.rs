@@ -1,45 +1,85 @@
-//! Where each input's result is written.
+//! Where a whole batch's results go, settled before any work is done.
+//!
+//! Every command has one rule: no output may be a file that any input reads, or another output.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::failure::Failure;
+use drapery::gltf::real_path;
+
+use crate::output::destination::{Destination, is_stdout};
 
 const PLACEHOLDER: &str = "{model}";
 
-/// The `-o` flag: a path in which `{model}` stands for the input's name without its extension.
-pub struct Outputs<'a> {
-    template: &'a Path,
-    /// The inputs, by their real paths.
-    protected: HashSet<PathBuf>,
-    claimed: HashSet<PathBuf>,
+/// The real paths of all that a batch reads. Finding them means parsing each input, so it waits
+/// until an output turns out to exist.
+pub struct Inputs<'a>(LazyCell<HashSet<PathBuf>, Box<dyn FnOnce() -> HashSet<PathBuf> + 'a>>);
+
+/// For each input in turn, its outputs or why it is refused.
+pub struct Plan {
+    pub outputs: Vec<Result<Vec<Destination>, String>>,
+    pub uses_stdout: bool,
 }
 
-impl<'a> Outputs<'a> {
-    /// Exits as for bad usage if several inputs would share one output.
-    pub fn new(template: &'a Path, inputs: &[PathBuf]) -> Self {
-        if inputs.len() > 1 && !template.to_string_lossy().contains(PLACEHOLDER) {
-            let message = format!("with several inputs, --output must contain {PLACEHOLDER}\n");
-            clap::Error::raw(clap::error::ErrorKind::ValueValidation, message).exit();
-        }
-        let protected = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
-        Self { template, protected, claimed: HashSet::new() }
+impl<'a> Inputs<'a> {
+    pub fn new(find: impl FnOnce() -> Vec<PathBuf> + 'a) -> Self {
+        Self(LazyCell::new(Box::new(|| find().into_iter().map(real_path).collect())))
     }
 
-    /// The output for `input`: writable, not an input, and not an earlier input's output.
-    pub fn claim(&mut self, input: &Path) -> Result<PathBuf, Failure> {
-        let name = input.file_stem().unwrap_or_default().to_string_lossy();
-        let path = match self.template.to_str() {
-            Some(template) => PathBuf::from(template.replace(PLACEHOLDER, &name)),
-            None => self.template.to_owned(),
-        };
-        if path.canonicalize().is_ok_and(|real| self.protected.contains(&real)) {
-            return Err(format!("the output {} is an input; choose another", path.display()).into());
+    /// Refuses to write over one of them.
+    pub fn protect(&self, output: &Path) -> Result<(), String> {
+        let real = real_path(output);
+        match !is_stdout(output) && real.exists() && self.0.contains(&real) {
+            true => Err(format!("the output {} is an input; choose another", output.display())),
+            false => Ok(()),
         }
-        if !self.claimed.insert(path.clone()) {
-            return Err(format!("{} is already another input's output", path.display()).into());
-        }
-        drapery::gltf::check_writable(&path)?;
-        Ok(path)
     }
+}
+
+impl Plan {
+    /// Each of `templates` is a path in which `{model}` stands for an input's name without its
+    /// extension. Exits as for bad usage if several inputs would share one.
+    ///
+    /// An output that would cost the user a file stops the whole batch, as its command is mistaken.
+    /// One that cannot be written, or that an earlier input has, stops only its own input.
+    pub fn new(templates: &[&Path], inputs: &[PathBuf], protected: &Inputs) -> Self {
+        let is_shared = |template: &&Path| !template.to_string_lossy().contains(PLACEHOLDER);
+        if inputs.len() > 1 && templates.iter().any(is_shared) {
+            let message = format!("with several inputs, each output must contain {PLACEHOLDER}\n");
+            clap::Error::raw(clap::error::ErrorKind::ValueValidation, message).exit();
+        }
+        let named =
+            |input: &PathBuf| templates.iter().map(|template| fill(template, input)).collect();
+        let all: Vec<Vec<Destination>> = inputs.iter().map(named).collect();
+        let mistake = all.iter().find_map(|own| check_for_loss(own, protected).err());
+
+        let mut claimed = HashSet::new();
+        let mut claim = |output: &Destination| match claimed.insert(real_path(&output.0)) {
+            true => output.check(),
+            false => Err(format!("{} is already another input's output", output.0.display())),
+        };
+        let settle = |own: Vec<Destination>| match &mistake {
+            Some(mistake) => Err(format!("nothing was done: {mistake}")),
+            None => own.iter().try_for_each(&mut claim).map(|()| own),
+        };
+        let uses_stdout = templates.iter().any(|template| is_stdout(template));
+        Self { outputs: all.into_iter().map(settle).collect(), uses_stdout }
+    }
+}
+
+/// The output that `template` gives `input`.
+pub fn fill(template: &Path, input: &Path) -> Destination {
+    let name = input.file_stem().unwrap_or_default().to_string_lossy();
+    Destination(
+        template.to_str().map_or(template.into(), |it| it.replace(PLACEHOLDER, &name).into()),
+    )
+}
+
+fn check_for_loss(outputs: &[Destination], protected: &Inputs) -> Result<(), String> {
+    let mut own = HashSet::new();
+    outputs.iter().try_for_each(|Destination(path)| match own.insert(real_path(path)) {
+        true => protected.protect(path),
+        false => Err(format!("two outputs would both be {}", path.display())),
+    })
 }

@@ -36,6 +36,11 @@ pub fn warn(message: impl Display) {
     report("warning", message);
 }
 
+/// Prints a remark to standard error.
+pub fn note(message: impl Display) {
+    report("note", message);
+}
+
 /// Prints an error to standard error.
 pub fn error(message: impl Display) {
     report("error", message);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
+use drapery::gltf::real_path;
 use drapery::render::Environment;
 
 use super::Args;
@@ -112,6 +113,12 @@ impl Loader {
 
     pub fn shows_scene_file(&self) -> bool {
         self.path().is_some_and(is_scene_file)
+    }
+
+    /// Whether the stage was made from this file. A scene file may be saved over itself.
+    pub fn has_read(&self, path: &Path) -> bool {
+        let (real, mut files) = (real_path(path), self.origin.iter().flat_map(|it| &it.files));
+        !is_scene_file(path) && files.any(|file| real_path(file) == real)
     }
 
     /// The command line, while the open file is the one that it named.

@@ -72,6 +72,7 @@ fn stage(args: &Args, path: Option<&Path>, flags: Flags) -> Result<Staged, Failu
     let mut model = args.model.clone();
     if flags == Flags::Limits {
         (model.scene, model.animation, model.time, model.variant) = Default::default();
+        (model.up, model.on, model.ignore) = Default::default();
     }
     let mut staged = match path {
         Some(path) => model.open_stage(path, &model.reader().for_drawing())?,
@@ -83,6 +84,7 @@ fn stage(args: &Args, path: Option<&Path>, flags: Flags) -> Result<Staged, Failu
             args.cloth.add_cloth(&mut staged.stage, &args.model.reader())?;
         }
     }
+    staged.warnings.extend(staged.stage.doubts());
     // Naming an animation and no time is a wish to see it play.
     let first = staged.stage.scene().instantiations().next().map(|copy| copy.root());
     if let (Some(root), Some(_), None) = (first, model.animation, model.time) {

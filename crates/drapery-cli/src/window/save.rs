@@ -7,11 +7,15 @@ use std::sync::mpsc::Receiver;
 use drapery::viewer::{Version, Viewer};
 use drapery::{SceneFile, gltf};
 
+use super::Args;
 use super::graphics::Graphics;
 use super::paths::has_extension;
 use super::post::Post;
 use crate::args::staging::is_scene_file;
 use crate::failure::{Failure, describe};
+use crate::output::destination::Destination;
+use crate::output::interrupt::uninterrupted;
+use crate::output::plan::Inputs;
 
 pub struct Saver {
     /// Where Ctrl+S writes.
@@ -29,22 +33,27 @@ pub struct Take {
     write: Writing,
 }
 
-type Writing = Box<dyn FnOnce(&Path) -> Result<(), Failure> + Send>;
+/// Returns any warnings.
+type Writing = Box<dyn FnOnce(&Path) -> Result<Vec<String>, Failure> + Send>;
 
 /// How a save went.
 pub struct Saved {
     pub path: PathBuf,
     /// The work that the file holds; `None` for a screenshot.
     pub version: Option<Version>,
-    pub outcome: Result<(), String>,
+    /// Its warnings, or why it failed.
+    pub outcome: Result<Vec<String>, String>,
 }
 
 /// Refuses a destination before any work is done that would go there.
-pub fn check(path: &Path) -> Result<(), Failure> {
+pub fn check(path: &Path, args: &Args) -> Result<(), Failure> {
     if !has_extension(path, "glb") && !is_scene_file(path) {
         return Err(format!("{}: the output must end in .glb or .toml", path.display()).into());
     }
-    Ok(gltf::check_writable(path)?)
+    // A scene file may be saved over itself.
+    let named = args.file.iter().chain(args.cloth.files()).filter(|_| !is_scene_file(path));
+    Inputs::new(|| named.flat_map(|file| args.model.files(file)).collect()).protect(path)?;
+    Ok(Destination(path.to_owned()).check()?)
 }
 
 impl Take {
@@ -55,19 +64,32 @@ impl Take {
         graphics: &mut Graphics,
         environment: Option<PathBuf>,
     ) -> Result<Self, Failure> {
+        uninterrupted(|| gltf::Writer::new(viewer.scene()).check_path(path))?;
         pollster::block_on(viewer.stage_mut().catch_up())?;
         let version = Some(viewer.version());
         Ok(if has_extension(path, "png") {
             let readback = graphics.screenshot(viewer)?;
-            let write = |path: &Path| Ok(drapery::save_png(&readback.wait()?, path)?);
+            let write = |path: &Path| {
+                Destination(path.to_owned()).write(&gltf::to_png(&readback.wait()?)?)?;
+                Ok(Vec::new())
+            };
             Self { version: None, write: Box::new(write) }
         } else if is_scene_file(path) {
             let mut file = SceneFile::capture(viewer.stage())?;
             (file.view, file.environment) = (Some(viewer.viewpoint()), environment);
-            Self { version, write: Box::new(move |path| Ok(file.save(path)?)) }
+            Self {
+                version,
+                write: Box::new(move |path| {
+                    Ok(uninterrupted(|| file.save(path)).map(|()| Vec::new())?)
+                }),
+            }
         } else {
-            let scene = viewer.scene().clone();
-            Self { version, write: Box::new(move |path| Ok(gltf::save(&scene, path)?)) }
+            let scene = viewer.stage().put_back(viewer.scene().clone())?;
+            let write = move |path: &Path| {
+                let glb = gltf::Writer::new(&scene).write()?;
+                Destination(path.to_owned()).write(&glb.bytes).map(|()| glb.warnings)
+            };
+            Self { version, write: Box::new(write) }
         })
     }
 }

@@ -85,8 +85,8 @@ fn a_refusal_leaves_every_file_as_it_was() {
     let before = contents();
     let cases = [
         ("drape table.glb -o ./table.glb", 1, "is an input"),
-        ("drape --cloth table.glb -o table.glb", 1, "loaded from this file"),
-        ("simulate scene.toml -o table.glb", 1, "loaded from this file"),
+        ("drape --cloth table.glb -o table.glb", 1, "is an input"),
+        ("simulate scene.toml -o table.glb", 1, "is an input"),
         ("drape --seconds 3600 -o out.glb/in.glb", 1, "cannot write"),
         ("drape --seconds 3600 --animate -o out.glb", 1, "too many to animate"),
         ("drape --thickness 1m -o out.glb", 1, "at most 10 cm"),

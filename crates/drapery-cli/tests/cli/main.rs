@@ -3,6 +3,8 @@
 mod compatibility;
 mod drape;
 mod inspect;
+mod outputs;
+mod props;
 mod render;
 #[cfg(target_os = "linux")]
 mod window;
@@ -23,6 +25,13 @@ fn scratch(name: &str) -> PathBuf {
     folder
 }
 
+/// The program, to be run in `folder`. The arguments are separated by spaces.
+fn command(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_drapery"));
+    command.current_dir(folder).args(arguments.split(' '));
+    command
+}
+
 struct Run {
     code: Option<i32>,
     stdout: String,
@@ -30,10 +39,8 @@ struct Run {
 }
 
 impl Run {
-    /// Runs the program in `folder`. The arguments are separated by spaces.
     fn new(folder: &Path, arguments: &str) -> Self {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_drapery"));
-        let output = command.current_dir(folder).args(arguments.split(' ')).output().unwrap();
+        let output = command(folder, arguments).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self {
             code: output.status.code(),

@@ -8,6 +8,8 @@ mod compatibility;
 pub(crate) mod container;
 #[cfg(feature = "draco")]
 mod draco;
+mod far;
+pub(crate) mod hidden;
 mod images;
 #[cfg(feature = "meshopt")]
 mod meshopt;
@@ -103,6 +105,7 @@ pub(crate) fn parse(
     budget.receive(file.len())?;
     let parts = container::split(file, warnings)?;
     let mut json = syntax::parse(&file[parts.json], budget, warnings)?;
+    hidden::restore(&mut json);
     if let Value::Object(root) = &mut json {
         tidy::tidy(root, "");
     }
@@ -110,6 +113,7 @@ pub(crate) fn parse(
     compatibility::check(&root, warnings)?;
     limits::check(root.items("nodes").len() as u64, "nodes", budget.limits.nodes, "nodes")?;
     tidy::check_objects(&root, "")?;
+    far::gather(&mut json);
     Ok((json, parts.bin))
 }
 

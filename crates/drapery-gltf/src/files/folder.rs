@@ -13,12 +13,15 @@ pub(crate) struct Folder {
     reach: Reach,
     /// The real paths of the files that were read.
     pub visited: Vec<PathBuf>,
+    /// Whether every file reads as empty, for a caller that wants only `visited`.
+    pub only_visits: bool,
 }
 
 impl Folder {
     pub fn around(model: &Path, reach: Reach) -> io::Result<Self> {
         let root = parent(model).canonicalize()?;
-        Ok(Self { root, reach, visited: model.canonicalize().into_iter().collect() })
+        let visited = model.canonicalize().into_iter().collect();
+        Ok(Self { root, reach, visited, only_visits: false })
     }
 }
 
@@ -32,7 +35,7 @@ impl Resolver for Folder {
         if !real.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let bytes = read_at_most(&real, limit)?;
+        let bytes = if self.only_visits { Vec::new() } else { read_at_most(&real, limit)? };
         self.visited.push(real);
         Ok(bytes)
     }

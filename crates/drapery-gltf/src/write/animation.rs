@@ -10,7 +10,7 @@ use super::node::LIGHT;
 use super::references::{ANIMATIONS, CAMERAS, LIGHTS, MATERIALS, NODES, split_pointer};
 use super::{Destination, Export, Track};
 use crate::document::accessor::Component;
-use crate::document::{items_mut, push};
+use crate::document::{hidden, items_mut, push};
 use crate::json::key_of;
 use crate::materials::Layout;
 use crate::pointer::{self, INTERPOLATIONS, ORTHOGRAPHIC, PATHS, PERSPECTIVE, VISIBLE};
@@ -46,6 +46,12 @@ impl Export<'_> {
                     .map_err(|e| e.at(self.describe(track.entity)))?;
             }
         }
+        // A node that withholds its mesh has no weights to animate.
+        let withheld = hidden::withheld_nodes(&self.builder.document.json);
+        if self.drop_channels(|node, path| withheld.contains(&node) && path.starts_with("weights"))
+        {
+            self.builder.warnings.add("the morph animation of a hidden node is dropped");
+        }
         let json = &mut self.builder.document.json;
         let mut animations: Vec<_> =
             items_mut(json, "animations").iter_mut().map(Value::take).collect();
@@ -54,9 +60,11 @@ impl Export<'_> {
         Ok(())
     }
 
-    /// Removes the channels whose node and path `is_stale` picks.
-    pub(super) fn drop_channels(&mut self, is_stale: impl Fn(usize, &str) -> bool) {
+    /// Removes the channels whose node and path `is_stale` picks, and returns whether there were any.
+    pub(super) fn drop_channels(&mut self, is_stale: impl Fn(usize, &str) -> bool) -> bool {
+        let mut dropped = false;
         for channels in channel_lists(&mut self.builder.document.json) {
+            let before = channels.len();
             channels.retain(|channel| {
                 let target = &channel["target"];
                 let direct =
@@ -64,7 +72,9 @@ impl Export<'_> {
                 let pointed = || pointer::split(target.pointer(POINTER)?.as_str()?, NODES);
                 !direct.or_else(pointed).is_some_and(|(node, path)| is_stale(node, path))
             });
+            dropped |= channels.len() < before;
         }
+        dropped
     }
 
     /// Has the cameras and lights that edits split off from animated ones animated too.

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::references::{self, ACCESSORS, IMAGES, LISTS, SCENES, VARIANTS};
 use crate::document::accessor::{Component, pack_indices, vector_type};
 use crate::document::{Document, push};
+use crate::error::{Warnings, quote};
 use crate::{Error, Result};
 
 /// What a buffer view is bound as, if anything.
@@ -23,6 +24,8 @@ pub(super) struct Builder {
     pub images: HashMap<ImageId, usize>,
     /// What the loaded files held without using it. It is kept, unlike what edits leave unused.
     pub spare: HashSet<(&'static str, usize)>,
+    /// What of the models could not be written as it was.
+    pub warnings: Warnings,
     /// Items added by [`Builder::share`], by list and JSON.
     shared: HashMap<(&'static str, String), usize>,
 }
@@ -35,7 +38,8 @@ impl Builder {
         let generator = concat!("Drapery ", env!("CARGO_PKG_VERSION"));
         let json = json!({"asset": {"version": "2.0", "generator": generator}});
         let document = Document { json, views: Vec::new(), images: Vec::new() };
-        Self { document, images: HashMap::new(), spare: HashSet::new(), shared: HashMap::new() }
+        let (images, spare, warnings, shared) = Default::default();
+        Self { document, images, spare, warnings, shared }
     }
 
     /// One of [`LISTS`], or any other value by its JSON pointer; made if it is absent.
@@ -59,11 +63,10 @@ impl Builder {
         index
     }
 
-    /// Copies a whole document in after what is there.
-    pub fn append(&mut self, source: &Document) -> Offsets {
+    /// Copies in the `json` and the bytes of the model `name`, after what is there.
+    pub fn append(&mut self, name: &str, mut json: Value, source: &Document) -> Offsets {
         let offsets: Offsets =
             LISTS.into_iter().chain([SCENES]).map(|list| (list, self.len(list))).collect();
-        let mut json = source.json.clone();
         // Variants are known by name, so models that have the same ones switch together.
         let variants: Vec<_> =
             take_list(&mut json, VARIANTS).into_iter().map(|v| self.share(VARIANTS, v)).collect();
@@ -87,7 +90,13 @@ impl Builder {
                 }
             }
         }
-        merge(&mut self.document.json, json);
+        take(&mut json, "scene");
+        ["generator", "version"].iter().for_each(|key| _ = take(&mut json["asset"], key));
+        merge(&mut self.document.json, json, "", &mut |path| {
+            let (name, path) = (quote(name), quote(&path[1..]));
+            self.warnings
+                .add(format_args!("{path} of {name} is dropped: another model has its own"));
+        });
         self.document.views.extend(source.views.iter().cloned());
         for (index, image) in source.images.iter().enumerate() {
             self.images.extend(image.iter().map(|image| (image.id(), offsets[IMAGES] + index)));
@@ -136,7 +145,7 @@ pub(super) fn length(json: &Value, list: &str) -> usize {
 }
 
 /// The value at the end of keys separated by `/`. Objects are made on the way where needed.
-pub(super) fn entry<'a>(value: &'a mut Value, path: &str) -> &'a mut Value {
+pub(crate) fn entry<'a>(value: &'a mut Value, path: &str) -> &'a mut Value {
     path.split('/').fold(value, |value, key| {
         if !value.is_object() {
             *value = json!({});
@@ -146,7 +155,7 @@ pub(super) fn entry<'a>(value: &'a mut Value, path: &str) -> &'a mut Value {
 }
 
 /// Removes the value at the end of keys separated by `/`, and each object that this empties.
-pub(super) fn take(value: &mut Value, path: &str) -> Option<Value> {
+pub(crate) fn take(value: &mut Value, path: &str) -> Option<Value> {
     let object = value.as_object_mut()?;
     let Some((key, rest)) = path.split_once('/') else { return object.shift_remove(path) };
     let taken = take(object.get_mut(key)?, rest)?;
@@ -157,7 +166,7 @@ pub(super) fn take(value: &mut Value, path: &str) -> Option<Value> {
 }
 
 /// Puts a value at the end of keys separated by `/`, or for `None` removes what is there.
-pub(super) fn set(json: &mut Value, path: &str, value: Option<Value>) {
+pub(crate) fn set(json: &mut Value, path: &str, value: Option<Value>) {
     match value {
         Some(value) => *entry(json, path) = value,
         None => drop(take(json, path)),
@@ -171,9 +180,14 @@ fn take_list(json: &mut Value, list: &str) -> Vec<Value> {
     }
 }
 
-/// Adds to `kept` the members that only `other` has. Every copyright notice stays.
-fn merge(kept: &mut Value, other: Value) {
-    let (Value::Object(kept), Value::Object(other)) = (kept, other) else { return };
+/// Adds to `kept`, which is at `path`, the members that only `other` has. `lose` is told the path
+/// of each that they disagree on. Every copyright notice stays.
+fn merge(kept: &mut Value, other: Value, path: &str, lose: &mut dyn FnMut(&str)) {
+    let (kept, other) = match (kept, other) {
+        (Value::Object(kept), Value::Object(other)) => (kept, other),
+        (kept, other) if *kept == other || other.is_null() => return,
+        _ => return lose(path),
+    };
     for (key, value) in other {
         match (kept.get_mut(&key), value) {
             (None, value) => drop(kept.insert(key, value)),
@@ -182,17 +196,18 @@ fn merge(kept: &mut Value, other: Value) {
                     *ours = format!("{ours}; {theirs}");
                 }
             }
-            (Some(ours), value) => merge(ours, value),
+            (Some(ours), value) => merge(ours, value, &format!("{path}/{key}"), lose),
         }
     }
 }
 
-/// A number in the fewest digits that read back as the same `f32`.
+/// A number in the fewest digits that read back as the same `f32`. A large one is exact, since a
+/// player that reads it as `f64` would otherwise put a far-off node centimetres out.
 pub(super) fn number(value: f32) -> Result<Value> {
     let short = value.to_string().parse().ok().filter(|short: &f64| short.is_finite());
     let short =
         short.ok_or_else(|| Error::invalid(format_args!("{value} is not a finite number")))?;
-    Ok(if short as f32 == value { short } else { value.into() }.into())
+    Ok(if short as f32 == value && value.abs() < 1e4 { short } else { value.into() }.into())
 }
 
 pub(super) fn numbers(values: &[f32]) -> Result<Value> {

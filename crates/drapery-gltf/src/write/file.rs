@@ -10,6 +10,8 @@ use crate::Result;
 use crate::files::folder::parent;
 use crate::files::io_error;
 
+const STREAMS: [&str; 5] = ["/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+
 /// Replaces `path` with `bytes` in one step, making its folder if need be.
 ///
 /// # Errors
@@ -38,6 +40,12 @@ pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
     })
 }
 
+/// The file that writing to `path` would make or replace: from the root, with links followed and
+/// `..` taken out, even after a folder that does not exist yet.
+pub fn real_path(path: impl AsRef<Path>) -> PathBuf {
+    soft_canonicalize::soft_canonicalize(&path).unwrap_or_else(|_| path.as_ref().to_owned())
+}
+
 fn attempt(path: &Path, action: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
     let outcome = target(path).and_then(|target| action(&target));
     outcome.map_err(|error| io_error("cannot write", &error).in_file(path))
@@ -49,13 +57,17 @@ fn target(path: &Path) -> io::Result<PathBuf> {
     if path.file_name().is_none() || path.to_string_lossy().ends_with(std::path::is_separator) {
         return refuse("it needs a file name");
     }
-    match fs::metadata(path) {
+    // Such a name leads to whatever the stream was opened on, as a log is for appending.
+    if STREAMS.iter().any(|stream| path.starts_with(stream)) {
+        return refuse("it is an open stream, not a file of its own");
+    }
+    let real = real_path(path);
+    match fs::metadata(&real) {
         Ok(earlier) if earlier.is_dir() => refuse("it is a folder"),
         Ok(earlier) if !earlier.is_file() => refuse("it is not a regular file"),
         Ok(earlier) if earlier.permissions().readonly() => refuse("it is read-only"),
-        Ok(_) => path.canonicalize(),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(path.to_owned()),
-        Err(error) => Err(error),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        _ => Ok(real),
     }
 }
 

@@ -1,33 +1,37 @@
 //! The last steps of writing: what makes a file small, valid and readable everywhere.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Value, json};
 
+use super::Glb;
 use super::builder::{Builder, Usage, length, take};
-use super::references::{self, ACCESSORS, ANIMATIONS, LISTS, VARIANTS, VIEWS, visit};
+use super::references::{self, ACCESSORS, ANIMATIONS, LISTS, PACKETS, VARIANTS, VIEWS, visit};
 use crate::document::accessor::Accessor;
 use crate::document::container::{BIN_CHUNK, CHUNK_HEADER_SIZE, HEADER_SIZE, JSON_CHUNK, MAGIC};
-use crate::document::{Document, items_mut, remove};
+use crate::document::{Document, hidden, items_mut, remove};
 use crate::extensions::{self, DRACO, MESHOPT};
 use crate::json::At;
 use crate::limits::Budget;
 use crate::{Error, ErrorKind, Result};
 
 impl Builder {
-    pub fn finish(mut self) -> Result<Vec<u8>> {
+    pub fn finish(mut self) -> Result<Glb> {
         self.settle_accessors();
         self.declare_image_types();
         self.prune();
         list_extensions(&mut self.document.json);
-        to_glb(self.document)
+        hidden::withhold(&mut self.document.json);
+        Ok(Glb { bytes: to_glb(self.document)?, warnings: self.warnings.into_vec() })
     }
 
-    /// Makes each accessor dense, and its `min` and `max` true.
+    /// Makes each accessor's `min` and `max` true, and makes it dense unless it is a morph target's.
+    /// Those of a face each move a few vertices, and would grow many times over.
     fn settle_accessors(&mut self) {
         let json = &mut self.document.json;
         let attributes = ["meshes/*/primitives/*/attributes", "meshes/*/primitives/*/targets/*"];
         let vertices = indices_at(json, &attributes.map(|object| format!("{object}/*")));
+        let targets = indices_at(json, &[format!("{}/*", attributes[1])]);
         let mut bounded = indices_at(json, &attributes.map(|object| format!("{object}/POSITION")));
         bounded.extend(indices_at(json, &["animations/*/samplers/*/input".to_owned()]));
 
@@ -41,7 +45,9 @@ impl Builder {
             if bounded.contains(&index) || stated.get("min").or(stated.get("max")).is_some() {
                 let _ = self.measure(index, &budget);
             }
-            let _ = self.make_dense(index, usage, &budget);
+            if !targets.contains(&index) {
+                let _ = self.make_dense(index, usage, &budget);
+            }
         }
     }
 
@@ -89,10 +95,11 @@ impl Builder {
     fn prune(&mut self) {
         let mut names = BTreeSet::new();
         collect_extensions(&self.document.json, &mut names);
-        if !names.iter().all(|name| extensions::is_supported(name)) {
+        if !names.iter().all(|name| extensions::is_known(name)) {
             return;
         }
-        for list in LISTS.into_iter().filter(|list| ![ANIMATIONS, VARIANTS].contains(list)) {
+        for list in LISTS.into_iter().filter(|list| ![ANIMATIONS, PACKETS, VARIANTS].contains(list))
+        {
             let is_spare = |index| list != VIEWS && self.spare.contains(&(list, index));
             let mut keep: Vec<_> = (0..length(&self.document.json, list)).map(is_spare).collect();
             references::renumber(&mut self.document.json, &mut |of, index| {
@@ -170,10 +177,10 @@ fn list_extensions(json: &mut Value) {
 
 fn to_glb(Document { mut json, views, .. }: Document) -> Result<Vec<u8>> {
     let mut bin = Vec::new();
-    // A model placed twice is appended twice, but its bytes are stored once.
-    let mut stored = BTreeMap::new();
+    // A model placed twice, or a texture that two models share, is stored once.
+    let mut stored = HashMap::<&[u8], usize>::new();
     for (view, bytes) in items_mut(&mut json, "bufferViews").iter_mut().zip(&views) {
-        let offset = stored.entry((bytes.as_ptr(), bytes.len())).or_insert_with(|| {
+        let offset = stored.entry(bytes).or_insert_with(|| {
             let offset = bin.len();
             bin.extend_from_slice(bytes);
             bin.resize(bin.len().next_multiple_of(4), 0);

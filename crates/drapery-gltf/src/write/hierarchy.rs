@@ -83,7 +83,7 @@ impl Export<'_> {
             Some(placed.offsets.as_ref()?[SCENES] + placed.copy.scene_index()?)
         });
         let spawned: Vec<_> = spawned.collect();
-        let json = &mut self.builder.document.json;
+        let (json, warnings) = (&mut self.builder.document.json, &mut self.builder.warnings);
         let children = items_mut(json, "nodes").iter().filter_map(|n| n["children"].as_array());
         let mut not_roots = despawned;
         not_roots.extend(children.flatten().filter_map(Value::as_u64).map(|node| node as usize));
@@ -97,7 +97,10 @@ impl Export<'_> {
             set(scene, "nodes", (!nodes.is_empty()).then(|| nodes.into()));
             match spawned.binary_search(&index) {
                 Ok(0) => default = Some(push(&mut scenes, scene.take())),
-                Ok(_) => {}
+                Ok(_) if scene.get("extras").or(scene.get("extensions")).is_none() => {}
+                Ok(_) => {
+                    warnings.add("the models' scenes are merged, with only the first's extras")
+                }
                 Err(_) => drop(push(&mut scenes, scene.take())),
             }
         }

@@ -10,6 +10,7 @@ use super::Export;
 use super::builder::{Offsets, numbers, set};
 use super::references::{MATERIALS, MESHES, VARIANTS};
 use crate::Result;
+use crate::error::quote;
 
 const MAPPINGS: &str = "extensions/KHR_materials_variants/mappings";
 
@@ -92,7 +93,12 @@ impl Export<'_> {
                 (0..mesh.primitives.len()).map(|i| self.material(user, drawable.material(i)));
             let materials = materials.collect::<Result<Materials>>()?;
             let loaded = old.mesh.as_deref().zip(node["mesh"].as_u64().map(|index| index as usize));
+            let had = loaded.map(|(_, index)| self.own_attributes(index)).unwrap_or_default();
             let index = self.mesh(mesh, &materials, loaded, copy)?;
+            let has = index.map(|index| self.own_attributes(index)).unwrap_or_default();
+            for name in had.iter().filter(|name| !has.contains(name)) {
+                self.lose(entity, &format!("its attribute {}", quote(name)));
+            }
             self.written.meshes.insert((user, Arc::as_ptr(mesh)), index);
         }
         set(node, "mesh", self.written.meshes[&(user, Arc::as_ptr(mesh))].map(Value::from));
@@ -103,7 +109,19 @@ impl Export<'_> {
         {
             self.reshaped.insert(self.nodes[&entity]);
         }
+        let had_targets = old.mesh.as_ref().map_or(0, |old| old.morph_target_count());
+        if mesh.morph_target_count() < had_targets {
+            self.lose(entity, "its morph targets");
+        }
         Ok(())
+    }
+
+    /// The attributes of a mesh in the file that only its author's programs know.
+    fn own_attributes(&self, mesh: usize) -> Vec<String> {
+        let primitives = self.builder.document.json["meshes"][mesh]["primitives"].as_array();
+        let attributes =
+            primitives.into_iter().flatten().filter_map(|p| p["attributes"].as_object());
+        attributes.flat_map(|all| all.keys()).filter(|key| key.starts_with('_')).cloned().collect()
     }
 
     /// The mesh's index; `None` if it draws nothing. `loaded` is what its node had, and where.

@@ -5,6 +5,7 @@
 
 mod animation;
 mod builder;
+mod credits;
 #[cfg(not(target_family = "wasm"))]
 mod file;
 mod finish;
@@ -23,12 +24,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use builder::{Builder, Offsets};
+pub(crate) use builder::{entry, set, take};
 use drapery_scene::{Clip, Curve, Entity, Instantiation, NodeProperty, Scene};
 #[cfg(not(target_family = "wasm"))]
-pub use file::{check_writable, write_atomically};
+pub use file::{check_writable, real_path, write_atomically};
+use serde_json::Value;
 
-use crate::Result;
+use crate::error::quote;
 use crate::reader::Source;
+use crate::{Result, extensions};
 
 /// The scene as the bytes of a GLB file, with the default [`Writer`].
 ///
@@ -45,6 +49,16 @@ pub fn to_glb(scene: &Scene) -> Result<Vec<u8>> {
 #[cfg(not(target_family = "wasm"))]
 pub fn save(scene: &Scene, path: impl AsRef<Path>) -> Result<()> {
     Writer::new(scene).save(path)
+}
+
+/// A scene as written.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Glb {
+    /// The file.
+    pub bytes: Vec<u8>,
+    /// What the scene's models held that the file does not.
+    pub warnings: Vec<String>,
 }
 
 /// One animated value of an entity.
@@ -108,10 +122,20 @@ impl<'a> Writer<'a> {
     /// If a number is not finite, an instance is sheared, a track fits nothing in the scene, or the
     /// file would exceed 4 GiB.
     pub fn to_glb(&self) -> Result<Vec<u8>> {
+        self.write().map(|glb| glb.bytes)
+    }
+
+    /// The same, with a warning for each thing of a loaded model's that had to be dropped.
+    ///
+    /// # Errors
+    /// As [`Writer::to_glb`].
+    pub fn write(&self) -> Result<Glb> {
         let tracks = self.additions.iter().flat_map(|addition| &addition.1);
         let mut export = Export::new(self.scene, tracks.map(|track| track.entity).collect());
+        let models = || self.scene.instantiations().map(Instantiation::model);
+        let is_mixed = models().any(|model| Some(model) != models().next());
         for copy in self.scene.instantiations() {
-            export.add_model(copy)?;
+            export.add_model(copy, is_mixed)?;
         }
         export.write_entities()?;
         export.write_animations(&self.additions)?;
@@ -139,7 +163,8 @@ impl<'a> Writer<'a> {
         let path = path.as_ref();
         let mut inputs =
             self.scene.instantiations().flat_map(|copy| crate::source_files(copy.model()));
-        if path.canonicalize().is_ok_and(|real| inputs.any(|input| *input == real)) {
+        let real = real_path(path);
+        if inputs.any(|input| real_path(input) == real) {
             let cause = "the scene was loaded from this file, so it is not overwritten";
             return Err(crate::Error::new(crate::ErrorKind::Forbidden, cause).in_file(path));
         }
@@ -180,8 +205,18 @@ impl<'a> Export<'a> {
         Self { scene, builder, placed, placements, nodes, written, animated, reshaped, successors }
     }
 
-    fn add_model(&mut self, copy: &'a Instantiation) -> Result<()> {
-        let offsets = Source::of(copy.model()).map(|source| self.builder.append(&source.document));
+    /// `is_mixed` says whether the file also holds other models.
+    fn add_model(&mut self, copy: &'a Instantiation, is_mixed: bool) -> Result<()> {
+        let offsets = Source::of(copy.model()).map(|Source { document, .. }| {
+            let (name, mut json) = (&copy.model().name, document.json.clone());
+            if is_mixed {
+                credits::separate(&mut json, name, &mut self.builder.document.json);
+            }
+            if self.builder.len(references::NODES) > 0 {
+                self.warn_of_stale_indices(name, &json);
+            }
+            self.builder.append(name, json, document)
+        });
         if let (None, Some(extras)) = (&offsets, &copy.model().extras) {
             self.builder.document.json["extras"] = extras.clone();
         }
@@ -189,6 +224,22 @@ impl<'a> Export<'a> {
         self.placements.insert(copy.root(), self.placed.len());
         self.placed.push(Placed { copy, offsets, materials });
         Ok(())
+    }
+
+    /// A model that comes after another is renumbered, but for what is not understood.
+    fn warn_of_stale_indices(&mut self, model: &str, json: &Value) {
+        let used = json["extensionsUsed"].as_array().into_iter().flatten();
+        for name in used.filter_map(Value::as_str).filter(|name| !extensions::is_known(name)) {
+            let (name, model) = (quote(name), quote(model));
+            let doubt = "is copied as it is, so any index in it may now mean another model's part";
+            self.builder.warnings.add(format_args!("the extension {name} of {model} {doubt}"));
+        }
+    }
+
+    /// Says that the file lacks `what` of `entity`'s.
+    fn lose(&mut self, entity: Entity, what: &str) {
+        let entity = self.describe(entity);
+        self.builder.warnings.add(format_args!("{entity} is written without {what}"));
     }
 
     /// The copy of a model that `entity` belongs to.
@@ -205,7 +256,7 @@ impl<'a> Export<'a> {
     /// What a message calls `entity`.
     fn describe(&self, entity: Entity) -> String {
         match self.scene.name(entity) {
-            Some(name) => format!("entity {}", crate::error::quote(name)),
+            Some(name) => format!("entity {}", quote(name)),
             None => format!("entity {}", entity.id()),
         }
     }

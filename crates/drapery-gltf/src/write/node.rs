@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::builder::{Usage, numbers, set};
 use super::references::{CAMERAS, LIGHTS, NODES, SKINS};
 use super::{Export, optics, transform};
+use crate::document::hidden::WITHHELD;
 use crate::extensions::INSTANCING;
 use crate::pointer::VISIBLE;
 use crate::{Error, Result};
@@ -25,7 +26,9 @@ impl Export<'_> {
         let parent =
             transform::write(&mut json, scene.local_transform(entity).unwrap_or_default())?;
         if let Some(visibility) = scene.visibility(entity).filter(|&now| now != old.visibility) {
-            set(&mut json, VISIBLE, Some((visibility == Visibility::Visible).into()));
+            let is_shown = visibility == Visibility::Visible;
+            set(&mut json, VISIBLE, Some(is_shown.into()));
+            set(&mut json, WITHHELD, (!is_shown).then(|| json!({})));
         }
         self.write_mesh(&mut json, entity, old)?;
         self.write_pose(&mut json, entity, old)?;
@@ -64,6 +67,9 @@ impl Export<'_> {
             Some(skin) if self.is_loaded_skin(entity, old, skin) => {}
             Some(skin) => json["skin"] = self.skin(skin)?.into(),
             None => set(json, "skin", None),
+        }
+        if old.skin.is_some() && mesh.is_some() && scene.skin(entity).is_none() {
+            self.lose(entity, "its skin, so it no longer follows the model's joints");
         }
         Ok(())
     }

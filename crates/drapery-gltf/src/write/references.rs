@@ -13,6 +13,7 @@ pub(super) const LIGHTS: &str = "/extensions/KHR_lights_punctual/lights";
 pub(super) const MATERIALS: &str = "/materials";
 pub(super) const MESHES: &str = "/meshes";
 pub(super) const NODES: &str = "/nodes";
+pub(super) const PACKETS: &str = "/extensions/KHR_xmp_json_ld/packets";
 pub(super) const SAMPLERS: &str = "/samplers";
 pub(super) const SCENES: &str = "/scenes";
 pub(super) const SKINS: &str = "/skins";
@@ -21,10 +22,13 @@ pub(super) const VARIANTS: &str = "/extensions/KHR_materials_variants/variants";
 pub(super) const VIEWS: &str = "/bufferViews";
 
 /// Each list comes before those that it refers to.
-pub(super) const LISTS: [&str; 13] = [
+pub(super) const LISTS: [&str; 14] = [
     ANIMATIONS, NODES, SKINS, CAMERAS, LIGHTS, MESHES, VARIANTS, MATERIALS, TEXTURES, SAMPLERS,
-    IMAGES, ACCESSORS, VIEWS,
+    IMAGES, ACCESSORS, VIEWS, PACKETS,
 ];
+
+/// Where an object names its XMP metadata.
+pub(super) const PACKET: &str = "extensions/KHR_xmp_json_ld/packet";
 
 /// Where an index stands, with `*` for every element or member, and the list that it indexes.
 const REFERENCES: [(&str, &str); 27] = [
@@ -66,6 +70,10 @@ pub(super) fn renumber(json: &mut Value, renumber: &mut dyn FnMut(&'static str, 
     };
     for (pattern, list) in REFERENCES {
         visit(json, pattern, &mut |value| update(list, value));
+    }
+    // Any object may have a packet: `asset`, or an item of any list.
+    for holder in ["asset", "*/*"] {
+        visit(json, &format!("{holder}/{PACKET}"), &mut |value| update(PACKETS, value));
     }
     visit(json, "materials/*", &mut |material| {
         visit_textures(material, &mut |value| update(TEXTURES, value));

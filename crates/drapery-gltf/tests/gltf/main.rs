@@ -6,5 +6,6 @@ mod files;
 mod fixture;
 mod geometry;
 mod hostile;
+mod keeping;
 mod sloppy;
 mod writing;

@@ -1,8 +1,13 @@
 //! The `[[cloth]]` entries and their pins.
 
+use std::mem::{swap, take};
+use std::path::Path;
+
 use drapery_cloth::Fabric;
-use drapery_scene::{Aabb, Entity};
+use drapery_gltf::real_path;
+use drapery_scene::{Aabb, Entity, Image};
 use drapery_stage::{Error, Height, Look, Pin, Region, Result, SheetSpec, ensure};
+use toml::Spanned;
 
 use super::Stager;
 use crate::format::rotation_of;
@@ -11,8 +16,36 @@ use crate::load_image;
 use crate::text::unknown;
 use crate::values::{Distance, look_up};
 
+/// Each cloth is placed with all the earlier ones in mind, which past this many takes seconds.
+const MOST_CLOTHS: usize = 2000;
+
 impl Stager<'_> {
-    pub(super) fn add_cloth(&mut self, entry: &ClothEntry) -> Result<()> {
+    pub(super) fn add_cloths(&mut self, entries: &[Spanned<ClothEntry>]) -> Result<()> {
+        if let Some(extra) = entries.get(MOST_CLOTHS) {
+            let cause = format!("a scene may have {MOST_CLOTHS} cloths at most");
+            return self.on(extra, |_, _| Err(Error::Invalid(cause)));
+        }
+        let add_all =
+            |stager: &mut Self| entries.iter().try_for_each(|it| stager.on(it, Self::add_cloth));
+        if entries.len() < 2 {
+            return add_all(self);
+        }
+        let mut stage = take(&mut self.stage);
+        let outcome = stage.arrange(|draft| {
+            swap(draft, &mut self.stage);
+            let outcome = add_all(self);
+            swap(draft, &mut self.stage);
+            outcome
+        });
+        self.stage = stage;
+        match outcome {
+            // The solver has refused the lot, and only adding them one by one finds the line.
+            Err(error) if !matches!(error, Error::SceneFile { .. }) => add_all(self),
+            outcome => outcome,
+        }
+    }
+
+    fn add_cloth(&mut self, entry: &ClothEntry) -> Result<()> {
         let (fabric, look) = (self.fabric(entry)?, self.look(entry)?);
         let entities = self.make(entry, fabric)?;
         for &entity in &entities {
@@ -24,7 +57,10 @@ impl Stager<'_> {
             }
             self.stage.set_layer(entity, entry.layer.unwrap_or_default())?;
             self.on_any(&entry.folds, |stager, folds| {
-                stager.stage.set_folds(entity, folds.0.clone())
+                let origin = stager.stage.origin();
+                stager
+                    .stage
+                    .set_folds(entity, folds.0.iter().map(|&point| point - origin).collect())
             })?;
             for pin in &entry.pin {
                 self.on(pin, |stager, entry| {
@@ -42,7 +78,8 @@ impl Stager<'_> {
         match (&entry.node, &entry.file) {
             (None, None) => Ok(vec![self.stage.add_sheet(spec, fabric)?]),
             (None, Some(file)) => self.on(file, |stager, file| {
-                stager.stage.drop_model(&stager.reader.load(&file.0)?, spec, fabric)
+                let model = stager.load(&file.0)?;
+                stager.stage.drop_model(&model, spec, fabric)
             }),
             (Some(node), None) => self.on(node, |stager, node| {
                 let cause =
@@ -75,7 +112,7 @@ impl Stager<'_> {
             ensure(is_clear, "a position with a Y leaves nothing for `drop_height` to decide")?;
             spec.placed(&position.iter().map(|at| at.0.in_units_of(unit)).collect::<Vec<_>>())
         })?;
-        Ok(placed.unwrap_or(spec))
+        Ok(placed.unwrap_or(spec).moved(-self.stage.origin()))
     }
 
     fn fabric(&mut self, entry: &ClothEntry) -> Result<Fabric> {
@@ -95,8 +132,7 @@ impl Stager<'_> {
     }
 
     fn look(&mut self, entry: &ClothEntry) -> Result<Option<Look>> {
-        let texture =
-            self.on_any(&entry.texture, |stager, path| load_image(&path.0, stager.reader))?;
+        let texture = self.on_any(&entry.texture, |stager, path| stager.image(&path.0))?;
         ensure(texture.is_some() || entry.tiling.is_none(), "`tiling` needs a `texture`")?;
         let mut look = Look::default();
         (look.color, look.texture) = (entry.color.map(|color| color.0), texture);
@@ -104,17 +140,25 @@ impl Stager<'_> {
         Ok((look != Look::default()).then_some(look))
     }
 
+    fn image(&mut self, path: &Path) -> Result<Image> {
+        let real = real_path(path);
+        if !self.images.contains_key(&real) {
+            self.images.insert(real.clone(), load_image(path, self.reader)?);
+        }
+        Ok(self.images[&real].clone())
+    }
+
     fn pin(&mut self, entry: &PinEntry) -> Result<Pin> {
-        let unit = self.stage.unit();
+        let (unit, origin) = (self.stage.unit(), self.stage.origin());
         let regions = [
             self.on_any(&entry.edge, |_, name| look_up("edge", name, &EDGES))?.map(Region::Edge),
             self.on_any(&entry.corner, |_, name| look_up("corner", name, &CORNERS))?
                 .map(|(a, b)| Region::Corner(a, b)),
             self.on_any(&entry.color, |_, name| look_up("channel", name, &PAINTS))?
                 .map(Region::Painted),
-            entry
-                .region
-                .map(|ends| Region::Box(Aabb::from_points(ends.0.map(|p| p.in_units_of(unit))))),
+            entry.region.map(|ends| {
+                Region::Box(Aabb::from_points(ends.0.map(|p| p.in_units_of(unit) - origin)))
+            }),
             entry
                 .vertices
                 .as_ref()

@@ -1,14 +1,15 @@
 //! Adding, changing and removing cloth.
 
 use drapery_cloth::{Fabric, Touch};
-use drapery_scene::{Aabb, Drawable, Entity, Material, Mesh, Model};
+use drapery_scene::{Aabb, Entity, Material, Mesh, Model};
 use glam::{Vec3, Vec3Swizzles};
 
 use super::binding::{Binding, Source};
+use super::simulation::Folds;
 use super::{Set, Stage};
 use crate::error::{Error, Result, ensure};
 use crate::sheet::Cut;
-use crate::{Color, Look, Region, SheetSpec, Unit};
+use crate::{Color, Look, Region, SheetSpec, Subject, Unit};
 
 impl Set {
     pub(super) fn index_of(&self, entity: Entity) -> Result<usize> {
@@ -16,22 +17,26 @@ impl Set {
     }
 
     /// Fits a sheet over everything but `entity`, which is to be that sheet.
-    fn cut(&self, entity: Entity, spec: SheetSpec) -> Result<Cut> {
-        let solids: Vec<Drawable> = self.solids().collect();
-        spec.cut(&solids, self.top(entity), self.unit())
+    fn cut(&self, entity: Entity, spec: SheetSpec, folds: &Folds) -> Result<Cut> {
+        let scene = self.scene_with_barriers()?;
+        let subject = self.subject_in(&scene, Some(entity));
+        spec.cut(&scene, &subject, self.top(&subject, entity, folds), self.unit())
     }
 
-    /// The height of the highest point that is not of `entity`; with none, a metre.
-    fn top(&self, entity: Entity) -> f32 {
-        let own: Vec<Entity> = self.scene.subtree(entity).collect();
-        let others = self.scene.drawables().filter(|drawable| !own.contains(&drawable.entity()));
-        let top = others.filter_map(|drawable| Some(drawable.bounds().non_empty()?.max().y));
-        top.reduce(f32::max).unwrap_or(self.unit().metres().recip())
+    /// The height of the subject and of all cloth but `entity`; with neither, a metre.
+    fn top(&self, subject: &Subject, entity: Entity, folds: &Folds) -> f32 {
+        let others = self.bindings.iter().map(|binding| binding.entity);
+        let tops = others.filter(|&it| it != entity && self.scene.is_shown(it)).filter_map(|it| {
+            let laid = folds.get(&it).map(|points| Aabb::from_points(points.iter().copied()));
+            Some(laid.or_else(|| self.scene.world_bounds(it))?.max().y)
+        });
+        tops.chain(subject.top()).reduce(f32::max).unwrap_or(self.unit().metres().recip())
     }
 
     /// Adds a model, scaled, turned and moved to where a sheet of this `spec` would start.
-    fn hold_up(&mut self, model: &Model, spec: SheetSpec) -> Result<Entity> {
-        let center = self.solid_bounds().center().unwrap_or_default();
+    fn hold_up(&mut self, model: &Model, spec: SheetSpec, folds: &Folds) -> Result<Entity> {
+        let subject = self.subject_in(&*self.scene_with_barriers()?, None);
+        let center = subject.bounds().and_then(|bounds| bounds.center()).unwrap_or_default();
         let root = self.scene.instantiate(model);
         let bounds = |set: &Self| {
             let drawn = set.scene.subtree_bounds(root).filter(|bounds| bounds.diagonal() > 0.0);
@@ -49,9 +54,8 @@ impl Set {
         let bounds = bounds(self)?;
         let middle = bounds.center().unwrap_or_default();
         let over = spec.over.unwrap_or(center.xz());
-        let y = spec
-            .height
-            .over(self.top(root), Aabb::new(bounds.min() - middle, bounds.max() - middle));
+        let centred = Aabb::new(bounds.min() - middle, bounds.max() - middle);
+        let y = spec.height.over(self.top(&subject, root, folds), centred, self.unit());
         self.scene.set_position(root, Vec3::new(over.x, y, over.y) - middle)?;
         Ok(root)
     }
@@ -77,13 +81,14 @@ impl Stage {
     /// # Errors
     /// A parameter of the sheet or the fabric is out of range.
     pub fn add_sheet(&mut self, spec: SheetSpec, fabric: Fabric) -> Result<Entity> {
-        self.rearrange(|set, _| {
+        self.rearrange(|set, folds| {
             let mut names =
                 (1..).map(|n| if n == 1 { "cloth".into() } else { format!("cloth{n}") });
             let name = names.find(|name| set.scene.find(name).is_none());
             let entity = set.scene.spawn();
             set.scene.set_name(entity, name.unwrap_or_default())?;
-            set.bind(Binding::of_sheet(&set.scene, entity, set.cut(entity, spec)?)?, fabric)?;
+            let cut = set.cut(entity, spec, folds)?;
+            set.bind(Binding::of_sheet(&set.scene, entity, cut)?, fabric)?;
             Ok(entity)
         })
     }
@@ -111,8 +116,8 @@ impl Stage {
         spec: SheetSpec,
         fabric: Fabric,
     ) -> Result<Vec<Entity>> {
-        self.rearrange(|set, _| {
-            let root = set.hold_up(model, spec)?;
+        self.rearrange(|set, folds| {
+            let root = set.hold_up(model, spec, folds)?;
             let surfaces = set.scene.subtree_drawables(root).filter(|d| d.triangle_count() > 0);
             let entities: Vec<Entity> = surfaces.map(|drawable| drawable.entity()).collect();
             ensure(!entities.is_empty(), "the cloth's file has no triangles")?;
@@ -172,7 +177,7 @@ impl Stage {
         ensure(self.sheet(entity).is_some(), "only a sheet can be cut again")?;
         self.rearrange(|set, folds| {
             let old = set.bindings[set.index_of(entity)?].clone();
-            let (new, mesh) = Binding::of_sheet(&set.scene, entity, set.cut(entity, spec)?)?;
+            let (new, mesh) = Binding::of_sheet(&set.scene, entity, set.cut(entity, spec, folds)?)?;
             let mut new = Binding { look: old.look, layer: old.layer, ..new };
             let start = new.start(&set.scene);
             let pins = old.fastenings.into_iter().map(|fastening| fastening.pin);
@@ -246,6 +251,9 @@ impl Stage {
 
     /// Where each of a cloth's vertices is, in the scene's space.
     pub fn folds(&self, entity: Entity) -> Option<Vec<Vec3>> {
+        if let Some(folds) = &self.draft {
+            return Some(self.set.binding(entity)?.shape(&self.set, folds));
+        }
         let (_, vertices) = self.set.pieces().find(|piece| piece.0.entity == entity)?;
         let metres = self.unit().metres();
         Some(self.simulation()?.positions()[vertices].iter().map(|&p| p / metres).collect())

@@ -41,6 +41,22 @@ impl Stage {
         })
     }
 
+    /// Makes many edits to cloth, and builds the simulation once at the end, with all cloth at a
+    /// standstill. One by one, each would cost as much as all the cloth so far.
+    ///
+    /// The stage that `edits` is given has no simulation, so its cloth can be neither stepped nor
+    /// grabbed. `edits` must return the first error that it meets.
+    ///
+    /// # Errors
+    /// That of `edits`, or one that the edits would have given one by one. Nothing changes then.
+    pub fn arrange<T>(&mut self, edits: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let Snapshot { set, folds } = self.snapshot();
+        let mut draft = Self { set, draft: Some(folds), ..Self::default() };
+        let outcome = edits(&mut draft)?;
+        let folds = draft.draft.take().unwrap_or_else(|| draft.all_folds());
+        self.rebuild(Snapshot { set: draft.set, folds }).map(|()| outcome)
+    }
+
     pub(super) fn all_folds(&self) -> Folds {
         self.cloths().filter_map(|entity| Some((entity, self.folds(entity)?))).collect()
     }
@@ -50,6 +66,11 @@ impl Stage {
         &mut self,
         edit: impl FnOnce(&mut Set, &mut Folds) -> Result<T>,
     ) -> Result<T> {
+        if let Some(folds) = &mut self.draft {
+            self.set.guessed_unit = Some(self.set.unit());
+            self.set.animate(0.0)?;
+            return edit(&mut self.set, folds);
+        }
         let mut next = self.snapshot();
         next.set.guessed_unit = Some(self.unit());
         next.set.animate(0.0)?;
@@ -80,7 +101,7 @@ impl Stage {
             self.solvers.assign(&mut simulation.cloth)?;
             simulation.publish(&mut set)?;
         }
-        (self.set, self.simulation) = (set, simulation);
+        (self.set, self.simulation, self.draft) = (set, simulation, None);
         Ok(())
     }
 

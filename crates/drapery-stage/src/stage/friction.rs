@@ -9,6 +9,9 @@ use crate::error::Result;
 impl Set {
     /// The friction given to the entity, or else to its nearest ancestor that has one.
     pub fn inherited_friction(&self, entity: Entity) -> Option<f32> {
+        if self.frictions.is_empty() {
+            return None;
+        }
         let mut lineage = std::iter::once(entity).chain(self.scene.ancestors(entity));
         lineage.find_map(|entity| self.frictions.get(&entity).copied())
     }

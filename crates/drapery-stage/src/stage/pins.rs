@@ -159,9 +159,12 @@ impl Stage {
     fn edit_pins(&mut self, entity: Entity, edit: impl FnOnce(&mut Vec<Fastening>)) -> Result<()> {
         let index = self.set.index_of(entity)?;
         let first: usize = self.set.bindings[..index].iter().map(Binding::vertex_count).sum();
-        let Some(simulation) = &mut self.simulation else { return Ok(()) };
         let Binding { edition, fastenings, .. } = &mut self.set.bindings[index];
         edition.advance();
+        let Some(simulation) = &mut self.simulation else {
+            edit(fastenings);
+            return Ok(());
+        };
         for &(vertex, _) in fastenings.iter().flat_map(|fastening| &fastening.held) {
             simulation.cloth.unpin(first + vertex);
         }

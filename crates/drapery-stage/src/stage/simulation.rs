@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use drapery_cloth::{self as cloth, Cloth, FRAME, NextPiece};
-use drapery_scene::Entity;
+use drapery_scene::{Aabb, Entity};
 use glam::{Affine3A, Vec3};
 
 use super::binding::Binding;
@@ -13,6 +13,9 @@ use super::grab::Held;
 use super::solids::Solids;
 use super::{Set, Stage};
 use crate::error::Result;
+
+/// Room round the cloth for its gap and for what gravity adds to its path, in metres.
+const CONTACT_ROOM: f32 = 0.015;
 
 /// Where the vertices of each cloth are, in the scene's space. One that is missing is at its start.
 pub(super) type Folds = BTreeMap<Entity, Vec<Vec3>>;
@@ -33,9 +36,14 @@ impl Binding {
         Ok(cloth::ClothMesh::clone(&self.rest).transformed(to_metres)?)
     }
 
+    /// Where its vertices are, in the scene's space.
+    pub fn shape(&self, set: &Set, folds: &Folds) -> Vec<Vec3> {
+        folds.get(&self.entity).cloned().unwrap_or_else(|| self.start(&set.scene))
+    }
+
     fn shape_in_metres(&self, set: &Set, folds: &Folds) -> Vec<Vec3> {
-        let (shape, metres) = (folds.get(&self.entity).cloned(), set.unit().metres());
-        shape.unwrap_or_else(|| self.start(&set.scene)).into_iter().map(|at| at * metres).collect()
+        let metres = set.unit().metres();
+        self.shape(set, folds).into_iter().map(|at| at * metres).collect()
     }
 }
 
@@ -55,7 +63,7 @@ impl Simulation {
         let shapes = set.bindings.iter().flat_map(|binding| binding.shape_in_metres(set, folds));
         cloth.set_positions(&shapes.collect::<Vec<_>>())?;
 
-        let (solids, grabs) = (Solids::new(set)?, BTreeMap::new());
+        let (solids, grabs) = (Solids::new(set, &|_| set.boxes(folds))?, BTreeMap::new());
         let mut simulation = Self { cloth, solids, grabs, unpublished: true };
         simulation.hold(set)?;
         simulation.introduce(set)?;
@@ -84,7 +92,7 @@ impl Simulation {
         };
         let mut solids = self.solids.clone();
         solids.follow_floor(to)?;
-        solids.follow(to)?;
+        solids.follow(to, &|_| to.boxes(folds))?;
         self.cloth.set_pieces(to.bindings.iter().map(next_piece).collect::<Result<_>>()?)?;
 
         (self.solids, self.unpublished) = (solids, true);
@@ -106,7 +114,7 @@ impl Simulation {
 
     /// Makes every collider anew. A failure changes nothing.
     pub fn refresh_solids(&mut self, set: &Set) -> Result<()> {
-        self.solids = Solids::new(set)?;
+        self.solids = Solids::new(set, &|seconds| path(&self.cloth, set, seconds))?;
         _ = self.follow_pins(set);
         Ok(())
     }
@@ -118,8 +126,9 @@ impl Simulation {
 
     /// Simulates one frame, over which solids and pins travel to where the scene now has them.
     pub fn advance(&mut self, set: &Set) -> Result<()> {
-        if self.solids.seen != Some(set.scene.revision()) {
-            self.solids.follow(set)?;
+        let has_changed = self.solids.seen != Some(set.scene.revision());
+        self.solids.follow(set, &|seconds| path(&self.cloth, set, seconds))?;
+        if has_changed {
             self.follow_pins(set)?;
         }
         self.unpublished |= !self.cloth.is_current();
@@ -154,7 +163,32 @@ impl Simulation {
     }
 }
 
+/// See [`Path`](super::solids::Path).
+fn path(cloth: &Cloth, set: &Set, seconds: f32) -> Vec<Aabb> {
+    let (metres, moving) = (set.unit().metres(), cloth.positions().iter().zip(cloth.velocities()));
+    let swept = moving
+        .map(|(&at, speed)| Aabb::from_points([at, at + seconds * speed].map(|p| p / metres)));
+    let swept: Vec<Aabb> = swept.map(|it| it.padded(CONTACT_ROOM / metres)).collect();
+    let mut boxes = Vec::new();
+    for piece in cloth.pieces() {
+        let corner = |vertex: u32| swept[piece.vertices.start + vertex as usize];
+        boxes.extend(piece.mesh.triangles().iter().map(|it| Aabb::from_iter(it.map(corner))));
+    }
+    boxes
+}
+
 impl Set {
+    /// A box round each triangle of the cloth, as it lies in `folds`.
+    fn boxes(&self, folds: &Folds) -> Vec<Aabb> {
+        let (mut boxes, room) = (Vec::new(), CONTACT_ROOM / self.unit().metres());
+        for binding in &self.bindings {
+            let shape = binding.shape(self, folds);
+            let triangles = binding.rest.triangles().iter().map(|it| it.map(|v| shape[v as usize]));
+            boxes.extend(triangles.map(|corners| Aabb::from_points(corners).padded(room)));
+        }
+        boxes
+    }
+
     /// Each cloth with its share of the simulation's vertices.
     pub fn pieces(&self) -> impl Iterator<Item = (&Binding, Range<usize>)> {
         self.bindings.iter().scan(0, |next, binding| {
@@ -184,7 +218,9 @@ impl Stage {
     /// As for [`step`](Self::step).
     pub fn hurry_to_rest(&mut self, progress: impl FnMut(u32)) -> Result<u32> {
         let Some(simulation) = &mut self.simulation else { return Ok(0) };
-        if simulation.solids.seen != Some(self.set.scene.revision()) {
+        // A draft falls within one call, and could leave the solids that are near behind.
+        let Solids { seen, vicinity, .. } = &simulation.solids;
+        if *seen != Some(self.set.scene.revision()) || !vicinity.is_everywhere() {
             return Ok(0);
         }
         let frames = simulation.cloth.hurry_to_rest(&simulation.solids.colliders, progress);

@@ -4,17 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use drapery::cloth::{FRAME, Fabric};
 use drapery::glam::{Affine3A, Quat, Vec3};
-use drapery::{Bake, Baked, Edge, Entity, Model, Motion, Pin, Region, Scene, SheetSpec, Stage};
+use drapery::{Baked, Edge, Entity, Model, Motion, Pin, Region, Scene, SheetSpec, Stage};
 use drapery::{Geometry, Topology, builtin, gltf};
 use drapery_geom::triangles_cross;
 
-use crate::props::{banner, drawn, farthest, run, spawn, table_and_sheet};
-
-fn bake(stage: &mut Stage, edit: impl FnOnce(&mut Bake)) -> Baked {
-    let mut bake = Bake::default();
-    edit(&mut bake);
-    bake.run_blocking(stage, |_| ()).unwrap()
-}
+use crate::props::{bake, banner, drawn, farthest, run, spawn, staged, table_and_sheet};
 
 /// A written file, opened again.
 struct Reopened {
@@ -183,4 +177,41 @@ fn cloth_that_misses_the_model_is_reported() {
     let baked = bake(&mut stage, |bake| bake.cloth_only = true);
     assert!(baked.settled && baked.warnings[0].contains("slid off"), "{:?}", baked.warnings);
     assert_eq!(Reopened::new(&baked).scene.drawables().count(), 1);
+}
+
+#[test]
+fn a_long_rest_costs_a_recording_nothing() {
+    // The far figure's walk has every frame recorded, though the cloth is asleep.
+    for company in ["", "[[model]]\nbuiltin = 'figure'\nanimation = 0\nposition = [3, 0, 0]"] {
+        let scene = format!(
+            "[[model]]\nbuiltin = 'table'\n{company}\n[[cloth]]\nresolution = 10\nposition = [0, 0]\nsize = 1.6"
+        );
+        let [short, long] = [4.0, 40.0].map(|seconds| {
+            let baked = bake(&mut staged(&scene), |it| {
+                (it.seconds, it.motion) = (Some(seconds), Motion::Once)
+            });
+            let playback = baked.playback.unwrap();
+            assert!((playback.seconds - seconds).abs() < 1e-3);
+            playback.max_error
+        });
+        assert!(long < 1.5 * short + 1e-3, "{long} m in the long one, and {short} in the short");
+    }
+}
+
+#[test]
+fn of_two_copies_of_a_model_the_one_that_played_is_animated() {
+    let (mut stage, figure) = (Stage::new(), builtin::figure());
+    let [idle, walker] = [(); 2].map(|()| stage.add_model(&figure));
+    stage.scene_mut().set_position(idle, Vec3::X * 3.0).unwrap();
+    stage.player_mut(walker).unwrap().play(&figure.clips[0]);
+    stage.add_sheet(SheetSpec::disc(0.3).with_resolution(4), Fabric::WOOL).unwrap();
+    let mut file = Reopened::new(&bake(&mut stage, |bake| bake.motion = Motion::Once));
+    let [before, after] = [0.0, 0.3].map(|time| {
+        let cloth = file.at(time)[0];
+        let chests = file.scene.find_all("chest").map(|it| file.scene.world_matrix(it).unwrap());
+        (cloth, chests.collect::<Vec<_>>())
+    });
+    let moved = before.1.iter().zip(after.1).filter(|(a, b)| *a != b);
+    assert_eq!(moved.map(|(chest, _)| chest.translation.x < 1.0).collect::<Vec<_>>(), [true]);
+    assert_ne!(before.0, after.0);
 }

@@ -1,8 +1,10 @@
 //! Small stages, and ways to look at them.
 
-use drapery::cloth::{FRAME, Fabric};
-use drapery::glam::{Vec2, Vec3, Vec4};
-use drapery::{Entity, Geometry, Mesh, Primitive, SheetSpec, Stage, builtin};
+use drapery::cloth::{Collider, FRAME, Fabric};
+use drapery::glam::{Affine3A, Vec2, Vec3, Vec4};
+use drapery::{
+    Bake, Baked, Entity, Geometry, Mesh, Primitive, SceneFile, SheetSpec, Stage, builtin, gltf,
+};
 
 /// The built-in table, scaled by `scale`, under a coarse sheet that has yet to fall.
 pub fn table_and_sheet(scale: f32) -> (Stage, Entity, Entity) {
@@ -22,6 +24,24 @@ pub fn banner() -> Geometry {
     let mut geometry = Geometry::from_triangles(positions, triangles);
     geometry.colors.push(uvs.iter().map(|uv| Vec4::new(1.0 - uv.y, 0.0, 0.0, 1.0)).collect());
     geometry.with_uvs(uvs)
+}
+
+/// A box between two corners, facing outward.
+pub fn block(min: [f32; 3], max: [f32; 3]) -> Geometry {
+    let (min, max) = (Vec3::from(min), Vec3::from(max));
+    let shape = Collider::cuboid(max - min, Affine3A::from_translation(min.midpoint(max))).unwrap();
+    Geometry::from_triangles(shape.points().into(), shape.triangles().into())
+}
+
+/// The stage of a scene file that names no other file.
+pub fn staged(text: &str) -> Stage {
+    SceneFile::parse(text, "scene.toml").unwrap().stage(&gltf::Reader::new()).unwrap()
+}
+
+pub fn bake(stage: &mut Stage, edit: impl FnOnce(&mut Bake)) -> Baked {
+    let mut bake = Bake::default();
+    edit(&mut bake);
+    bake.run_blocking(stage, |_| ()).unwrap()
 }
 
 pub fn spawn(stage: &mut Stage, geometry: Geometry) -> Entity {

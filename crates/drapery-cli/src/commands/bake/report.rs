@@ -11,6 +11,8 @@ use serde::Serialize;
 
 use crate::args::staging::Staged;
 use crate::commands::batch::Report;
+use crate::commands::staged::{Scale, SetAside};
+use crate::output::destination::Destination;
 use crate::output::terminal::{count, numbers, safe};
 
 #[derive(Serialize)]
@@ -27,6 +29,7 @@ pub struct Draped {
     crossings: usize,
     unit: Scale,
     sheets: Vec<Sheet>,
+    set_aside: Vec<SetAside>,
     #[serde(skip_serializing_if = "Option::is_none")]
     animation: Option<Animation>,
     warnings: Vec<String>,
@@ -37,13 +40,6 @@ struct Strain {
     mean: f32,
     p99: f32,
     max: f32,
-}
-
-#[derive(Serialize)]
-struct Scale {
-    name: String,
-    metres: f32,
-    assumed: bool,
 }
 
 #[derive(Serialize)]
@@ -68,8 +64,8 @@ impl Draped {
     pub fn new(
         staged: Staged,
         baked: Baked,
-        output: &Path,
-        preview: Option<&Path>,
+        output: &Destination,
+        preview: Option<&Destination>,
         elapsed: Duration,
     ) -> Self {
         let Staged { stage, mut warnings, .. } = staged;
@@ -82,8 +78,8 @@ impl Draped {
         warnings.extend(baked.warnings);
         let on_gpu = stage.simulation().is_some_and(|cloth| cloth.solver() == Solver::Gpu);
         Self {
-            output: output.to_string_lossy().into_owned(),
-            preview: preview.map(|path| path.to_string_lossy().into_owned()),
+            output: output.name(),
+            preview: preview.map(Destination::name),
             vertices: baked.vertices,
             simulated_seconds: baked.simulated_seconds,
             elapsed_seconds: elapsed.as_secs_f32(),
@@ -95,8 +91,9 @@ impl Draped {
                 max: report.max_strain,
             },
             crossings: baked.crossings,
-            unit: Scale { name: unit.to_string(), metres: unit.metres(), assumed },
+            unit: Scale::of(&stage),
             sheets: sheets(&stage),
+            set_aside: SetAside::of(&stage),
             animation: baked.playback.map(Animation::from),
             warnings,
         }

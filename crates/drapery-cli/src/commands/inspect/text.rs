@@ -9,10 +9,12 @@ use drapery::glam::Vec3;
 use drapery::{Entity, LightKind, Scene, Visibility};
 
 use super::Inspection;
+use crate::commands::staged::{Bounds, SetAside};
 use crate::output::terminal::{count, numbers, safe};
 
 /// Deeper levels are numbered instead, so that a long chain stays on the screen.
 const MOST_INDENTS: usize = 24;
+const MOST_SET_ASIDE: usize = 8;
 
 pub fn print(inspection: &Inspection, input: &Path, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", safe(input.display()))?;
@@ -25,7 +27,7 @@ pub fn print(inspection: &Inspection, input: &Path, out: &mut dyn Write) -> io::
 }
 
 fn print_tree(inspection: &Inspection, out: &mut dyn Write) -> io::Result<()> {
-    let (scene, root) = (&inspection.opened.scene, inspection.opened.root);
+    let (scene, root) = (inspection.stage.scene(), inspection.root);
     // The children still to come, at each level down to the current one.
     let mut levels = vec![scene.children(root).peekable()];
     let mut printed = 0;
@@ -46,15 +48,20 @@ fn print_tree(inspection: &Inspection, out: &mut dyn Write) -> io::Result<()> {
         if depth > MOST_INDENTS {
             write!(out, "({depth} deep) ")?;
         }
-        writeln!(out, "{branch} {}", safe(describe(scene, entity)))?;
+        writeln!(out, "{branch} {}", safe(describe(inspection, entity)))?;
         printed += 1;
         levels.push(scene.children(entity).peekable());
     }
     Ok(())
 }
 
-fn describe(scene: &Scene, entity: Entity) -> String {
-    let mut notes = Vec::new();
+fn size(bounds: &Bounds) -> String {
+    numbers(&(Vec3::from(bounds.max) - Vec3::from(bounds.min)).to_array(), " × ")
+}
+
+fn describe(inspection: &Inspection, entity: Entity) -> String {
+    let (scene, mut notes) = (inspection.stage.scene(), Vec::new());
+    let index = scene.source_node(entity).unwrap_or_default();
     if let Some(mesh) = scene.mesh(entity) {
         notes.push(count(mesh.triangle_count(), "triangle", "triangles"));
         notes.extend(scene.instances(entity).map(|all| count(all.len(), "instance", "instances")));
@@ -62,6 +69,8 @@ fn describe(scene: &Scene, entity: Entity) -> String {
         let targets = Some(mesh.morph_target_count()).filter(|&targets| targets > 0);
         notes.extend(targets.map(|targets| count(targets, "morph target", "morph targets")));
     }
+    let node = inspection.nodes.binary_search_by_key(&index, |node| node.index);
+    notes.extend(node.ok().and_then(|at| inspection.nodes[at].bounds.as_ref()).map(size));
     notes.extend(scene.camera(entity).map(|_| "camera".to_owned()));
     notes.extend(scene.light(entity).map(|light| match light.kind {
         LightKind::Directional => "directional light".to_owned(),
@@ -71,20 +80,18 @@ fn describe(scene: &Scene, entity: Entity) -> String {
     if scene.visibility(entity) == Some(Visibility::Hidden) {
         notes.push("hidden".to_owned());
     }
-    let index = scene.source_node(entity).unwrap_or_default();
     let name = scene.name(entity).map(|name| format!("{name} ")).unwrap_or_default();
     let gap = if notes.is_empty() { "" } else { "  " };
     format!("{name}#{index}{gap}{}", notes.join(", "))
 }
 
-fn summary(inspection: &Inspection) -> [(&'static str, String); 8] {
+fn summary(inspection: &Inspection) -> [(&'static str, String); 10] {
     let Inspection { triangles, vertices, bounds, scenes, .. } = inspection;
     let geometry = [
         count(*triangles, "triangle", "triangles"),
         count(*vertices, "vertex", "vertices"),
         count(inspection.nodes.len(), "node", "nodes"),
     ];
-    let size = bounds.as_ref().map(|b| (Vec3::from(b.max) - Vec3::from(b.min)).to_array());
     let span = bounds.as_ref().map(|b| [b.min, b.max].map(|corner| numbers(&corner, ", ")));
     let animations = inspection.animations.iter().enumerate().map(|(index, animation)| {
         format!("{} ({} s)", label(index, &animation.name), numbers(&[animation.duration], ""))
@@ -92,14 +99,26 @@ fn summary(inspection: &Inspection) -> [(&'static str, String); 8] {
     let scenes = scenes.iter().enumerate().filter(|_| scenes.len() > 1);
     [
         ("Geometry", geometry.join(", ")),
-        ("Size", size.map_or("nothing is drawn".to_owned(), |size| numbers(&size, " × "))),
+        ("Size", bounds.as_ref().map_or("nothing is drawn".to_owned(), size)),
         ("Bounds", span.map(|[min, max]| format!("({min}) to ({max})")).unwrap_or_default()),
-        ("Looks", looks(&inspection.opened.scene)),
+        ("Unit", format!("probably {}", inspection.unit.name)),
+        ("Set aside", set_aside(&inspection.set_aside)),
+        ("Looks", looks(inspection.stage.scene())),
         ("Animations", animations.collect::<Vec<_>>().join(", ")),
         ("Variants", inspection.variants.join(", ")),
         ("Scenes", scenes.map(|(index, name)| label(index, name)).collect::<Vec<_>>().join(", ")),
         ("Extensions", inspection.extensions.join(", ")),
     ]
+}
+
+fn set_aside(all: &[SetAside]) -> String {
+    let listed = all.iter().take(MOST_SET_ASIDE).map(|SetAside { node, name, reason, .. }| {
+        let name = name.as_ref().map(|name| format!("{name} ")).unwrap_or_default();
+        format!("{name}#{} ({reason})", node.unwrap_or_default())
+    });
+    let more =
+        (all.len() > MOST_SET_ASIDE).then(|| format!("and {} more", all.len() - MOST_SET_ASIDE));
+    listed.chain(more).collect::<Vec<_>>().join(", ")
 }
 
 /// The materials and images in use.

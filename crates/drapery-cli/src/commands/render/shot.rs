@@ -1,25 +1,33 @@
 //! What `render` draws: a model as it is, or a scene file once its cloth has been simulated.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use drapery::gltf::Reader;
-use drapery::{Bake, Clip, Motion, Scene, Viewpoint};
+use drapery::gltf::{self, Reader};
+use drapery::{Bake, Clip, Entity, Motion, Role, Stage, Viewpoint};
 
-use crate::args::model::{ModelArgs, Opened};
+use crate::args::model::ModelArgs;
 use crate::args::staging::{Staged, is_scene_file};
 use crate::failure::Failure;
 use crate::output::progress::Bar;
 
-pub struct Subject {
-    pub opened: Opened,
+/// A child of this name carries its parent's role through a GLB that nobody else sees.
+const ROLE_TAGS: [(Role, &str); 2] =
+    [(Role::Subject, "drapery:subject"), (Role::Ignored, "drapery:ignored")];
+
+pub struct Shot {
+    /// It has no cloth.
+    pub stage: Stage,
+    pub root: Entity,
     /// What `--animate` plays.
     pub clip: Option<Arc<Clip>>,
     pub viewpoint: Option<Viewpoint>,
     pub environment: Option<PathBuf>,
+    pub warnings: Vec<String>,
 }
 
-impl Subject {
+impl Shot {
     pub fn open(path: &Path, flags: &ModelArgs, motion: Motion) -> Result<Self, Failure> {
         let reader = flags.reader().for_drawing();
         if is_scene_file(path) {
@@ -27,8 +35,10 @@ impl Subject {
             return Self::simulate(path, staged, flags.time, motion, &reader);
         }
         let opened = flags.stage(reader.load(path)?)?;
-        let clip = flags.clip(&opened.model)?.or(opened.model.clips.first()).cloned();
-        Ok(Self { opened, clip, viewpoint: None, environment: None })
+        let (root, clip) =
+            (opened.root, flags.clip(&opened.model)?.or(opened.model.clips.first()).cloned());
+        let Staged { stage, warnings, .. } = flags.put_on_stage(opened)?;
+        Ok(Self { stage, root, clip, viewpoint: None, environment: None, warnings })
     }
 
     /// Saved folds are drawn as they were arranged, unless `time` or `motion` asks for more.
@@ -39,22 +49,57 @@ impl Subject {
         motion: Motion,
         reader: &Reader,
     ) -> Result<Self, Failure> {
-        let file = file.ok_or("it is not a scene file")?;
+        let mut file = file.ok_or("it is not a scene file")?;
+        tag_roles(&mut stage)?;
         let is_ready = file.is_arranged() && time.is_none() && motion == Motion::Still;
         let (glb, clip) = if is_ready || stage.simulation().is_none() {
-            (drapery::gltf::to_glb(stage.scene())?, None)
+            (gltf::to_glb(&stage.put_back(stage.scene().clone())?)?, None)
         } else {
-            let (mut bake, bar) = (Bake::default(), Bar::new(path));
+            let (mut bake, mut bar) = (Bake::default(), Bar::new(path));
+            file.seconds.take_if(|_| time.is_some());
+            file.check_seconds(Bake::LONGEST)?;
             (bake.seconds, bake.settle, bake.motion) = (time.or(file.seconds), file.settle, motion);
             let baked = bake.run_blocking(&mut stage, |at| bar.show(at))?;
             warnings.extend(baked.warnings.iter().cloned());
             (baked.writer().to_glb()?, baked.playback.map(|playback| playback.clip))
         };
+
         // As one model, it is drawn exactly as the file that `simulate` writes would be.
-        let model = reader.read(glb, &mut std::collections::BTreeMap::new())?;
+        let model = reader.read(glb, &mut BTreeMap::new())?;
         let clip = clip.and_then(|name| model.clip(&name)).or(model.clips.first()).cloned();
-        let mut scene = Scene::new();
-        let opened = Opened { root: scene.instantiate(&model), scene, model, warnings };
-        Ok(Self { opened, clip, viewpoint: file.view, environment: file.environment })
+        let mut drawn = Stage::new();
+        let root = drawn.add_model(&model);
+        for (role, name) in ROLE_TAGS {
+            let named = Vec::from_iter(
+                drawn.scene().find_all(name).filter_map(|it| drawn.scene().parent(it)),
+            );
+            named.into_iter().try_for_each(|entity| drawn.set_role(entity, Some(role)))?;
+        }
+        drawn.recentre()?;
+        file.view.iter_mut().for_each(|view| view.target += stage.origin() - drawn.origin());
+        Ok(Self {
+            stage: drawn,
+            root,
+            clip,
+            viewpoint: file.view,
+            environment: file.environment,
+            warnings,
+        })
     }
+}
+
+/// Where the user has chosen a subject, its cloth must be in the picture too.
+fn tag_roles(stage: &mut Stage) -> Result<(), Failure> {
+    for (role, name) in ROLE_TAGS {
+        let entities = stage.scene().entities();
+        let mut named = Vec::from_iter(entities.filter(|&entity| stage.role(entity) == Some(role)));
+        if role == Role::Subject && !named.is_empty() {
+            named.extend(stage.cloths());
+        }
+        for entity in named {
+            let tag = stage.scene_mut().spawn_child(entity)?;
+            stage.scene_mut().set_name(tag, name)?;
+        }
+    }
+    Ok(())
 }

@@ -121,6 +121,7 @@ impl Session {
     /// Saves the stage as it is now.
     pub fn save_to(&mut self, path: PathBuf) {
         let take = match self.loader.has_opened() {
+            true if self.loader.has_read(&path) => Err("it is an input; choose another".into()),
             true => {
                 Take::new(&path, &mut self.viewer, &mut self.graphics, self.environment.clone())
             }
@@ -139,7 +140,8 @@ impl Session {
             self.loader.watch();
         }
         let departure = self.after_save.take();
-        if self.notices.report(saved.outcome).is_some() {
+        if let Some(warnings) = self.notices.report(saved.outcome) {
+            self.notices.warn_of(&file_name(&saved.path), &warnings);
             self.notices.add(Level::Done, format_args!("Saved {}", file_name(&saved.path)));
             saved.version.into_iter().for_each(|version| self.viewer.mark_saved(version));
             departure.into_iter().for_each(|departure| self.leave(departure));

@@ -1,0 +1,68 @@
+//! What went less well in a bake than it should have.
+
+use std::collections::BTreeMap;
+
+use drapery_scene::{Aabb, Entity};
+use drapery_stage::Stage;
+use glam::{Vec3, Vec3Swizzles};
+
+use super::timeline::PATIENCE;
+use super::{Baked, Playback};
+
+/// Cloth that reaches no higher than this share of the model's height has slid off it.
+const SLID_OFF: f32 = 0.2;
+/// Strain past a fabric's own limit that shows: in any one place, and over 1% of the cloth.
+const GREAT_STRAIN: f32 = 0.25;
+const WIDE_STRAIN: f32 = 0.1;
+
+/// Where each cloth was when the bake began.
+pub(crate) struct Start(BTreeMap<Entity, Aabb>);
+
+impl Start {
+    pub fn of(stage: &Stage) -> Self {
+        Self(stage.cloths().filter_map(|it| Some((it, stage.scene().world_bounds(it)?))).collect())
+    }
+}
+
+pub(crate) fn of(baked: &Baked, stage: &Stage, start: &Start, timed_out: bool) -> Vec<String> {
+    let mut doubts = stage.doubts();
+    let mut warn = |applies: bool, text: String| doubts.extend(applies.then_some(text));
+    warn(timed_out, format!("the cloth was still moving after {PATIENCE} s, and was stopped"));
+
+    let (model, is_windy) = (stage.subject().bounds(), stage.settings().wind != Vec3::ZERO);
+    for (&entity, &before) in start.0.iter().filter(|it| stage.pins(*it.0).next().is_none()) {
+        let Some(after) = stage.scene().world_bounds(entity) else { continue };
+        let name = stage.scene().name(entity).unwrap_or("cloth");
+        let blew_away =
+            is_windy && are_apart(before, after) && model.is_none_or(|it| !it.intersects(&after));
+        let fell = model.is_some_and(|it| after.max().y < it.min().y + SLID_OFF * it.size().y);
+        warn(blew_away, format!("\"{name}\" blew away; pin it, or try less wind"));
+        warn(
+            fell && !blew_away,
+            format!("\"{name}\" slid off; try a larger sheet or another position"),
+        );
+    }
+
+    let limits = stage.cloths().filter_map(|entity| Some(stage.fabric(entity)?.strain_limit));
+    let (limit, report) = (limits.fold(0.0, f32::max), baked.report);
+    warn(
+        report.max_strain > limit + GREAT_STRAIN || report.p99_strain > limit + WIDE_STRAIN,
+        format!(
+            "the cloth is strained by up to {:.0}%; it may be caught, pinched or pinned too far apart",
+            100.0 * report.max_strain
+        ),
+    );
+    let crossings = baked.crossings;
+    warn(crossings > 0, format!("the cloth crosses something in {crossings} places"));
+    if let Some(Playback { targets, crossing_frames: frames, .. }) = baked.playback {
+        warn(targets == 0, "the cloth did not move, so it has no animation".to_owned());
+        warn(frames > 0, format!("the model shows through the cloth in {frames} frames"));
+    }
+    doubts
+}
+
+/// Whether cloth has gone sideways or upward by more than its own size.
+fn are_apart(before: Aabb, after: Aabb) -> bool {
+    let moved = after.center().unwrap_or_default() - before.center().unwrap_or_default();
+    moved.xz().length().max(moved.y) > before.size().max_element()
+}
