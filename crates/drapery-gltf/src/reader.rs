@@ -149,8 +149,8 @@ impl Reader {
         Ok(paths)
     }
 
-    /// The real paths of the files that [`Reader::load`] would read, found without decoding any.
-    /// What is missing or damaged is left out.
+    /// The real paths of the files that [`Reader::load`] would read, or that the model names and
+    /// may not read. None is decoded, and what is missing is left out.
     #[cfg(not(target_family = "wasm"))]
     pub fn files(&self, path: impl AsRef<Path>) -> Vec<PathBuf> {
         use files::folder::{Folder, read_at_most};
@@ -165,8 +165,15 @@ impl Reader {
             folder.only_visits = true;
             let (root, mut files) = (At::root(&json), Files::new(&mut folder, self.reach, &budget));
             let users = root.items("buffers").chain(root.items("images"));
-            users.for_each(|user| _ = user.get("uri").map(|uri| files.fetch(&uri, &mut warnings)));
+            let uris: Vec<_> = users.filter_map(|user| user.get("uri")).collect();
+            uris.iter().for_each(|uri| _ = files.fetch(uri, &mut warnings));
+            let stated =
+                uris.iter().filter_map(|uri| uri.value.as_str()).flat_map(files::stated_paths);
+            let beside = stated.map(|it| path.with_file_name("").join(it));
+            folder.visited.extend(beside.filter_map(|it| it.canonicalize().ok()));
         }
+        folder.visited.sort();
+        folder.visited.dedup();
         folder.visited
     }
 

@@ -142,6 +142,13 @@ impl SceneFile {
         document.paths_mut().map(|path| path.clone()).chain(self.environment.clone()).collect()
     }
 
+    /// The same for the scene file at `path`, even if a mistake keeps it from loading.
+    pub fn files_of(path: impl AsRef<Path>) -> Vec<PathBuf> {
+        let (path, bytes) = (path.as_ref(), read(path.as_ref()).unwrap_or_default());
+        let named = text::paths(&text::mend(&gltf::decode_text(&bytes).text));
+        named.iter().map(|name| path.with_file_name("").join(name)).collect()
+    }
+
     /// Whether every cloth has saved folds, so that there is nothing to simulate before showing it.
     pub fn is_arranged(&self) -> bool {
         self.document.cloth.iter().all(|cloth| cloth.get_ref().folds.is_some())

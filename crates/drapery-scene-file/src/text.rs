@@ -1,7 +1,10 @@
 //! From the text that an editor saved to a document, with mistakes explained.
 
+use std::borrow::Cow;
+
 use drapery_stage::Error;
 use serde::Deserialize;
+use toml::de::{DeTable, DeValue};
 
 use super::format::{Document, FORMAT};
 use super::values::Whole;
@@ -74,6 +77,27 @@ pub(crate) fn parse(text: &str) -> Result<Document, (Option<usize>, Error)> {
         return Err((Some(format.span().start), Error::invalid(cause)));
     }
     toml::from_str(text).map_err(explained)
+}
+
+/// The values of all the keys that hold paths, as far as they can be made out.
+pub(crate) fn paths(text: &str) -> Vec<String> {
+    let mut waiting =
+        vec![(Cow::from(""), DeValue::Table(DeTable::parse_recoverable(text).0.into_inner()))];
+    let mut paths = Vec::new();
+    while let Some((key, value)) = waiting.pop() {
+        match value {
+            DeValue::String(path) if PATH_KEYS.contains(&&*key) => {
+                paths.push(path.trim().replace('\\', "/"))
+            }
+            DeValue::Array(items) => {
+                waiting.extend(items.into_iter().map(|it| (Cow::clone(&key), it.into_inner())))
+            }
+            DeValue::Table(table) => waiting
+                .extend(table.into_iter().map(|(key, it)| (key.into_inner(), it.into_inner()))),
+            _ => {}
+        }
+    }
+    paths
 }
 
 /// Rewords serde's messages in the terms of the file.

@@ -32,6 +32,7 @@ pub struct Part {
     pub primitive: usize,
     /// In the scene's space.
     pub bounds: Aabb,
+    has_triangles: bool,
 }
 
 /// Why a [`Part`] is not of the subject. It prints as one word, such as `ground`.
@@ -81,7 +82,11 @@ impl fmt::Display for Aside {
 impl Part {
     fn all_of(drawable: &Drawable) -> impl Iterator<Item = Self> {
         let (entity, all) = (drawable.entity(), drawable.primitive_bounds().iter().enumerate());
-        let parts = all.map(move |(primitive, &bounds)| Self { entity, primitive, bounds });
+        let mesh = drawable.mesh();
+        let parts = all.map(move |(primitive, &bounds)| {
+            let has_triangles = !mesh.primitives[primitive].geometry().triangles().is_empty();
+            Self { entity, primitive, bounds, has_triangles }
+        });
         parts.filter(|part| !part.bounds.is_empty())
     }
 }
@@ -139,15 +144,18 @@ impl Subject {
         ground.map(|ground| ground.max().y).or(standing.non_empty().map(|it| it.min().y))
     }
 
-    /// The Y that a sheet must start above: its top, or that of a neighbour which stands on it or
-    /// against it. A room or a shelf that spans it is not cleared.
+    /// The Y that a sheet must start above: its top, or that of a neighbour or an unseen solid
+    /// which stands on it or against it. A room or a shelf that spans it is not cleared.
     pub(crate) fn top(&self) -> Option<f32> {
         let own = self.bounds()?;
         let near = own.padded(guess::TOUCHING * own.size().max_element());
-        let in_the_way = self.set_aside_as(Aside::Neighbour).filter(|part| {
+        let others = self.set_aside_as(Aside::Neighbour).chain(self.set_aside_as(Aside::Helper));
+        let in_the_way = others.filter(|part| {
             let spans =
                 |corner: glam::Vec3| part.bounds.contains(corner.with_y(part.bounds.min().y));
-            part.bounds.intersects(&near) && !(spans(own.min()) && spans(own.max()))
+            part.has_triangles
+                && part.bounds.intersects(&near)
+                && !(spans(own.min()) && spans(own.max()))
         });
         Some(own.merge(bounds_of(in_the_way)).max().y)
     }

@@ -37,8 +37,11 @@ impl ModelArgs {
         let is_model = path
             .extension()
             .is_some_and(|it| it.eq_ignore_ascii_case("glb") || it.eq_ignore_ascii_case("gltf"));
-        let scene = (!is_model).then(|| SceneFile::load(path).ok()).flatten();
-        let named = scene.iter().flat_map(SceneFile::files).chain([path.to_owned()]);
+        let named = (!is_model)
+            .then(|| SceneFile::files_of(path))
+            .into_iter()
+            .flatten()
+            .chain([path.to_owned()]);
         named.flat_map(|file| self.reader().files(file)).collect()
     }
 

@@ -8,13 +8,13 @@ use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
-use drapery::glam::Mat4;
+use drapery::glam::{Mat4, Vec3};
 use drapery::{Aabb, Entity, Extras, Scene, Stage};
 use serde::Serialize;
 
 use crate::args::model::{ModelArgs, Opened};
 use crate::commands::batch::{Batch, Report};
-use crate::commands::staged::{Bounds, Scale, SetAside};
+use crate::commands::staged::{Scale, SetAside};
 use crate::failure::Failure;
 
 const EXAMPLES: &str = "\
@@ -66,6 +66,24 @@ struct Inspection {
     tree_lines: usize,
 }
 
+/// In the file's own coordinates.
+#[derive(Serialize)]
+struct Bounds {
+    min: [f64; 3],
+    max: [f64; 3],
+    #[serde(skip)]
+    size: Vec3,
+}
+
+impl Bounds {
+    fn new(bounds: Aabb, origin: Vec3) -> Self {
+        // By way of text, so that 0.1 is not printed as 0.10000000149.
+        let widen = |number: f32| number.to_string().parse().unwrap_or(f64::from(number));
+        let place = |at: Vec3| [0, 1, 2].map(|axis| widen(at[axis]) + f64::from(origin[axis]));
+        Self { min: place(bounds.min()), max: place(bounds.max()), size: bounds.size() }
+    }
+}
+
 #[derive(Serialize)]
 struct Animation {
     name: String,
@@ -83,14 +101,14 @@ struct Node {
     bounds: Option<Bounds>,
     #[serde(skip_serializing_if = "Option::is_none")]
     extras: Option<Extras>,
+    #[serde(skip)]
+    entity: Entity,
 }
 
 impl Inspection {
     fn new(flags: &ModelArgs, input: &Path, tree_lines: usize) -> Result<Self, Failure> {
         let Opened { scene, model, root, warnings } = flags.open(input)?;
-        let boxes = subtree_bounds(&scene, root);
-        let node = |entity| Node::new(&scene, entity, boxes.get(&entity).copied());
-        let mut nodes: Vec<_> = scene.subtree(root).filter_map(node).collect();
+        let mut nodes: Vec<_> = scene.subtree(root).filter_map(|e| Node::new(&scene, e)).collect();
         nodes.sort_by_key(|node| node.index);
         if let Some(node) = nodes.iter().find(|node| node.world.iter().any(|n| !n.is_finite())) {
             return Err(format!("nodes[{}]: its world transform is not finite", node.index).into());
@@ -101,12 +119,16 @@ impl Inspection {
         });
         let vertices = vertices.sum();
         let triangles = scene.drawables().map(|drawable| drawable.triangle_count()).sum();
-        let bounds = scene.bounds().map(Bounds::from);
 
-        // All of the above is in the file's own coordinates, which recentring would change.
+        // A far model's size is lost in `f32` until it is recentred.
         let mut stage = Stage::from(scene);
         flags.give_roles(&mut stage, root)?;
         stage.recentre()?;
+        let boxes = subtree_bounds(stage.scene(), root);
+        for node in &mut nodes {
+            node.bounds = boxes[&node.entity].non_empty().map(|it| Bounds::new(it, stage.origin()));
+        }
+        let bounds = stage.scene().bounds().map(|it| Bounds::new(it, stage.origin()));
         let clips = model.clips.iter();
         let json = drapery::gltf::source_json(&model);
         let extensions =
@@ -147,14 +169,15 @@ fn subtree_bounds(scene: &Scene, root: Entity) -> HashMap<Entity, Aabb> {
 }
 
 impl Node {
-    fn new(scene: &Scene, entity: Entity, bounds: Option<Aabb>) -> Option<Self> {
+    fn new(scene: &Scene, entity: Entity) -> Option<Self> {
         Some(Self {
             index: scene.source_node(entity)?,
             name: scene.name(entity).map(str::to_owned),
             parent: scene.parent(entity).and_then(|parent| scene.source_node(parent)),
             world: Mat4::from(scene.world_matrix(entity)?).to_cols_array(),
             visible: scene.is_shown(entity),
-            bounds: bounds.and_then(Aabb::non_empty).map(Bounds::from),
+            bounds: None,
+            entity,
             extras: scene.extras(entity).cloned(),
         })
     }

@@ -1,18 +1,18 @@
 //! `drapery render`: a framed picture, or a sequence of them.
 
+mod sequence;
 mod shot;
 
-use std::f32::consts::TAU;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::{io, thread};
 
+use drapery::Motion;
 use drapery::render::{Ground, Settings};
-use drapery::{Aabb, Clip, Motion, Stage};
 use serde::Serialize;
 
+use self::sequence::{MOST_FRAMES, numbered};
 use self::shot::Shot;
 use crate::args::camera::CameraArgs;
 use crate::args::look;
@@ -23,7 +23,6 @@ use crate::failure::Failure;
 use crate::output::destination::{Destination, is_stdout};
 use crate::output::photographer::Photographer;
 use crate::output::plan::{self, Inputs, Plan};
-use crate::output::progress::Bar;
 use crate::output::terminal::{count, safe};
 
 const EXAMPLES: &str = "\
@@ -33,10 +32,6 @@ Examples:
   drapery render chair.glb --turntable --frames 36 -o spin/{frame}.png
   drapery render fox.glb --animate --animation Run -o run/{frame}.png
   drapery render examples/curtain.toml --time 2 -o curtain.png";
-
-const FRAME: &str = "{frame}";
-const TURNTABLE_FRAMES: u32 = 60;
-const MOST_FRAMES: u32 = 100_000;
 
 /// Draw a framed picture, or a sequence of them, with no window
 #[derive(clap::Args)]
@@ -90,7 +85,15 @@ pub fn run(args: &Args) -> ExitCode {
     } else {
         args.output.clone()
     };
-    let plan = Plan::new(&[&first], &args.batch.inputs, &protected);
+    // How many frames an animation has is not known until its model is loaded.
+    let known = args
+        .frame_count(None)
+        .ok()
+        .filter(|_| args.frames.is_some() || (args.turntable && !args.animate));
+    let mut frames =
+        args.batch.inputs.iter().flat_map(|input| args.frame_files(input, known.unwrap_or(0)));
+    let plan = Plan::new(&[&first], &args.batch.inputs, &protected)
+        .provided(frames.try_for_each(|frame| protected.protect(&frame.0)));
     // The device and the environment get ready while the first model loads.
     let look = args.look.clone();
     let mut starting =
@@ -100,6 +103,7 @@ pub fn run(args: &Args) -> ExitCode {
         if is_sequence && is_stdout(&args.output) {
             return Err("a sequence cannot go to standard output".into());
         }
+        is_sequence.then(|| plan::fill(&args.output, input).check()).transpose()?;
         let motion = if args.animate { Motion::Once } else { Motion::Still };
         let shot = Shot::open(input, &args.model, motion)?;
         started = started
@@ -149,90 +153,9 @@ impl Args {
         Ok(self.report(output, 1, warnings))
     }
 
-    /// The camera's distance and the ground suit every frame, so that neither jumps about.
-    fn sequence(
-        &self,
-        photographer: &mut Photographer,
-        Shot { mut stage, root, clip, mut warnings, .. }: Shot,
-        mut settings: Settings,
-        input: &Path,
-        protected: &Inputs,
-    ) -> Result<Rendered, Failure> {
-        let chosen = clip.as_ref();
-        let clip = self
-            .animate
-            .then(|| chosen.ok_or("--animate: the model has no animation"))
-            .transpose()?;
-        let (frames, Destination(path)) =
-            (self.frame_count(clip)?, plan::fill(&self.output, input));
-        let outputs =
-            Vec::from_iter((0..frames).map(|it| Destination(numbered(&path, it, frames))));
-        outputs.iter().try_for_each(|output| protected.protect(&output.0))?;
-
-        let progress = |frame: u32| frame as f32 / frames as f32;
-        let pose = |stage: &mut Stage, frame| {
-            clip.map_or(Ok(()), |clip| {
-                stage.scene_mut().apply_clip(root, clip, clip.duration() * progress(frame))
-            })
-        };
-        // The camera and the lights go clockwise, so that the model seems to turn the other way.
-        let turn = |frame| if self.turntable { -TAU * progress(frame) } else { 0.0 };
-
-        let (mut bounds, mut floor, mut is_whole) = (Aabb::EMPTY, f32::INFINITY, true);
-        for frame in 0..if clip.is_some() { frames } else { 1 } {
-            pose(&mut stage, frame)?;
-            let subject = stage.subject();
-            bounds = bounds.merge(subject.bounds().unwrap_or_default());
-            floor = floor.min(subject.floor().unwrap_or(floor));
-            is_whole &= subject.aside().is_empty();
-        }
-        settings.ground = if floor.is_finite() { Ground::At(floor) } else { Ground::None };
-        settings.focus = (!is_whole).then_some(bounds);
-        let start =
-            self.camera.around(bounds, stage.origin(), &Vec::from_iter((0..frames).map(turn)));
-        let mut bar = Bar::new(input);
-        for (frame, output) in (0..).zip(&outputs) {
-            pose(&mut stage, frame)?;
-            let (scene, mut viewpoint) = (stage.scene(), start);
-            viewpoint.azimuth += turn(frame);
-            settings.environment_rotation = turn(frame);
-            let view = self.camera.file_camera(scene)?.unwrap_or(viewpoint.view());
-            warnings.extend(photographer.shoot(
-                scene,
-                &view,
-                &settings,
-                self.camera.size,
-                output,
-            )?);
-            bar.advance(progress(frame + 1), format!("frame {} of {frames}", frame + 1));
-        }
-        Ok(self.report(&outputs[0], frames, warnings))
-    }
-
-    fn frame_count(&self, clip: Option<&Arc<Clip>>) -> Result<u32, Failure> {
-        let played = clip.map(|clip| (clip.duration() * self.fps).round().max(1.0) as u32);
-        match self.frames.or(played).unwrap_or(TURNTABLE_FRAMES) {
-            frames @ ..=MOST_FRAMES => Ok(frames),
-            frames => Err(format!("that is {frames} frames; the limit is {MOST_FRAMES}").into()),
-        }
-    }
-
     fn report(&self, output: &Destination, frames: u32, warnings: Vec<String>) -> Rendered {
         Rendered { output: output.name(), size: self.camera.size, frames, warnings }
     }
-}
-
-/// Puts the frame's number in place of `{frame}` in the file's name, or else at the name's end.
-fn numbered(path: &Path, frame: u32, frames: u32) -> PathBuf {
-    let digits = frames.to_string().len().max(4);
-    let (stem, number) =
-        (path.file_stem().unwrap_or_default().to_string_lossy(), format!("{frame:0digits$}"));
-    let stem = if stem.contains(FRAME) {
-        stem.replace(FRAME, &number)
-    } else {
-        format!("{stem}-{number}")
-    };
-    path.with_file_name(stem + ".png")
 }
 
 fn png_path(text: &str) -> Result<PathBuf, String> {

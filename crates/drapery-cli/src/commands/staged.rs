@@ -1,6 +1,6 @@
 //! What several reports say of a stage: its unit, and what was set aside.
 
-use drapery::{Aabb, Stage};
+use drapery::Stage;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -8,12 +8,6 @@ pub struct Scale {
     pub name: String,
     pub metres: f32,
     pub assumed: bool,
-}
-
-#[derive(Serialize)]
-pub struct Bounds {
-    pub min: [f32; 3],
-    pub max: [f32; 3],
 }
 
 #[derive(Serialize)]
@@ -28,12 +22,6 @@ impl Scale {
     pub fn of(stage: &Stage) -> Self {
         let (unit, assumed) = (stage.unit(), stage.stated_unit().is_none());
         Self { name: unit.to_string(), metres: unit.metres(), assumed }
-    }
-}
-
-impl From<Aabb> for Bounds {
-    fn from(bounds: Aabb) -> Self {
-        Self { min: bounds.min().into(), max: bounds.max().into() }
     }
 }
 

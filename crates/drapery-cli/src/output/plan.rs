@@ -29,8 +29,8 @@ impl<'a> Inputs<'a> {
 
     /// Refuses to write over one of them.
     pub fn protect(&self, output: &Path) -> Result<(), String> {
-        let real = real_path(output);
-        match !is_stdout(output) && real.exists() && self.0.contains(&real) {
+        let real = real_path(if is_stdout(output) { Path::new("/dev/stdout") } else { output });
+        match real.is_file() && self.0.contains(&real) {
             true => Err(format!("the output {} is an input; choose another", output.display())),
             false => Ok(()),
         }
@@ -52,19 +52,24 @@ impl Plan {
         let named =
             |input: &PathBuf| templates.iter().map(|template| fill(template, input)).collect();
         let all: Vec<Vec<Destination>> = inputs.iter().map(named).collect();
-        let mistake = all.iter().find_map(|own| check_for_loss(own, protected).err());
+        let verdict = all.iter().try_for_each(|own| check_for_loss(own, protected));
 
         let mut claimed = HashSet::new();
         let mut claim = |output: &Destination| match claimed.insert(real_path(&output.0)) {
             true => output.check(),
             false => Err(format!("{} is already another input's output", output.0.display())),
         };
-        let settle = |own: Vec<Destination>| match &mistake {
-            Some(mistake) => Err(format!("nothing was done: {mistake}")),
-            None => own.iter().try_for_each(&mut claim).map(|()| own),
-        };
+        let settle = |own: Vec<Destination>| own.iter().try_for_each(&mut claim).map(|()| own);
         let uses_stdout = templates.iter().any(|template| is_stdout(template));
-        Self { outputs: all.into_iter().map(settle).collect(), uses_stdout }
+        Self { outputs: all.into_iter().map(settle).collect(), uses_stdout }.provided(verdict)
+    }
+
+    /// Refuses every input if `verdict` is a refusal.
+    pub fn provided(mut self, verdict: Result<(), String>) -> Self {
+        if let Err(mistake) = verdict {
+            self.outputs.fill(Err(format!("nothing was done: {mistake}")));
+        }
+        self
     }
 }
 

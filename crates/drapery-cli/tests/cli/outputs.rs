@@ -39,6 +39,9 @@ fn a_batch_that_would_lose_a_file_does_nothing() {
         "[[model]]\nfile = 'crate.gltf'\n[[model]]\nfile = 'cube.glb'",
     )
     .unwrap();
+    fs::write(folder.join("bad.toml"), "oops = = 1\n[[model]]\nfile = 'cube.glb'").unwrap();
+    let absolute = serde_json::json!({"asset": {"version": "2.0"}, "images": [{"uri": folder.join("0001.png")}]});
+    fs::write(scratch("outputs-elsewhere").join("a.gltf"), absolute.to_string()).unwrap();
     let before = contents(&folder);
     for arguments in [
         "render cube.glb crate.gltf -o {model}.png",
@@ -46,6 +49,8 @@ fn a_batch_that_would_lose_a_file_does_nothing() {
         "render crate.gltf --turntable --frames 3 -o {frame}.png",
         "render cube.glb --environment crate.png -o crate.png",
         "simulate a.toml cube.toml room.toml --seconds 0 -o {model}.glb",
+        "simulate cube.toml bad.toml --seconds 0 -o {model}.glb",
+        "render ../outputs-elsewhere/a.gltf -o 0001.png",
         "drape cube.glb -o new/../cube.glb",
         "drape --cloth crate.gltf -o a.glb --preview crate.png",
         "drape cube.glb -o same --preview ./same",

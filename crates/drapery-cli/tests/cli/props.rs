@@ -9,7 +9,8 @@ use serde_json::json;
 
 use crate::{Run, scratch};
 
-/// A folder with the built-in table as `plain.glb`, `ground.glb`, `cad.glb` and `far.glb`.
+/// A folder with the built-in table as `plain.glb`, `ground.glb`, `cad.glb` and `far.glb`; and as
+/// `stray.glb`, which is far too, with a speck left at the origin.
 fn with_tables(test: &str) -> PathBuf {
     let (folder, mut scene) = (scratch(test), Scene::new());
     let table = scene.instantiate(&builtin::table());
@@ -20,6 +21,10 @@ fn with_tables(test: &str) -> PathBuf {
     save(&cad, "cad.glb");
     far.set_position(table, Vec3::new(5e5, 120.0, -4e6)).unwrap();
     save(&far, "far.glb");
+    let speck =
+        Geometry::from_triangles(vec![Vec3::ZERO, Vec3::X / 99.0, Vec3::Y / 99.0], vec![[0, 1, 2]]);
+    far.spawn_mesh(Mesh::from(Primitive::new(speck).unwrap()));
+    save(&far, "stray.glb");
     let corners = [[-10., 0., -10.], [0., 0., 20.], [10., 0., -10.]].map(Vec3::from);
     let ground = Primitive::new(Geometry::from_triangles(corners.into(), vec![[0, 1, 2]])).unwrap();
     let ground = scene.spawn_mesh(Mesh::from(ground));
@@ -42,6 +47,7 @@ fn each_gets_the_sheet_of_the_plain_table() {
     for model in [
         "cad.glb --up z",
         "far.glb",
+        "stray.glb",
         "ground.glb --on table",
         "ground.glb --ignore ground",
         "ground.glb",
@@ -78,6 +84,20 @@ fn each_is_drawn_and_picked_as_the_plain_table() {
         fs::read(folder.join("out.png")).unwrap()
     };
     assert!(picture("far.glb") == picture("plain.glb"));
+    let solid = |model: &str| {
+        let pixels = image::load_from_memory(&picture(model)).unwrap().to_rgba8();
+        pixels.pixels().filter(|pixel| pixel[3] == 255).count()
+    };
+    assert!(solid("plain.glb") > 100 && solid("stray.glb").abs_diff(solid("plain.glb")) < 5);
+    let size = |model: &str| {
+        Run::new(&folder, &format!("inspect {model}"))
+            .stdout
+            .lines()
+            .find(|line| line.contains("Size"))
+            .unwrap()
+            .to_owned()
+    };
+    assert_eq!(size("far.glb"), size("plain.glb"));
     let hit = |model: &str| {
         Run::new(&folder, &format!("pick {model} --pixel 512,300 --json")).objects()[0]["hit"]
             .clone()

@@ -4,10 +4,14 @@
 //! JSON has more digits. So when the parts each have such a translation, what they have in common
 //! moves to a new parent, and they keep only the differences.
 
+use std::collections::HashSet;
+
 use glam::DVec3;
 use serde_json::{Value, json};
 
 use super::push;
+use crate::extensions::ANIMATION_POINTER;
+use crate::pointer;
 
 /// Nearer than this, `f32` holds a translation to a thousandth of a unit.
 const FAR: f64 = 1e4;
@@ -17,13 +21,15 @@ const TOGETHER: f64 = 1e-3;
 pub(super) fn gather(json: &mut Value) -> Option<()> {
     let list = first_fork(json)?;
     let members = indices(json.pointer(&list)?)?;
-    let (parts, mut others): (Vec<_>, Vec<_>) =
-        members.into_iter().partition(|&node| may_draw(&json["nodes"][node]));
-    let places = parts.iter().map(|&node| translation(&json["nodes"][node]));
-    let places: Vec<DVec3> = places.collect::<Option<_>>()?;
-    let common = places.first()?.as_vec3().as_dvec3();
+    let place = |node: usize| translation(&json["nodes"][node]).filter(|it| it.length() >= FAR);
+    let (parts, mut others): (Vec<_>, Vec<_>) = members
+        .into_iter()
+        .partition(|&node| may_draw(&json["nodes"][node]) && place(node).is_some());
+    let places: Vec<DVec3> = parts.iter().filter_map(|&node| place(node)).collect();
+    let common = places.get(1)?.as_vec3().as_dvec3();
     let is_together = |place: &DVec3| place.distance(common) < TOGETHER * common.length();
-    if common.length() < FAR || !places.iter().all(is_together) || is_any_moved(json, &parts) {
+    let fixed = spoken_for(json, &list);
+    if !places.iter().all(is_together) || parts.iter().any(|node| fixed.contains(node)) {
         return None;
     }
     for (&node, place) in parts.iter().zip(places) {
@@ -35,10 +41,9 @@ pub(super) fn gather(json: &mut Value) -> Option<()> {
     Some(())
 }
 
-/// The pointer to the topmost list of nodes that has several which may draw something.
+/// The pointer to the topmost list of nodes, in the default scene, that has several which may draw something.
 fn first_fork(json: &Value) -> Option<String> {
-    json["scenes"].as_array().filter(|scenes| scenes.len() == 1)?;
-    let mut list = "/scenes/0/nodes".to_owned();
+    let mut list = format!("/scenes/{}/nodes", json["scene"].as_u64().unwrap_or(0));
     // The bound is for a hierarchy with a cycle, which is refused later.
     for _ in json["nodes"].as_array()? {
         let mut parts = indices(json.pointer(&list)?)?;
@@ -59,13 +64,19 @@ fn may_draw(node: &Value) -> bool {
     node.get("mesh").or(node.get("children")).is_some()
 }
 
-fn is_any_moved(json: &Value, nodes: &[usize]) -> bool {
+/// The nodes whose translations an animation sets, or that a scene lists elsewhere than in `list`.
+fn spoken_for(json: &Value, list: &str) -> HashSet<usize> {
     let animations = json["animations"].as_array().into_iter().flatten();
     let channels = animations.filter_map(|animation| animation["channels"].as_array()).flatten();
-    channels.map(|channel| &channel["target"]).any(|target| {
-        let moves = target["path"] == "translation" && nodes.iter().any(|&n| target["node"] == n);
-        moves || target["path"] == "pointer"
-    })
+    let moved = channels.map(|channel| &channel["target"]).filter_map(|target| {
+        let pointed = target["extensions"][ANIMATION_POINTER]["pointer"].as_str();
+        let direct = target["node"].as_u64().map(|node| node as usize).zip(target["path"].as_str());
+        let (node, path) = direct.or_else(|| pointer::split(pointed?, "/nodes"))?;
+        (path == "translation").then_some(node)
+    });
+    let scenes = json["scenes"].as_array().into_iter().flatten().enumerate();
+    let others = scenes.filter(|(index, _)| format!("/scenes/{index}/nodes") != list);
+    moved.chain(others.filter_map(|(_, scene)| indices(&scene["nodes"])).flatten()).collect()
 }
 
 /// The key that holds a node's translation, and where in its list that starts.

@@ -121,6 +121,17 @@ pub(crate) fn paths(uri: &str, reach: Reach) -> Vec<String> {
     paths.filter(|path| reach.permit(path).is_ok()).collect()
 }
 
+/// The paths that `uri` may mean, whether or not a model may read them; none for a data URI.
+#[cfg(not(target_family = "wasm"))]
+pub(crate) fn stated_paths(uri: &str) -> Vec<String> {
+    if uri::data(uri).is_some() {
+        return Vec::new();
+    }
+    let whole = percent_encoding::percent_decode_str(uri.trim_start_matches("file://"));
+    let candidates = uri::candidates(uri).into_iter().map(|candidate| candidate.path);
+    candidates.chain([whole.decode_utf8_lossy().into_owned()]).collect()
+}
+
 /// A name without the differences that some file systems ignore.
 fn fold(name: &str) -> String {
     name.trim_end_matches([' ', '.']).nfd().flat_map(char::to_lowercase).collect()

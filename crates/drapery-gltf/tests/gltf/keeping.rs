@@ -121,8 +121,8 @@ fn a_sparse_morph_target_stays_sparse() {
 fn far_parts_keep_the_digits_that_f32_lacks() {
     let part = |name: &str, z: f64| json!({"name": name, "mesh": 0, "translation": [5e5, 0, z]});
     let file = File::triangle()
-        .with("nodes", json!([part("a", 4_000_000.01), part("b", 4_000_000.11)]))
-        .with("scenes", json!([{"nodes": [0, 1]}]));
+        .with("nodes", json!([part("a", 4_000_000.01), part("b", 4_000_000.11), {"mesh": 0}, {}]))
+        .with("scenes", json!([{"nodes": [0, 1, 2]}, {"nodes": [3]}]));
     let (mut scene, root) = stage(&file.model());
     scene.set_position(root, Vec3::new(-5e5, 0.0, -4e6)).unwrap();
     for (name, z) in [("a", 0.01), ("b", 0.11)] {
@@ -140,7 +140,7 @@ fn no_spelling_of_a_path_overwrites_a_models_files() {
     fs::write(folder.join("a.gltf"), file.text_with("a.bin")).unwrap();
     fs::write(folder.join("a.bin"), &file.bin).unwrap();
     fs::write(folder.join("wood.png"), png()).unwrap();
-    let names = ["a.gltf", "a.bin", "wood.png"];
+    let names = ["a.bin", "a.gltf", "wood.png"];
     assert_eq!(Reader::new().files(folder.join("a.gltf")), names.map(|name| folder.join(name)));
 
     let (scene, _) = stage(&load(folder.join("a.gltf")).unwrap());

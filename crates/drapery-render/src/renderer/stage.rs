@@ -75,7 +75,12 @@ impl Stage {
         });
         let marks = settings.overlay.strokes.iter().flat_map(|stroke| stroke.ends);
         let seen = bounds.merge(Aabb::from_points(corners.chain(marks))).non_empty();
-        let (near, far) = view.clip_range(seen);
+        let (mut view, (mut near, far)) = (*view, view.clip_range(seen));
+        // The near plane keeps a share of the far one's distance, which a far speck makes too much.
+        if focus.is_some() {
+            near = near.min(view.clip_range(Some(shaded)).0);
+            view.camera.near = Some(near);
+        }
         let projection = match view.camera.projection {
             Projection::Perspective { vertical_fov, .. } => {
                 directx::perspective(vertical_fov, aspect, far, near)
@@ -86,7 +91,7 @@ impl Stage {
         };
         let lights = lights::punctual(scene, origin);
         Self {
-            camera: projection * View { position: view.position - origin, ..*view }.view_matrix(),
+            camera: projection * View { position: view.position - origin, ..view }.view_matrix(),
             frustum: view.frustum(aspect, seen),
             caster: Caster::new(settings, &lights),
             ground: ground.map(|ground| ground - origin.extend(0.0)),

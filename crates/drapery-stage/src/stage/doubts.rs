@@ -1,14 +1,16 @@
 //! What is probably a mistake in how a stage was set.
 
+use drapery_scene::Aabb;
+
 use super::{Floor, Stage};
 
-/// A loose sheet is absurd for its subject outside these multiples of the subject's length.
-const SIZES: [f32; 2] = [0.01, 10.0];
-/// So is a floor that is this many of the subject's lengths below it.
-const DEEPEST: f32 = 10.0;
+/// Loose cloth is absurd for its subject outside these multiples of the subject's length.
+const SIZES: [f32; 2] = [0.02, 10.0];
+/// So is cloth that starts this many of the subject's lengths from it, or a floor that far below.
+const FARTHEST: f32 = 10.0;
 
 impl Stage {
-    /// What is allowed, but probably not meant: a sheet or a floor that is absurd for the subject,
+    /// What is allowed, but probably not meant: cloth or a floor that is absurd for the subject,
     /// as when a unit is forgotten.
     pub fn doubts(&self) -> Vec<String> {
         let Some(subject) = self.subject().bounds().filter(|it| it.diagonal() > 0.0) else {
@@ -17,16 +19,19 @@ impl Stage {
         let (length, mut doubts) = (subject.size().max_element(), Vec::new());
         let metres = |units: f32| (1e4 * units * self.unit().metres()).round() / 1e4;
         let hint = format!("a bare length is in the model's units, which are {}", self.unit());
-        for entity in self.cloths().filter(|&entity| self.pins(entity).next().is_none()) {
-            let side = self.sheet(entity).and_then(|spec| Some(spec.size?.max_element()));
-            if let Some(side) =
-                side.filter(|side| !(SIZES[0]..=SIZES[1]).contains(&(side / length)))
-            {
-                let name = self.scene().name(entity).unwrap_or("cloth");
+        for binding in self.set.bindings.iter().filter(|binding| binding.fastenings.is_empty()) {
+            let name = self.scene().name(binding.entity).unwrap_or("cloth");
+            let start = Aabb::from_points(binding.start(self.scene()));
+            let side = start.size().max_element();
+            // One of a dropped model's many meshes may be a button.
+            let least = if self.sheet(binding.entity).is_some() { SIZES[0] } else { 0.0 };
+            if !(least..=SIZES[1]).contains(&(side / length)) {
                 let (side, length) = (metres(side), metres(length));
                 doubts.push(format!(
                     "\"{name}\" is {side} m long, for a model of {length} m; {hint}"
                 ));
+            } else if !start.intersects(&subject.padded(FARTHEST * length)) {
+                doubts.push(format!("\"{name}\" starts far from the model; {hint}"));
             }
         }
         if let Floor::At(y) = self.floor() {
@@ -36,7 +41,7 @@ impl Stage {
                     "the floor is {} m above the model's top; {hint}",
                     metres(above)
                 ));
-            } else if below > DEEPEST * length {
+            } else if below > FARTHEST * length {
                 doubts.push(format!("the floor is {} m below the model; {hint}", metres(below)));
             }
         }

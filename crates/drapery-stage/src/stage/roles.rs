@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use drapery_scene::{Entity, Geometry, Mesh, Primitive, Scene, SceneError};
+use drapery_scene::{Aabb, Entity, Geometry, Mesh, Primitive, Scene, SceneError};
+use glam::Vec3;
 
 use super::{Set, Stage};
 use crate::error::Result;
@@ -12,6 +13,9 @@ use crate::{Aside, Role, Subject, builtin};
 
 /// A helper encloses the subject if it reaches to within this share of its size on every side.
 const ENCLOSING: f32 = 0.02;
+
+/// Beyond this many metres from the origin, `f32` steps by more than cloth is thick.
+const RANGE: f32 = 1e4;
 
 /// Meshes' primitives, by entity and index.
 pub(super) type Primitives = HashSet<(Entity, usize)>;
@@ -57,8 +61,9 @@ impl Set {
         Ok(scene)
     }
 
-    /// What is shown and yet not solid: all that is ignored, and any unseen box round the subject,
-    /// inside which a sheet would start. Another unseen mesh may be meant as a collider.
+    /// What is shown and yet not solid: all that is ignored; what is set aside and too far off to be
+    /// placed precisely; and any unseen box round the subject, inside which a sheet would start.
+    /// Another unseen mesh may be meant as a collider.
     pub fn passable(&self) -> Primitives {
         let mut passable = Primitives::new();
         for (entity, _) in self.inherited_roles().into_iter().filter(|it| it.1 == Role::Ignored) {
@@ -68,11 +73,19 @@ impl Set {
         let has_unseen = self.solids().any(|solid| {
             (0..solid.mesh().primitives.len()).any(|index| is_invisible(solid.material(index)))
         });
-        let subject = if has_unseen { self.subject() } else { Subject::default() };
+        let range = Aabb::new(Vec3::ZERO, Vec3::ZERO).padded(RANGE / self.unit().metres());
+        let holds =
+            |outer: Aabb, inner: Aabb| outer.contains(inner.min()) && outer.contains(inner.max());
+        if !has_unseen && self.scene.loose_bounds().is_none_or(|all| holds(range, all)) {
+            return passable;
+        }
+        let subject = self.subject();
         let own = subject.bounds().unwrap_or_default();
-        for (part, _) in subject.aside().iter().filter(|aside| aside.1 == Aside::Helper) {
-            let reach = part.bounds.padded(ENCLOSING * own.size().max_element());
-            if reach.contains(own.min()) && reach.contains(own.max()) {
+        for (part, why) in subject.aside() {
+            let encloses = holds(part.bounds.padded(ENCLOSING * own.size().max_element()), own);
+            if (*why == Aside::Helper && encloses)
+                || (holds(range, own) && !holds(range, part.bounds))
+            {
                 passable.insert((part.entity, part.primitive));
             }
         }

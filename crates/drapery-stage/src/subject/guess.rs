@@ -20,14 +20,19 @@ const SUNK: f32 = 0.1;
 const WIDE: f32 = 1.5;
 /// A backdrop is at least this many times as long as its subject.
 const DWARFS: f32 = 2.0;
+/// This many times as long, a level sheet is ground wherever it cuts a subject of whatever shape, and
+/// a wall is no part of what it touches.
+const FAR_DWARFS: f32 = 4.0;
+/// A slab or a shell that is shorter than a metre is a tray or a bowl, unless it is this many times
+/// as long as what is in it. So too, only a double-sided shell that is may be a sky wound outward.
+const VAST: f32 = 20.0;
 /// The share of a backdrop's area that faces the subject. For a solid thing it is about half.
 const FACING: f32 = 0.9;
 /// About this many of a backdrop's triangles are looked at.
 const SAMPLES: usize = 20_000;
-/// Specks are looked for in this share of the scene's bulk, at each end of each axis.
-const OUTSKIRTS: f64 = 0.02;
-/// A speck is this many times the subject's diagonal away from it.
-const FAR: f32 = 2.0;
+/// A speck is within this share of the scene's bulk, and this many of the subject's diagonals away
+/// from it. Farther off, it may be larger.
+const SPECKS: [(f64, f32); 2] = [(0.02, 2.0), (0.2, 20.0)];
 /// A material with less alpha than this cannot be seen.
 const CLEAR: f32 = 0.01;
 
@@ -38,11 +43,15 @@ fn length(bounds: Aabb) -> f32 {
 impl Subject {
     pub(super) fn guess(&mut self, scene: &Scene) {
         self.set_aside(&|part| part.is_invisible(scene).then_some(Aside::Helper));
+        let surfaces = length(bounds_of(self.parts.iter().filter(|part| part.has_triangles)));
+        self.set_aside(&|part| {
+            (part.is_lines(scene) && length(part.bounds) > WIDE * surfaces).then_some(Aside::Helper)
+        });
         // Each thing that goes may uncover another, as a sky does a ground. The bound is for files
         // that nest such things without end.
         for _ in 0..8 {
             let before = self.parts.len();
-            self.set_aside_specks();
+            SPECKS.into_iter().for_each(|(outskirts, far)| self.set_aside_specks(outskirts, far));
             self.set_aside_surroundings(scene);
             self.set_aside_ground(scene);
             if self.parts.len() == before {
@@ -77,20 +86,30 @@ impl Subject {
         }
     }
 
-    /// Grows a box from where most of the bulk is, for as long as there is something near it.
-    fn set_aside_specks(&mut self) {
-        let ranges = [0, 1, 2].map(|axis| bulk_range(&self.parts, axis));
+    /// Grows a box from where most of the bulk is, for as long as there is something near it. Grounds
+    /// and walls take no part, as everything is near them.
+    fn set_aside_specks(&mut self, outskirts: f64, far: f32) {
+        let is_thick = |part: &Part| part.bounds.size().min_element() > PAPER * length(part.bounds);
+        let mut things = self.parts.clone();
+        things.retain(|part| is_thick(part) && !part.is_level(SLAB));
+        let ranges = [0, 1, 2].map(|axis| bulk_range(&things, axis, outskirts));
         let [low, high] = [0, 1].map(|end| Vec3::from(ranges.map(|range| range[end])));
-        let core = Aabb::new(low, high);
-        let mut body = bounds_of(self.parts.iter().filter(|part| core.contains(part.middle())));
-        let is_near = |body: Aabb, part: &Part| gap(body, part.bounds) <= FAR * body.diagonal();
-        let start = body;
-        for part in sorted_by(&self.parts, &|part| gap(start, part.bounds)) {
+        let start =
+            bounds_of(things.iter().filter(|it| Aabb::new(low, high).contains(it.middle())));
+        let is_near = |body: Aabb, part: &Part| gap(body, part.bounds) <= far * body.diagonal();
+        let mut body = start;
+        for part in sorted_by(&things, &|part| gap(start, part.bounds)) {
             body = if is_near(body, &part) { body.merge(part.bounds) } else { body };
         }
-        if body.diagonal() > 0.0 {
-            self.set_aside(&|part| (!is_near(body, part)).then_some(Aside::Speck));
-        }
+        // A flat thing that is not much larger is of the subject, as a table's top is.
+        let reach = body.padded(TOUCHING * length(body));
+        let joins = |it: &&Part| {
+            it.bounds.intersects(&reach) && length(it.bounds) < FAR_DWARFS * length(body)
+        };
+        let body = body.merge(bounds_of(self.parts.iter().filter(joins)));
+        self.set_aside(&|part| {
+            (!is_near(body, part) && length(part.bounds) <= length(body)).then_some(Aside::Speck)
+        });
     }
 
     /// Looks for a few largest parts that all dwarf the rest, and all surround it.
@@ -98,9 +117,8 @@ impl Subject {
         let sorted = sorted_by(&self.parts, &|part| length(part.bounds));
         let (mut rest, mut found) = (Aabb::EMPTY, None);
         for (index, part) in sorted.iter().enumerate() {
-            let is_solid = rest.size().min_element() > SLAB * length(rest);
             let surrounds = |part: &Part| part.surrounds(scene, rest).is_some();
-            if is_solid
+            if !rest.is_empty()
                 && length(part.bounds) >= DWARFS * length(rest)
                 && sorted[index..].iter().all(surrounds)
             {
@@ -123,7 +141,7 @@ impl Subject {
         if !rest.center().is_some_and(|middle| spread.contains(middle.with_y(spread.min().y))) {
             return;
         }
-        let is_wide = length(spread) >= WIDE * length(rest);
+        let is_wide = length(spread) >= WIDE * length(rest) && is_roomy(spread, rest);
         let footprint = rest.padded(TOUCHING * length(rest));
         self.set_aside(&|part| {
             let is_within = |corner: Vec3| footprint.contains(corner.with_y(rest.min().y));
@@ -141,6 +159,11 @@ impl Part {
 
     fn is_invisible(&self, scene: &Scene) -> bool {
         scene.drawable(self.entity).is_some_and(|it| is_invisible(it.material(self.primitive)))
+    }
+
+    fn is_lines(&self, scene: &Scene) -> bool {
+        let mesh = scene.mesh(self.entity);
+        mesh.is_some_and(|it| it.primitives[self.primitive].geometry().topology == Topology::Lines)
     }
 
     /// Whether its height is at most this share of its width.
@@ -163,27 +186,52 @@ impl Part {
     /// What it is to a much smaller `subject`, if it is not a thing in its own right.
     fn surrounds(&self, scene: &Scene, subject: Aabb) -> Option<Aside> {
         let (drawable, middle) = (scene.drawable(self.entity)?, subject.center()?);
-        if drawable.mesh().primitives[self.primitive].geometry().topology == Topology::Lines {
-            return Some(Aside::Helper);
-        }
-        if self.lies_under(subject) {
+        let times = length(self.bounds) / length(subject);
+        // Flat things before a flat thing, as labels are on a board, are one thing.
+        let stands_out = subject.size().min_element() > SLAB * length(subject);
+        let is_ground = match self.is_level(PAPER) {
+            true if times >= FAR_DWARFS => self.bounds.max().y <= middle.y,
+            true => stands_out && self.lies_under(subject),
+            false => {
+                self.lies_under(subject)
+                    && is_roomy(self.bounds, subject)
+                    && (stands_out || times >= FAR_DWARFS)
+            }
+        };
+        if is_ground {
             return Some(self.kind_of_ground(scene));
         }
+
         let [placement] = drawable.placements() else { return None };
         let triangles = drawable.placed_triangles(self.primitive, placement);
-        let (stride, mut facing, mut area) = (1 + triangles.len() / SAMPLES, 0.0, 0.0);
+        let (stride, mut facing, mut area, mut sum) =
+            (1 + triangles.len() / SAMPLES, 0.0, 0.0, Vec3::ZERO);
         for [a, b, c] in triangles.step_by(stride) {
             let normal = (b - a).cross(c - a);
-            area += normal.length();
+            (area, sum) = (area + normal.length(), sum + normal);
             facing += if normal.dot(middle - a) > 0.0 { normal.length() } else { 0.0 };
         }
-        // A wall may be wound either way, but a pane that passes through the subject is no wall.
-        let is_wall = self.bounds.size().xz().min_element() <= PAPER * length(self.bounds);
-        let inner = subject.padded(-TOUCHING * subject.size().min_element());
-        let is_backdrop =
-            if is_wall { !self.bounds.intersects(&inner) } else { facing > FACING * area };
+        let is_thin = self.bounds.size().xz().min_element() <= SLAB * self.bounds.size().y;
+        let is_backdrop = if is_thin || sum.xz().length() > FACING * area {
+            // A wall may be wound either way. One that touches may be a screen on its stand, or a door.
+            let touches =
+                is_thin && self.bounds.intersects(&subject.padded(TOUCHING * length(subject)));
+            let shares_floor =
+                (self.bounds.min().y - subject.min().y).abs() <= SUNK * length(subject);
+            stands_out && (!touches || (shares_floor && times >= FAR_DWARFS))
+        } else {
+            let is_sky = times >= VAST
+                && drawable.material(self.primitive).double_sided
+                && length(self.bounds) >= VAST;
+            let faces = facing > FACING * area || (is_sky && facing < (1.0 - FACING) * area);
+            faces && is_roomy(self.bounds, subject)
+        };
         is_backdrop.then_some(Aside::Backdrop)
     }
+}
+
+fn is_roomy(surroundings: Aabb, subject: Aabb) -> bool {
+    length(surroundings) >= (VAST * length(subject)).min(1.0)
 }
 
 pub(crate) fn is_invisible(material: &Material) -> bool {
@@ -195,14 +243,14 @@ pub(crate) fn is_invisible(material: &Material) -> bool {
 }
 
 /// The stretch of an axis that holds the middles of all but the outskirts of the parts' bulk.
-fn bulk_range(parts: &[Part], axis: usize) -> [f32; 2] {
+fn bulk_range(parts: &[Part], axis: usize, outskirts: f64) -> [f32; 2] {
     let bulk = |part: &Part| f64::from(part.bounds.diagonal()).powi(2);
     let (total, mut passed): (f64, _) = (parts.iter().map(bulk).sum(), 0.0);
     let mut range = [f32::MAX, f32::MIN];
     for part in sorted_by(parts, &|part| part.middle()[axis]) {
-        let is_before_end = passed < (1.0 - OUTSKIRTS) * total;
+        let is_before_end = passed < (1.0 - outskirts) * total;
         passed += bulk(&part);
-        if is_before_end && passed > OUTSKIRTS * total {
+        if is_before_end && passed > outskirts * total {
             range = [range[0].min(part.middle()[axis]), part.middle()[axis]];
         }
     }

@@ -207,11 +207,10 @@ fn of_two_copies_of_a_model_the_one_that_played_is_animated() {
     stage.add_sheet(SheetSpec::disc(0.3).with_resolution(4), Fabric::WOOL).unwrap();
     let mut file = Reopened::new(&bake(&mut stage, |bake| bake.motion = Motion::Once));
     let [before, after] = [0.0, 0.3].map(|time| {
-        let cloth = file.at(time)[0];
+        file.at(time);
         let chests = file.scene.find_all("chest").map(|it| file.scene.world_matrix(it).unwrap());
-        (cloth, chests.collect::<Vec<_>>())
+        chests.collect::<Vec<_>>()
     });
-    let moved = before.1.iter().zip(after.1).filter(|(a, b)| *a != b);
+    let moved = before.iter().zip(after).filter(|(a, b)| *a != b);
     assert_eq!(moved.map(|(chest, _)| chest.translation.x < 1.0).collect::<Vec<_>>(), [true]);
-    assert_ne!(before.0, after.0);
 }

@@ -13,19 +13,17 @@ fn warnings(mut stage: Stage, seconds: f32) -> String {
 #[test]
 fn each_doubt_has_its_warning_and_a_plain_drape_none() {
     assert_eq!(warnings(staged(TABLE), 2.0), "");
-    let pulled = "[[model]]\nbuiltin = 'figure'\nanimation = 0\n[[cloth]]\nsize = 0.3\nresolution = 6\n\
-        position = [0, 0, 1]\n[[cloth.pin]]\nall = true\nto = 'chest'";
-    let mut torn = staged(pulled);
-    let chest = torn.scene().find("chest").unwrap();
-    torn.players_mut().for_each(drapery::Player::pause);
-    torn.scene_mut().set_scale(chest, [2.0; 3].into()).unwrap();
+    let mut torn = staged(TABLE);
+    let sheet = torn.cloths().next().unwrap();
+    torn.set_folds(sheet, torn.folds(sheet).unwrap().iter().map(|at| 2.0 * at).collect()).unwrap();
     let cases = [
         (staged(&format!("wind = [12, 0, 0]\n{TABLE}")), 3.0, "\"cloth\" blew away"),
         (staged(&format!("{TABLE}\nsize = 180")), 0.1, "\"cloth\" is 180 m long, for a model of"),
         (staged(&format!("{TABLE}\nsize = '2mm'")), 0.0, "\"cloth\" is 0.002 m long"),
-        (staged(&format!("floor = 10\n{TABLE}")), 0.0, "the floor is 9.25 m above"),
+        (staged(&format!("floor = 10\n{TABLE}")), 0.0, "the floor is 9.26 m above"),
         (staged(&format!("floor = -75\n{TABLE}")), 0.0, "the floor is 75 m below"),
-        (torn, 1.0, "strained by up to 100%"),
+        (staged(&format!("{TABLE}\ndrop_height = 30")), 0.0, "starts far from the model"),
+        (torn, 0.0, "strained by up to 100%"),
     ];
     for (stage, seconds, expected) in cases {
         let warnings = warnings(stage, seconds);

@@ -6,7 +6,7 @@ use drapery::{Baked, Scene, SheetSpec, Stage, Up, builtin, gltf};
 
 use crate::props::{bake, farthest, staged};
 
-const FAR: Vec3 = Vec3::new(500_000.25, 120.0, -4_000_000.25);
+const FAR: Vec3 = Vec3::new(5e5 + 0.25, 120.0, -4e6 - 0.25);
 
 /// The built-in table, saved with its node at `place`, and draped.
 fn draped(place: Vec3, up: Up) -> (Stage, Baked) {

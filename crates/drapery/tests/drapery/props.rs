@@ -29,8 +29,9 @@ pub fn banner() -> Geometry {
 /// A box between two corners, facing outward.
 pub fn block(min: [f32; 3], max: [f32; 3]) -> Geometry {
     let (min, max) = (Vec3::from(min), Vec3::from(max));
-    let shape = Collider::cuboid(max - min, Affine3A::from_translation(min.midpoint(max))).unwrap();
-    Geometry::from_triangles(shape.points().into(), shape.triangles().into())
+    let cube = Collider::cuboid(Vec3::ONE, Affine3A::IDENTITY).unwrap();
+    let corners = cube.points().iter().map(|at| Vec3::select(at.cmplt(Vec3::ZERO), min, max));
+    Geometry::from_triangles(corners.collect(), cube.triangles().into())
 }
 
 /// The stage of a scene file that names no other file.

@@ -60,11 +60,35 @@ fn surroundings_decide_nothing() {
     let grid =
         Geometry::new(Topology::Lines, vec![Vec3::splat(-50.0), Vec3::splat(50.0)], vec![0, 1]);
     let sky = || opaque(inside_out(block([-500.0; 3], [500.0; 3])));
-    let cases: [(&str, Vec<Primitive>, &[Aside]); 12] = [
+    let cases: [(&str, Vec<Primitive>, &[Aside]); 20] = [
         ("ground", vec![opaque(level(20.0, 0.0))], &[Ground]),
         ("ground that faces down", vec![opaque(inside_out(level(2000.0, 0.0)))], &[Ground]),
         ("slab", vec![opaque(block([-2.0, -0.1, -2.0], [2.0, 0.0, 2.0]))], &[Ground]),
         ("tiles", (0..100).map(tile).map(opaque).collect(), &[Ground; 100]),
+        ("endless ground", vec![opaque(level(8e6, 0.0))], &[Ground]),
+        ("thick wall", vec![opaque(block([-6.0, 0.0, -2.1], [6.0, 4.0, -2.0]))], &[Backdrop]),
+        (
+            "wall askew",
+            vec![opaque(quad([-6.0, 0.0, 2.0], [0.0, 4.0, 0.0], [8.0, 0.0, -8.0]))],
+            &[Backdrop],
+        ),
+        (
+            "axes",
+            vec![opaque(Geometry::new(
+                Topology::Lines,
+                vec![Vec3::ZERO, Vec3::Y * 2.5],
+                vec![0, 1],
+            ))],
+            &[Helper],
+        ),
+        ("light panel", vec![opaque(level(0.5, 6.0))], &[Speck]),
+        ("far box", vec![opaque(block([100.0; 3], [100.3; 3]))], &[Speck]),
+        ("speck on the map", vec![opaque(block([4e6; 3], [4e6 + 0.25; 3]))], &[Speck]),
+        (
+            "speck under ground",
+            vec![opaque(level(12.0, 0.0)), opaque(block([0.0, -5.0, 0.0], [0.01, -4.99, 0.01]))],
+            &[Speck, Ground],
+        ),
         ("shadow", vec![blended(level(1.6, 0.001), 1.0)], &[Shadow]),
         ("wall", vec![wall()], &[Backdrop]),
         ("room", vec![opaque(inside_out(block([-2.0, 0.0, -2.0], [2.0, 2.6, 2.0])))], &[Backdrop]),
@@ -77,7 +101,11 @@ fn surroundings_decide_nothing() {
     let alone = decisions(&mut table_with(&[]).0);
     for (name, others, expected) in cases {
         let (mut stage, table) = table_with(&others);
-        assert_eq!(reasons(&stage), expected, "{name}");
+        let found = reasons(&stage);
+        assert!(
+            found.len() == expected.len() && expected.iter().all(|it| found.contains(it)),
+            "{name}: {found:?}"
+        );
         assert_ne!(stage.scene().bounds(), stage.scene().subtree_bounds(table), "{name}");
         assert_eq!(decisions(&mut stage), alone, "{name}");
         run(&mut stage, 25);
@@ -110,12 +138,33 @@ fn parts_of_a_thing_are_not_its_surroundings() {
         ("thin top", level(2.0, 0.7), block([-0.2, 0.0, -0.2], [0.2, 0.7, 0.2])),
         ("head and eye", block([-1.0; 3], [1.0; 3]), block([-0.05; 3], [0.05; 3])),
         ("two chairs", block([0.0; 3], [1.0; 3]), block([30.0, 0.0, 0.0], [30.6, 0.6, 0.6])),
-        ("only ground", level(20.0, 0.0), level(2.0, 0.001)),
+        (
+            "screen",
+            quad([-0.6, 0.1, 0.0], [1.2, 0.0, 0.0], [0.0, 0.7, 0.0]),
+            block([-0.1, 0.0, -0.1], [0.1, 0.2, 0.0]),
+        ),
+        ("door", block([0.0; 3], [0.8, 2.0, 0.04]), block([0.6, 1.0, 0.04], [0.7, 1.05, 0.1])),
+        (
+            "tray",
+            block([-0.25, 0.0, -0.25], [0.25, 0.01, 0.25]),
+            block([0.0, 0.01, 0.0], [0.08, 0.1, 0.08]),
+        ),
+        ("bowl", inside_out(block([-0.15; 3], [0.15; 3])), block([-0.04; 3], [0.04; 3])),
     ];
     for (name, first, second) in cases {
         let mut stage = Stage::new();
         [first, second].into_iter().for_each(|geometry| _ = spawn(&mut stage, geometry));
         assert_eq!(reasons(&stage), [], "{name}");
+    }
+}
+
+#[test]
+fn a_wide_sheet_is_the_ground_of_a_flat_thing_or_a_sunken_one() {
+    for thing in [level(2.0, 0.001), block([0.0; 3], [0.3, 0.005, 0.2]), block([-0.5; 3], [0.5; 3])]
+    {
+        let mut stage = Stage::new();
+        [thing, level(12.0, 0.0)].into_iter().for_each(|geometry| _ = spawn(&mut stage, geometry));
+        assert_eq!((reasons(&stage), stage.subject().floor()), (vec![Aside::Ground], Some(0.0)));
     }
 }
 

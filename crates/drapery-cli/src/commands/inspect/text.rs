@@ -5,11 +5,10 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use drapery::glam::Vec3;
 use drapery::{Entity, LightKind, Scene, Visibility};
 
-use super::Inspection;
-use crate::commands::staged::{Bounds, SetAside};
+use super::{Bounds, Inspection};
+use crate::commands::staged::SetAside;
 use crate::output::terminal::{count, numbers, safe};
 
 /// Deeper levels are numbered instead, so that a long chain stays on the screen.
@@ -56,7 +55,7 @@ fn print_tree(inspection: &Inspection, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn size(bounds: &Bounds) -> String {
-    numbers(&(Vec3::from(bounds.max) - Vec3::from(bounds.min)).to_array(), " × ")
+    numbers(&bounds.size.to_array(), " × ")
 }
 
 fn describe(inspection: &Inspection, entity: Entity) -> String {
@@ -92,7 +91,9 @@ fn summary(inspection: &Inspection) -> [(&'static str, String); 10] {
         count(*vertices, "vertex", "vertices"),
         count(inspection.nodes.len(), "node", "nodes"),
     ];
-    let span = bounds.as_ref().map(|b| [b.min, b.max].map(|corner| numbers(&corner, ", ")));
+    let span = bounds
+        .as_ref()
+        .map(|b| [b.min, b.max].map(|corner| numbers(&corner.map(|at| at as f32), ", ")));
     let animations = inspection.animations.iter().enumerate().map(|(index, animation)| {
         format!("{} ({} s)", label(index, &animation.name), numbers(&[animation.duration], ""))
     });
