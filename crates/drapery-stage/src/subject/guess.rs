@@ -43,14 +43,11 @@ fn length(bounds: Aabb) -> f32 {
 impl Subject {
     pub(super) fn guess(&mut self, scene: &Scene) {
         self.set_aside(&|part| part.is_invisible(scene).then_some(Aside::Helper));
-        let surfaces = length(bounds_of(self.parts.iter().filter(|part| part.has_triangles)));
-        self.set_aside(&|part| {
-            (part.is_lines(scene) && length(part.bounds) > WIDE * surfaces).then_some(Aside::Helper)
-        });
         // Each thing that goes may uncover another, as a sky does a ground. The bound is for files
         // that nest such things without end.
         for _ in 0..8 {
             let before = self.parts.len();
+            self.set_aside_lines(scene);
             SPECKS.into_iter().for_each(|(outskirts, far)| self.set_aside_specks(outskirts, far));
             self.set_aside_surroundings(scene);
             self.set_aside_ground(scene);
@@ -84,6 +81,13 @@ impl Subject {
                 }
             }
         }
+    }
+
+    fn set_aside_lines(&mut self, scene: &Scene) {
+        let surfaces = length(bounds_of(self.parts.iter().filter(|part| part.has_triangles)));
+        self.set_aside(&|part| {
+            (part.is_lines(scene) && length(part.bounds) > WIDE * surfaces).then_some(Aside::Helper)
+        });
     }
 
     /// Grows a box from where most of the bulk is, for as long as there is something near it. Grounds

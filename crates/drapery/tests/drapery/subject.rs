@@ -74,12 +74,11 @@ fn surroundings_decide_nothing() {
         ),
         (
             "axes",
-            vec![opaque(Geometry::new(
-                Topology::Lines,
-                vec![Vec3::ZERO, Vec3::Y * 2.5],
-                vec![0, 1],
-            ))],
-            &[Helper],
+            vec![
+                opaque(level(12.0, 0.0)),
+                opaque(Geometry::new(Topology::Lines, vec![Vec3::ZERO, Vec3::Y * 2.5], vec![0, 1])),
+            ],
+            &[Ground, Helper],
         ),
         ("light panel", vec![opaque(level(0.5, 6.0))], &[Speck]),
         ("far box", vec![opaque(block([100.0; 3], [100.3; 3]))], &[Speck]),
