@@ -64,7 +64,6 @@ pub(crate) fn decode_all(images: &mut [Option<Image>], warnings: &mut Warnings) 
     }
 }
 
-/// Pixels as a PNG file.
 /// A picture as the bytes of a PNG file.
 ///
 /// # Errors

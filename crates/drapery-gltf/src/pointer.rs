@@ -1,7 +1,9 @@
 //! How an animation names its target: a node's `path`, or a `KHR_animation_pointer`.
 
 use drapery_scene::{CameraProperty, Interpolation, LightProperty, NodeProperty, Shading, Target};
+use serde_json::Value;
 
+use crate::extensions::ANIMATION_POINTER;
 use crate::materials::Layout;
 
 pub(crate) const INTERPOLATIONS: [(&str, Interpolation); 3] = [
@@ -59,6 +61,24 @@ pub(crate) fn parse(pointer: &str, shading: impl Fn(usize) -> Option<Shading>) -
         let (light, path) = split(pointer, "/extensions/KHR_lights_punctual/lights")?;
         Some(Target::Light(light, find(&LIGHT, path)?))
     }
+}
+
+/// The target of every channel in a document.
+pub(crate) fn targets(json: &Value) -> impl Iterator<Item = &Value> {
+    let animations = json["animations"].as_array().into_iter().flatten();
+    let channels = animations.filter_map(|animation| animation["channels"].as_array()).flatten();
+    channels.map(|channel| &channel["target"])
+}
+
+/// The node that a channel's target names in either way, and the path within it.
+pub(crate) fn node_path(target: &Value) -> Option<(usize, &str)> {
+    let direct = target["node"].as_u64().map(|node| node as usize).zip(target["path"].as_str());
+    direct.or_else(|| pointed_node_path(target))
+}
+
+/// The same, for what only a pointer can name.
+pub(crate) fn pointed_node_path(target: &Value) -> Option<(usize, &str)> {
+    split(target["extensions"][ANIMATION_POINTER]["pointer"].as_str()?, "/nodes")
 }
 
 /// The index into `list` with which `pointer` starts, and the rest.

@@ -10,7 +10,6 @@ use glam::DVec3;
 use serde_json::{Value, json};
 
 use super::push;
-use crate::extensions::ANIMATION_POINTER;
 use crate::pointer;
 
 /// Nearer than this, `f32` holds a translation to a thousandth of a unit.
@@ -66,14 +65,8 @@ fn may_draw(node: &Value) -> bool {
 
 /// The nodes whose translations an animation sets, or that a scene lists elsewhere than in `list`.
 fn spoken_for(json: &Value, list: &str) -> HashSet<usize> {
-    let animations = json["animations"].as_array().into_iter().flatten();
-    let channels = animations.filter_map(|animation| animation["channels"].as_array()).flatten();
-    let moved = channels.map(|channel| &channel["target"]).filter_map(|target| {
-        let pointed = target["extensions"][ANIMATION_POINTER]["pointer"].as_str();
-        let direct = target["node"].as_u64().map(|node| node as usize).zip(target["path"].as_str());
-        let (node, path) = direct.or_else(|| pointer::split(pointed?, "/nodes"))?;
-        (path == "translation").then_some(node)
-    });
+    let animated = pointer::targets(json).filter_map(pointer::node_path);
+    let moved = animated.filter_map(|(node, path)| (path == "translation").then_some(node));
     let scenes = json["scenes"].as_array().into_iter().flatten().enumerate();
     let others = scenes.filter(|(index, _)| format!("/scenes/{index}/nodes") != list);
     moved.chain(others.filter_map(|(_, scene)| indices(&scene["nodes"])).flatten()).collect()

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::items_mut;
 use crate::extensions::{INSTANCING, LIGHTS, VISIBILITY};
+use crate::pointer;
 use crate::write::{entry, set, take};
 
 /// Where a node keeps what is withheld. An empty object there asks for [`withhold`] to fill it.
@@ -37,14 +38,8 @@ pub(crate) fn withheld_nodes(json: &Value) -> HashSet<usize> {
 }
 
 fn animated_visibilities(json: &Value) -> HashSet<usize> {
-    let animations = json["animations"].as_array().into_iter().flatten();
-    let channels = animations.filter_map(|animation| animation["channels"].as_array()).flatten();
-    let node = |channel: &Value| {
-        let pointer = channel.pointer("/target/extensions/KHR_animation_pointer/pointer")?;
-        let (node, path) = crate::pointer::split(pointer.as_str()?, "/nodes")?;
-        (path == crate::pointer::VISIBLE).then_some(node)
-    };
-    channels.filter_map(node).collect()
+    let animated = pointer::targets(json).filter_map(pointer::pointed_node_path);
+    animated.filter_map(|(node, path)| (path == pointer::VISIBLE).then_some(node)).collect()
 }
 
 /// Withholds what the nodes that ask for it would draw. Nothing may be renumbered afterwards.

@@ -66,11 +66,8 @@ impl Export<'_> {
         for channels in channel_lists(&mut self.builder.document.json) {
             let before = channels.len();
             channels.retain(|channel| {
-                let target = &channel["target"];
-                let direct =
-                    target["node"].as_u64().map(|n| n as usize).zip(target["path"].as_str());
-                let pointed = || pointer::split(target.pointer(POINTER)?.as_str()?, NODES);
-                !direct.or_else(pointed).is_some_and(|(node, path)| is_stale(node, path))
+                let target = pointer::node_path(&channel["target"]);
+                !target.is_some_and(|(node, path)| is_stale(node, path))
             });
             dropped |= channels.len() < before;
         }

@@ -24,7 +24,8 @@ const DWARFS: f32 = 2.0;
 /// a wall is no part of what it touches.
 const FAR_DWARFS: f32 = 4.0;
 /// A slab or a shell that is shorter than a metre is a tray or a bowl, unless it is this many times
-/// as long as what is in it. So too, only a double-sided shell that is may be a sky wound outward.
+/// as long as what is in it. A double-sided shell that is wound outward must be as large to
+/// count as a sky.
 const VAST: f32 = 20.0;
 /// The share of a backdrop's area that faces the subject. For a solid thing it is about half.
 const FACING: f32 = 0.9;
