@@ -1,47 +1,74 @@
 //! The solids round the cloth in each frame of a recording, posed again when they are needed.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 use std::sync::Arc;
 
-use drapery_scene::{Aabb, Clip, Drawable, Entity, Scene, Target};
+use drapery_scene::{Aabb, Clip, Drawable, Entity, Player, Scene, Target};
 use drapery_stage::{Result, Stage, Vicinity};
 use rayon::prelude::*;
 
-use super::Bake;
 use super::contact::Soup;
-use super::recording::{Moment, Pose};
+use super::piece::Piece;
+use super::recording::{Cue, Moment};
 
 /// How far the written cloth may be from the simulated one, as a share of its size, besides its
 /// thickness.
 const MARGIN: f32 = 0.03;
 
+/// A copy of a stage's scene, to be posed for any moment.
+pub(crate) struct Poser {
+    pub scene: Scene,
+    /// A player puts back what one clip moved and the next does not.
+    players: BTreeMap<Entity, Player>,
+}
+
+impl Poser {
+    pub fn new(stage: &Stage, scene: Scene) -> Self {
+        let roots = scene.instantiations().map(|copy| copy.root());
+        Self {
+            players: roots.filter_map(|root| Some((root, stage.player(root)?.clone()))).collect(),
+            scene,
+        }
+    }
+
+    pub fn pose(&mut self, moment: &Moment) -> Result<()> {
+        for Cue { root, clip, time } in &moment.cues {
+            let player = self.players.entry(*root).or_insert_with(|| Player::new(*root));
+            if !player.clip().is_some_and(|playing| Arc::ptr_eq(playing, clip)) {
+                player.play(clip);
+            }
+            player.seek(*time);
+            player.advance(&mut self.scene, 0.0)?;
+        }
+        Ok(())
+    }
+}
+
 pub(crate) struct Backdrops<'a> {
-    scene: &'a Scene,
+    stage: &'a Stage,
     vicinity: Vicinity,
     moments: &'a [Moment],
-    /// The clip that each playing model's root is posed by.
-    clips: Vec<(Entity, Arc<Clip>)>,
-    /// The solids that those clips move.
+    /// The solids that the moments' clips move.
     moving: Vec<Entity>,
     /// The rest.
     still: Arc<Soup>,
 }
 
 impl<'a> Backdrops<'a> {
-    /// `poses` are those of each cloth in each of the `moments`, or for a still in its last frame.
+    /// `margin` is how far a finish may take the cloth. A still has no `moments`.
     pub fn new(
-        bake: &Bake,
         stage: &'a Stage,
-        poses: &[(Entity, &[Pose])],
+        pieces: &[Piece],
         moments: &'a [Moment],
+        margin: f32,
     ) -> Result<Self> {
         let scene = stage.scene();
-        let boxes = poses.iter().flat_map(|&(cloth, poses)| swept_boxes(bake, scene, cloth, poses));
+        let boxes = pieces.iter().flat_map(|piece| swept_boxes(piece, margin));
         let vicinity = stage.vicinity(&boxes.collect::<Vec<_>>());
-        let roots = moments.first().into_iter().flat_map(|first| first.clip_times.keys());
-        let clips = roots.filter_map(|&root| Some((root, stage.player(root)?.clip()?.clone())));
-        let clips: Vec<_> = clips.collect();
-
+        let firsts = moments.chunk_by(|a, b| a.frame < b.frame).map(|take| &take[0]);
+        let clips: Vec<_> =
+            firsts.flat_map(|first| &first.cues).map(|it| (it.root, it.clip.clone())).collect();
         let (carried, cloths) =
             (carried_by(scene, &clips), HashSet::<_>::from_iter(stage.cloths()));
         let moves = |it| carried.contains(&it) || (!clips.is_empty() && scene.skin(it).is_some());
@@ -50,30 +77,31 @@ impl<'a> Backdrops<'a> {
             scene.entities().filter(is_solid).partition(|&entity| moves(entity));
         let still = vicinity.triangles(shown(scene, &still))?;
         let still = Soup::new(still.positions, still.triangles).into();
-        Ok(Self { scene, vicinity, moments, clips, moving, still })
+        Ok(Self { stage, vicinity, moments, moving, still })
     }
 
     /// As the stage now has them.
     pub fn last(&self) -> Result<Soup> {
-        self.posed(self.scene)
+        self.posed(self.stage.scene())
     }
 
-    /// What `ask` makes of each frame and its solids.
-    pub fn map<T: Send>(&self, ask: impl Fn(usize, &Soup) -> T + Sync) -> Result<Vec<T>> {
-        let frames = self.moments.par_iter().enumerate();
-        if self.moving.is_empty() {
-            return Ok(frames.map(|(frame, _)| ask(frame, &self.still)).collect());
-        }
+    /// What `ask` makes of each of some frames and its solids.
+    pub fn map<T: Send>(
+        &self,
+        frames: Range<usize>,
+        ask: impl Fn(usize, &Soup) -> T + Sync,
+    ) -> Result<Vec<T>> {
         // A large scene is slow to copy, so each copy serves a long run of frames.
-        let runs =
-            frames.with_min_len(self.moments.len().div_ceil(4 * rayon::current_num_threads()));
-        let pose = |scene: &mut Scene, (frame, moment): (usize, &Moment)| {
-            for (root, clip) in &self.clips {
-                scene.apply_clip(*root, clip, moment.clip_times[root])?;
-            }
-            Ok(ask(frame, &self.posed(scene)?))
+        let run = frames.len().div_ceil(4 * rayon::current_num_threads()).max(1);
+        if self.moving.is_empty() {
+            return Ok(frames.into_par_iter().map(|frame| ask(frame, &self.still)).collect());
+        }
+        let pose = |poser: &mut Poser, frame: usize| {
+            poser.pose(&self.moments[frame])?;
+            Ok(ask(frame, &self.posed(&poser.scene)?))
         };
-        runs.map_init(|| self.scene.clone(), pose).collect()
+        let start = || Poser::new(self.stage, self.stage.scene().clone());
+        frames.into_par_iter().with_min_len(run).map_init(start, pose).collect()
     }
 
     fn posed(&self, scene: &Scene) -> Result<Soup> {
@@ -103,16 +131,12 @@ fn carried_by(scene: &Scene, clips: &[(Entity, Arc<Clip>)]) -> HashSet<Entity> {
 }
 
 /// A box for each of a cloth's triangles that holds it in all its poses, however it is finished.
-fn swept_boxes(bake: &Bake, scene: &Scene, cloth: Entity, poses: &[Pose]) -> Vec<Aabb> {
-    let mut swept = Vec::new();
-    for Pose { positions, world, .. } in poses {
-        swept.resize(positions.len(), Aabb::EMPTY);
-        for (bounds, &position) in swept.iter_mut().zip(positions) {
-            *bounds = bounds.with_point(world.transform_point3(position));
-        }
+fn swept_boxes(piece: &Piece, margin: f32) -> Vec<Aabb> {
+    let mut swept = vec![Aabb::EMPTY; piece.base.positions.len()];
+    for pose in piece.poses.iter().chain([&piece.base]) {
+        let placed = piece.group.skinning.place(&pose.joints, &pose.positions);
+        swept.iter_mut().zip(placed).for_each(|(bounds, at)| *bounds = bounds.with_point(at));
     }
-    let size = scene.drawable(cloth).map_or(0.0, |drawable| drawable.bounds().diagonal());
-    let margin = MARGIN * size + bake.thickness.unwrap_or(0.0);
-    let triangles = scene.mesh(cloth).into_iter().flat_map(|mesh| mesh.triangles());
+    let (margin, triangles) = (margin + MARGIN * piece.size(), piece.group.triangles.iter());
     triangles.map(|it| Aabb::from_iter(it.map(|v| swept[v as usize])).padded(margin)).collect()
 }

@@ -7,7 +7,7 @@ use glam::{Vec3, Vec4};
 use nalgebra::{DMatrix, SymmetricEigen};
 use rayon::prelude::*;
 
-use super::recording::Pose;
+use super::skinning::Pose;
 
 /// The most frames that the components are found from. All frames are then fitted.
 const SNAPSHOTS: usize = 200;
@@ -26,8 +26,9 @@ impl Basis {
     /// The fewest targets, up to `most`, whose root mean square error is within `tolerance`.
     pub fn fit(poses: &[Pose], base: &Pose, most: usize, tolerance: f32) -> Self {
         let offset = |pose: &Pose| difference(&pose.positions, &base.positions);
-        let snapshots: Vec<Vec<Vec3>> =
-            evenly_along_path(poses, SNAPSHOTS.max(2 * most)).map(offset).collect();
+        let snapshots: Vec<Vec<Vec3>> = evenly_along_path(poses, SNAPSHOTS.max(2 * most))
+            .map(|frame| offset(&poses[frame]))
+            .collect();
         let components: Vec<Vec<Vec3>> = leading_eigenvectors(gram(&snapshots), most)
             .par_iter()
             .map(|mix| combine(mix, snapshots.iter().map(|s| s.iter().copied())))
@@ -74,9 +75,9 @@ impl Basis {
     }
 }
 
-/// About `count` of the poses, evenly spaced by how far the cloth has moved. Spaced by time, a quick
+/// The numbers of about `count` of the poses, evenly spaced by how far the cloth has moved. Spaced by time, a quick
 /// fall before a long rest would get only a few.
-fn evenly_along_path(poses: &[Pose], count: usize) -> impl Iterator<Item = &Pose> {
+pub(crate) fn evenly_along_path(poses: &[Pose], count: usize) -> impl Iterator<Item = usize> {
     let step = |pair: &[Pose]| {
         let moved = difference(&pair[1].positions, &pair[0].positions);
         dot(&moved, &moved).sqrt()
@@ -84,14 +85,14 @@ fn evenly_along_path(poses: &[Pose], count: usize) -> impl Iterator<Item = &Pose
     let steps: Vec<f64> = poses.par_windows(2).map(step).collect();
     let spacing = if poses.len() <= count { 0.0 } else { steps.iter().sum::<f64>() / count as f64 };
     let mut travelled = 0.0;
-    let later = poses.iter().skip(1).zip(steps).filter_map(move |(pose, step)| {
+    let later = (1..).zip(steps).filter_map(move |(frame, step)| {
         travelled += step;
         (travelled > spacing).then(|| {
             travelled = 0.0;
-            pose
+            frame
         })
     });
-    poses.first().into_iter().chain(later)
+    (0..poses.len().min(1)).chain(later)
 }
 
 /// Least squares, which for orthonormal weights is a projection.

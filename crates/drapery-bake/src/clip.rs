@@ -1,19 +1,27 @@
-//! The animation that baked weights go into, in step with the models' own.
+//! The animation that baked motion goes into, in step with the models' own.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use drapery_cloth::FRAME;
 use drapery_gltf::{Track, Writer};
-use drapery_scene::{Channel, Clip, Curve, Entity, Interpolation, NodeProperty, Target};
+use drapery_scene::{Channel, Clip, Curve, Entity, Interpolation, NodeProperty, Scene, Target};
 use drapery_stage::{Result, Stage};
 
-use super::recording::Moment;
+use super::recording::{Cue, Moment};
+
+/// One value of an entity, in each frame of every take.
+pub(crate) struct Series {
+    pub entity: Entity,
+    pub property: NodeProperty,
+    pub frames: Vec<Vec<f32>>,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct BakedClip {
     pub name: String,
     /// The model's clip that the tracks join; `None` if they make a new one.
-    joins: Option<Arc<Clip>>,
+    pub joins: Option<Arc<Clip>>,
     /// Each frame's time in the clip.
     times: Arc<[f32]>,
     tracks: Vec<Track>,
@@ -30,10 +38,9 @@ impl BakedClip {
     /// new clip takes a copy of what the models did.
     pub fn in_step(stage: &Stage, moments: &[Moment]) -> Result<Self> {
         let mut baked = Self::new(moments);
-        let playing = &moments[0].clip_times;
-        for &root in playing.keys() {
-            let Some(clip) = stage.player(root).and_then(|player| player.clip()) else { continue };
-            let times: Vec<f32> = moments.iter().map(|at| at.clip_times[&root]).collect();
+        let playing = &moments[0].cues;
+        for (index, &Cue { root, ref clip, .. }) in playing.iter().enumerate() {
+            let times: Vec<f32> = moments.iter().map(|at| at.cues[index].time).collect();
             // Copies of one model share their clips, so a clip does not say which copy's to join.
             let clips = stage.scene().instantiations().flat_map(|copy| &copy.model().clips);
             let is_alone =
@@ -47,11 +54,20 @@ impl BakedClip {
                 baked.copy(stage, root, channel, &times)?;
             }
         }
+        let clips = || stage.scene().instantiations().flat_map(|copy| &copy.model().clips);
+        let mut names =
+            (1..).map(|n| if n == 1 { baked.name.clone() } else { format!("{} {n}", baked.name) });
+        baked.name = names.find(|name| !clips().any(|clip| clip.name == *name)).unwrap_or_default();
         Ok(baked)
     }
 
+    /// Adds the `frames` of a series that are this clip's.
+    pub fn add_series(&mut self, series: &Series, frames: Range<usize>) -> Result<()> {
+        self.add(series.entity, series.property, series.frames[frames].concat())
+    }
+
     /// Adds a track of each frame's numbers in turn.
-    pub fn add(&mut self, entity: Entity, property: NodeProperty, values: Vec<f32>) -> Result<()> {
+    fn add(&mut self, entity: Entity, property: NodeProperty, values: Vec<f32>) -> Result<()> {
         let jumps = property == NodeProperty::Visibility;
         let interpolation = if jumps { Interpolation::Step } else { Interpolation::Linear };
         let curve = Curve::new(interpolation, self.times.clone(), values)?;
@@ -97,10 +113,74 @@ impl BakedClip {
     }
 }
 
+/// The weights of a cloth's shape keys at a moment: as its model's clip has them, or else `rest`.
+pub(crate) fn keys_at(scene: &Scene, cloth: Entity, rest: &[f32], moment: &Moment) -> Vec<f32> {
+    let (mut keys, root) = (rest.to_vec(), scene.instantiation(cloth).map(|copy| copy.root()));
+    for Cue { clip, time, .. } in
+        moment.cues.iter().filter(|cue| Some(cue.root) == root && !rest.is_empty())
+    {
+        for (first, Channel { curve, .. }) in key_channels(scene, cloth, clip) {
+            keys.iter_mut()
+                .skip(first.unwrap_or(0))
+                .zip(curve.sample(*time))
+                .for_each(|(key, value)| *key = value);
+        }
+    }
+    keys
+}
+
+/// The tracks that keep a clip's animation of a cloth's first `keys` morph targets, now that
+/// `scene` has another number of them.
+pub(crate) fn widened_keys(
+    scene: &Scene,
+    cloth: Entity,
+    keys: usize,
+    clip: &Clip,
+) -> Result<Vec<Track>> {
+    let (count, mut tracks) = (scene.morph_weights(cloth).map_or(0, <[f32]>::len), Vec::new());
+    for (only, Channel { curve, .. }) in
+        key_channels(scene, cloth, clip).filter(|it| it.0.unwrap_or(0) < keys)
+    {
+        let pad = |key: &[f32]| {
+            Vec::from_iter(key.iter().take(keys).copied().chain(std::iter::repeat(0.0)).take(count))
+        };
+        tracks.push(match only {
+            Some(index) => Track::new(cloth, NodeProperty::MorphWeight(index), curve.clone()),
+            None => {
+                let values: Vec<f32> = curve.values().chunks(curve.width()).flat_map(pad).collect();
+                Track::new(
+                    cloth,
+                    NodeProperty::MorphWeights,
+                    Curve::new(curve.interpolation(), curve.times(), values)?,
+                )
+            }
+        });
+    }
+    Ok(tracks)
+}
+
+/// A clip's channels on a cloth's morph weights, each with its one target if it has only one.
+fn key_channels<'a>(
+    scene: &Scene,
+    cloth: Entity,
+    clip: &'a Clip,
+) -> impl Iterator<Item = (Option<usize>, &'a Channel)> {
+    let own = scene.source_node(cloth);
+    clip.channels.iter().filter_map(move |channel| match channel.target {
+        Target::Node(node, NodeProperty::MorphWeights) if Some(node) == own => {
+            Some((None, channel))
+        }
+        Target::Node(node, NodeProperty::MorphWeight(index)) if Some(node) == own => {
+            Some((Some(index), channel))
+        }
+        _ => None,
+    })
+}
+
 /// `times` if they only rise, allowing for a loop that has wrapped at its very start or end.
 fn single_pass(times: &[f32], duration: f32) -> Option<Arc<[f32]>> {
     let (mut times, slip) = (times.to_vec(), 0.1 * FRAME);
-    let [first, .., last] = &mut times[..] else { return None };
+    let [first, .., last] = &mut times[..] else { return (duration == 0.0).then(|| times.into()) };
     if *first < slip || *first > duration - slip {
         *first = 0.0;
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use drapery_geom::{TriangleBvh, triangles_cross};
 use drapery_scene::{Aabb, WorldTriangles};
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Mat3A, Vec3, Vec3A};
 use rayon::prelude::*;
 
 pub(crate) type Triangle = [Vec3A; 3];
@@ -15,10 +15,6 @@ pub(crate) fn corners(positions: &[Vec3], triangle: [u32; 3]) -> Triangle {
 
 pub(crate) fn bounds(triangle: Triangle) -> Aabb {
     Aabb::from_points(triangle.map(Vec3::from))
-}
-
-pub(crate) fn placed(positions: &[Vec3], world: Affine3A) -> Vec<Vec3> {
-    positions.iter().map(|&position| world.transform_point3(position)).collect()
 }
 
 /// Unit directions, both ways, one of which separates the triangles if they do not meet.
@@ -69,6 +65,15 @@ impl Soup {
                 visit(triangle);
             }
         });
+    }
+
+    /// The way from the nearest point of any triangle to `point`, if one is within `reach`.
+    pub fn offset_of(&self, point: Vec3, reach: f32) -> Option<Vec3> {
+        let layers = std::iter::successors(Some(self), |soup| soup.shared.as_deref());
+        let hits = layers.filter_map(|soup| Some((soup, soup.tree.nearest_point(point, reach)?)));
+        let (soup, hit) = hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))?;
+        let [a, b, c] = corners(&soup.positions, soup.triangles[hit.triangle]);
+        Some(point - Mat3A::from_cols(a, b, c) * hit.barycentric)
     }
 
     /// Whether any triangle may be within `margin` of `triangle`.

@@ -30,7 +30,10 @@ pub(crate) fn of(baked: &Baked, stage: &Stage, start: &Start, timed_out: bool) -
     warn(timed_out, format!("the cloth was still moving after {PATIENCE} s, and was stopped"));
 
     let (model, is_windy) = (stage.subject().bounds(), stage.settings().wind != Vec3::ZERO);
-    for (&entity, &before) in start.0.iter().filter(|it| stage.pins(*it.0).next().is_none()) {
+    let is_held =
+        |&cloth: &Entity| stage.pins(cloth).next().is_some() || stage.worn(cloth).is_some();
+    for (&entity, &before) in start.0.iter().filter(|it| !stage.sewn_to(*it.0).iter().any(is_held))
+    {
         let Some(after) = stage.scene().world_bounds(entity) else { continue };
         let name = stage.scene().name(entity).unwrap_or("cloth");
         let blew_away =
@@ -54,10 +57,19 @@ pub(crate) fn of(baked: &Baked, stage: &Stage, start: &Start, timed_out: bool) -
     );
     let crossings = baked.crossings;
     warn(crossings > 0, format!("the cloth crosses something in {crossings} places"));
-    if let Some(Playback { targets, crossing_frames: frames, .. }) = baked.playback {
-        warn(targets == 0, "the cloth did not move, so it has no animation".to_owned());
-        warn(frames > 0, format!("the model shows through the cloth in {frames} frames"));
+    if let Some(Playback { targets, bones, .. }) = baked.playback {
+        warn(targets + bones == 0, "the cloth did not move, so it has no animation".to_owned());
     }
+    let frames: usize = baked.clips.iter().map(|clip| clip.crossing_frames).sum();
+    let worst = baked
+        .clips
+        .iter()
+        .max_by_key(|clip| clip.crossing_frames)
+        .filter(|_| baked.clips.len() > 1);
+    let place = worst
+        .map(|it| format!(", {} of them in \"{}\"", it.crossing_frames, it.clip))
+        .unwrap_or_default();
+    warn(frames > 0, format!("the model shows through the cloth in {frames} frames{place}"));
     doubts
 }
 

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::{Add, Mul};
 
-use drapery_geom::{smooth_normals, weld};
+use drapery_geom::{edges, smooth_normals, weld};
 use drapery_scene::Aabb;
 use glam::Vec3;
 use rayon::prelude::*;
@@ -50,10 +50,6 @@ pub(crate) struct Surface {
     pub normals: Vec<Vec3>,
     pub origins: Vec<Origin>,
     pub triangles: Vec<[u32; 3]>,
-}
-
-fn edges(&[a, b, c]: &[u32; 3]) -> [[u32; 2]; 3] {
-    [[a, b], [b, c], [c, a]]
 }
 
 fn sorted([a, b]: [u32; 2]) -> [u32; 2] {
@@ -123,13 +119,6 @@ impl Surface {
         let origin =
             Origin { lift, facing: normal.dot(self.normals[vertex]), ..self.origins[vertex] };
         self.push(self.positions[vertex], normal, origin)
-    }
-
-    /// The pairs of triangles that cross, with `solids` and within the cloth.
-    pub fn crossings(&self, solids: &Soup) -> usize {
-        let itself = Soup::new(self.positions.clone(), self.triangles.clone());
-        solids.crossings(&self.positions, &self.triangles)
-            + itself.crossings(&self.positions, &self.triangles) / 2
     }
 
     fn push(&mut self, position: Vec3, normal: Vec3, origin: Origin) -> u32 {

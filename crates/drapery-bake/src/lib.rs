@@ -2,20 +2,34 @@
 
 mod backdrops;
 mod basis;
+mod bones;
 mod clip;
 mod contact;
 mod doubts;
+mod earlier;
 mod finish;
+mod group;
 mod guard;
+mod morphs;
+mod normal_map;
 mod output;
 mod piece;
 mod recording;
+mod reduce;
+mod reel;
+mod repertoire;
+mod skinning;
 mod timeline;
 
+use std::sync::Arc;
+
+use drapery_scene::{Clip, Entity};
 use drapery_stage::{Result, Stage, ensure};
 
+use self::group::Group;
 pub use self::output::{Baked, Playback};
-use self::timeline::Timeline;
+use self::repertoire::Repertoire;
+use self::timeline::{LEAD_IN, Timeline};
 
 /// How long to simulate, and what to keep.
 ///
@@ -42,8 +56,15 @@ pub struct Bake {
     pub settle: Option<f32>,
     /// Whether the motion is kept.
     pub motion: Motion,
-    /// The most morph targets that a cloth's motion may take, from 1 to 256.
+    /// The most morph targets that a cloth's motion may take in one clip, from 1 to 256. A mesh
+    /// has 256 at most, which many clips then share.
     pub most_targets: usize,
+    /// Writes the motion as a skin with up to this many new joints, from 1 to 1024, and not as
+    /// morph targets.
+    pub bones: Option<usize>,
+    /// Reduces all the written cloth to this many triangles at most, and gives it a normal map of
+    /// the folds that it loses.
+    pub triangles: Option<usize>,
     /// Whether the cloth is subdivided once and smoothed, as far as it can be without crossing.
     pub smooth: bool,
     /// Makes the cloth a solid this thick, in scene units.
@@ -59,7 +80,7 @@ pub enum Motion {
     /// The last frame alone.
     #[default]
     Still,
-    /// Every frame, as morph targets with animated weights.
+    /// Every frame, as morph targets or bones.
     Once,
     /// The same for a cycle whose end blends into its start.
     Loop,
@@ -87,6 +108,8 @@ impl Default for Bake {
             settle: None,
             motion: Motion::Still,
             most_targets: 30,
+            bones: None,
+            triangles: None,
             smooth: false,
             thickness: None,
             cloth_only: false,
@@ -105,20 +128,60 @@ impl Bake {
     ///
     /// # Errors
     /// The stage has no cloth, a field is out of range, or the motion is too long to hold in memory.
-    pub async fn run(
+    pub async fn run(&self, stage: &mut Stage, progress: impl FnMut(Progress)) -> Result<Baked> {
+        self.validate(stage)?;
+        self.run_any(stage, None, progress).await
+    }
+
+    /// Bakes several `clips` of the model that `member` belongs to, each into itself.
+    ///
+    /// The cloth settles with the model in its own pose, which is how the stage is left and what
+    /// other clips see. A clip that ends in the pose that it began in becomes a loop, as all do with
+    /// [`Motion::Loop`].
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run), or a clip is not the model's, or `seconds` is given.
+    pub async fn run_clips(
         &self,
         stage: &mut Stage,
-        mut progress: impl FnMut(Progress),
+        member: Entity,
+        clips: &[Arc<Clip>],
+        progress: impl FnMut(Progress),
     ) -> Result<Baked> {
         self.validate(stage)?;
-        let start = doubts::Start::of(stage);
+        ensure(
+            self.seconds.is_none(),
+            "each clip has its own length, so the seconds cannot be given",
+        )?;
+        let root = Repertoire::prepare(stage, member, clips)?;
+        self.run_any(stage, Some((root, clips)), progress).await
+    }
+
+    async fn run_any(
+        &self,
+        stage: &mut Stage,
+        clips: Option<(Entity, &[Arc<Clip>])>,
+        mut progress: impl FnMut(Progress),
+    ) -> Result<Baked> {
         if let Some(thickness) = self.thickness {
             make_room(stage, thickness)?;
         }
-        let take = Timeline::new(self, stage)?.play(stage, &mut progress).await?;
+        stage.catch_up().await?;
+        let (start, rigged) = (doubts::Start::of(stage), stage.rigged_scene()?);
+        let groups = Group::all(stage, &rigged)?;
+        let takes = match clips {
+            Some((root, clips)) => {
+                Repertoire { bake: self, root, clips, groups: &groups }
+                    .play(stage, &mut progress)
+                    .await?
+            }
+            None => vec![
+                Timeline::new(self, stage, LEAD_IN)?.play(stage, &groups, &mut progress).await?,
+            ],
+        };
         progress(Progress::Finishing);
-        let timed_out = take.timed_out;
-        let mut baked = Baked::new(self, stage, take)?;
+        let timed_out = takes[0].timed_out;
+        let mut baked = Baked::new(self, stage, (&rigged, groups), takes)?;
         baked.warnings.extend(doubts::of(&baked, stage, &start, timed_out));
         Ok(baked)
     }
@@ -139,6 +202,10 @@ impl Bake {
             ensure((0.0..=Self::LONGEST).contains(seconds), cause)?;
         }
         ensure((1..=256).contains(&self.most_targets), "there must be 1 to 256 morph targets")?;
+        ensure(
+            self.bones.is_none_or(|most| (1..=1024).contains(&most)),
+            "there must be 1 to 1024 bones",
+        )?;
         let metres = self.thickness.map(|thickness| thickness * stage.unit().metres());
         let fits = metres.is_none_or(|metres| metres > 0.0 && metres <= 0.1);
         ensure(fits, "the thickness must be more than 0 and at most 10 cm")

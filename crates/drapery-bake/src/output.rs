@@ -3,24 +3,29 @@
 use std::sync::Arc;
 
 use drapery_cloth::{self as cloth, FRAME};
-use drapery_gltf::Writer;
-use drapery_scene::{Entity, Mesh, NodeProperty, Scene, SceneError, WorldTriangles};
-use drapery_stage::{Error, Result, Stage};
+use drapery_gltf::{Track, Writer};
+use drapery_scene::{Clip, Scene, WorldTriangles};
+use drapery_stage::{Error, Result, Stage, ensure};
 use glam::Vec3;
 
-use super::Bake;
 use super::backdrops::Backdrops;
-use super::clip::BakedClip;
+use super::bones::Bones;
+use super::clip::{BakedClip, widened_keys};
 use super::contact::Soup;
+use super::group::{Group, Member};
+use super::morphs::Morphs;
 use super::piece::Piece;
-use super::recording::{Pose, Recording};
+use super::reduce::reduce;
+use super::reel::{Encoding, Reel, Shot};
+use super::skinning::Pose;
 use super::timeline::{Take, is_still};
+use super::{Bake, earlier};
 
 /// The result of a [`Bake`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Baked {
-    /// The last frame, finished. Any motion is in the cloth's morph targets.
+    /// The last frame, finished. Any motion is in the cloth's morph targets or bones.
     pub scene: Scene,
     /// All the time that was simulated, in seconds.
     pub simulated_seconds: f64,
@@ -32,11 +37,17 @@ pub struct Baked {
     pub crossings: usize,
     /// The vertices of the finished cloth.
     pub vertices: usize,
-    /// How well the motion plays back; `None` for a still.
+    /// Its triangles.
+    pub triangles: usize,
+    /// How well the motion plays back: the first of `clips`, or `None` for a still.
     pub playback: Option<Playback>,
+    /// The same for each clip that was simulated.
+    pub clips: Vec<Playback>,
     /// What went less well than it should have.
     pub warnings: Vec<String>,
-    clip: Option<BakedClip>,
+    /// What keeps the models' own clips moving the cloth's shape keys.
+    keys: Vec<(Arc<Clip>, Vec<Track>)>,
+    motion: Vec<BakedClip>,
     /// `scene` where the models had it, if the stage was recentred.
     put_back: Option<Scene>,
 }
@@ -51,6 +62,10 @@ pub struct Playback {
     pub seconds: f32,
     /// The most morph targets that any cloth has.
     pub targets: usize,
+    /// The bones of all the cloth, if the motion is written as a skin.
+    pub bones: usize,
+    /// Whether its end blends into its start.
+    pub loops: bool,
     /// The root mean square error over all frames and vertices of the worst cloth, in metres.
     pub rms_error: f32,
     /// The largest error of any vertex in any frame, in metres.
@@ -64,142 +79,226 @@ impl Baked {
     /// where its models were.
     pub fn writer(&self) -> Writer<'_> {
         let scene = self.put_back.as_ref().unwrap_or(&self.scene);
-        self.clip.iter().fold(Writer::new(scene), |writer, clip| clip.add_to(writer))
+        let writer = self
+            .keys
+            .iter()
+            .fold(Writer::new(scene), |it, (clip, tracks)| it.extend_clip(clip, tracks.clone()));
+        self.motion.iter().fold(writer, |writer, clip| clip.add_to(writer))
     }
 
-    pub(crate) fn new(bake: &Bake, stage: &Stage, take: Take) -> Result<Self> {
+    /// `rigged` is the scene that the `groups` were taken from.
+    pub(crate) fn new(
+        bake: &Bake,
+        stage: &Stage,
+        (rigged, groups): (&Scene, Vec<Group>),
+        takes: Vec<Take>,
+    ) -> Result<Self> {
         let report = stage.report().ok_or_else(|| Error::invalid("the cloth is gone"))?;
+        let frames: usize = takes.iter().map(|take| take.frames).sum();
         let mut baked = Self {
             scene: if bake.cloth_only { Scene::new() } else { stage.scene().clone() },
-            simulated_seconds: take.frames as f64 / f64::from(FRAME.recip().round()),
+            simulated_seconds: frames as f64 / f64::from(FRAME.recip().round()),
             settled: is_still(stage),
             report,
             crossings: report.collider_crossings + report.self_crossings,
             vertices: 0,
+            triangles: 0,
             playback: None,
+            clips: Vec::new(),
             warnings: stage.simulation().map(|c| c.warnings().to_vec()).unwrap_or_default(),
-            clip: None,
+            keys: Vec::new(),
+            motion: Vec::new(),
             put_back: None,
         };
-        let mut pieces = Vec::new();
-        for entity in stage.cloths() {
-            let mesh = stage.scene().mesh(entity).ok_or(SceneError::NoMesh(entity))?;
-            let poses =
-                take.recording.as_ref().and_then(|r| r.cloths.get(&entity)?.last().cloned());
-            let mut base = poses.unwrap_or_else(|| Pose::of(stage.scene(), entity));
-            base.rebase(stage.scene().world_matrix(entity).unwrap_or_default());
-            pieces.push((entity, Piece::still(mesh, base)));
+
+        let bases = bases(stage, &groups, &takes);
+        let mut reel = Reel::new(&groups, takes.len() > 1);
+        takes
+            .into_iter()
+            .filter_map(|take| take.recording)
+            .try_for_each(|it| reel.add(bake, stage, it))?;
+        let simulated = reel.shots.len();
+        if !bake.cloth_only {
+            let kept =
+                earlier::recordings(stage, rigged, (&groups, &bases), |clip| reel.has(clip))?;
+            kept.into_iter().try_for_each(|recording| reel.add(bake, stage, recording))?;
         }
-        match take.recording {
-            Some(recording) => baked.animate(bake, stage, &mut pieces, recording)?,
-            None if is_finished(bake) => {
-                let poses =
-                    pieces.iter().map(|(cloth, it)| (*cloth, std::slice::from_ref(it.base())));
-                let solids = Backdrops::new(bake, stage, &Vec::from_iter(poses), &[])?.last()?;
-                baked.finish(bake, solids, &mut pieces)?;
+        let Reel { moments, poses, mut shots, .. } = reel;
+        let parts = groups.into_iter().zip(bases).zip(poses);
+        let pieces =
+            parts.map(|((group, base), poses)| baked.piece(bake, stage, group, base, poses));
+        let mut pieces = pieces.collect::<Result<Vec<_>>>()?;
+
+        let is_reshaped = bake.smooth || bake.thickness.is_some() || bake.triangles.is_some();
+        let is_recounted = is_reshaped || stage.cloths().any(|cloth| stage.worn(cloth).is_some());
+        let mut encodings = Vec::new();
+        if is_recounted || !shots.is_empty() {
+            let backdrops =
+                Backdrops::new(stage, &pieces, &moments, bake.thickness.unwrap_or(0.0))?;
+            if is_recounted {
+                pieces = baked.finish(bake, pieces, &backdrops)?;
             }
-            None => {}
+            encodings = encode(bake, &pieces, &shots, &baked.scene, &backdrops)?;
+            for shot in &shots[..simulated] {
+                baked.clips.push(shot.playback(
+                    &pieces,
+                    &encodings,
+                    &backdrops,
+                    stage.unit().metres(),
+                )?);
+            }
         }
-        for (entity, piece) in &pieces {
-            baked.put(bake, stage, *entity, piece)?;
+
+        earlier::remove_bones(stage, rigged, &mut baked.scene)?;
+        for (index, piece) in pieces.iter().enumerate() {
+            let mut group = piece.group.clone();
+            group.shape(&piece.base)?;
+            let written = encodings
+                .get(index)
+                .map(|it| it.write(piece, &mut group, &mut baked.scene, &moments));
+            for series in written.transpose()?.unwrap_or_default() {
+                shots
+                    .iter_mut()
+                    .try_for_each(|it| it.clip.add_series(&series, it.frames.clone()))?;
+            }
+            baked.put(group)?;
         }
+        baked.playback = baked.clips.first().cloned();
+        baked.motion = shots.into_iter().map(|shot| shot.clip).collect();
         if stage.origin() != Vec3::ZERO {
             baked.put_back = Some(put_back(bake, stage, baked.scene.clone())?);
         }
         Ok(baked)
     }
 
-    fn animate(
+    /// With no model to follow, cloth is moved by its own motion alone.
+    fn piece(
         &mut self,
         bake: &Bake,
         stage: &Stage,
-        pieces: &mut [(Entity, Piece)],
-        Recording { mut cloths, moments, .. }: Recording,
-    ) -> Result<()> {
-        let poses = cloths.iter().map(|(&cloth, poses)| (cloth, &poses[..]));
-        let backdrops = Backdrops::new(bake, stage, &Vec::from_iter(poses), &moments)?;
-        for (entity, piece) in pieces.iter_mut() {
-            let poses = cloths.entry(*entity).or_default();
-            if bake.cloth_only {
-                let world = stage.scene().world_matrix(*entity).unwrap_or_default();
-                poses.iter_mut().for_each(|pose| pose.rebase(world));
-            }
-            piece.animate(poses, bake.most_targets);
+        group: Group,
+        base: Pose,
+        poses: Vec<Pose>,
+    ) -> Result<Piece> {
+        if !bake.cloth_only {
+            return Ok(Piece::new(group, base, poses));
         }
-        if is_finished(bake) {
-            self.finish(bake, backdrops.last()?, pieces)?;
-        }
-        for (entity, piece) in pieces.iter_mut() {
-            piece.keep_clear(&cloths[&*entity], &backdrops)?;
-        }
-
-        let clip = match bake.cloth_only {
-            true => BakedClip::new(&moments),
-            false => BakedClip::in_step(stage, &moments)?,
+        let alone = group.detached(stage.scene(), &mut self.scene)?;
+        let joints = alone.skinning.matrices(&self.scene);
+        let carry = |pose: Pose| {
+            let [positions, normals] = group.skinning.in_scene(&pose);
+            let alone_at =
+                |positions: &[Vec3]| alone.skinning.pose(joints.clone(), positions, &normals);
+            let simulated = pose
+                .simulated
+                .map(|it| alone_at(&group.skinning.place(&pose.joints, &it)).positions);
+            Pose { simulated, ..alone_at(&positions) }
         };
-        let crosses = backdrops.map(|frame, solids| {
-            let mut all = pieces.iter();
-            all.any(|(e, piece)| piece.shows_through(frame, cloths[e][frame].world, solids))
-        })?;
-        let mut playback = Playback {
-            clip: clip.name.clone(),
-            seconds: clip.seconds(),
-            crossing_frames: crosses.into_iter().filter(|&crosses| crosses).count(),
-            ..Playback::default()
-        };
-        let metres = stage.unit().metres();
-        for (entity, piece) in &*pieces {
-            let [rms, worst] = piece.errors(&cloths[entity]);
-            playback.rms_error = playback.rms_error.max(rms * metres);
-            playback.max_error = playback.max_error.max(worst * metres);
-            playback.targets = playback.targets.max(piece.target_count());
-        }
-        (self.clip, self.playback) = (Some(clip), Some(playback));
-        Ok(())
+        let (base, poses) = (carry(base), poses.into_iter().map(carry).collect());
+        Ok(Piece::new(alone, base, poses))
     }
 
-    fn finish(&mut self, bake: &Bake, solids: Soup, pieces: &mut [(Entity, Piece)]) -> Result<()> {
-        let solids = Arc::new(solids);
+    /// Reduces, smooths and thickens as `bake` asks, and counts the crossings that are left.
+    fn finish(
+        &mut self,
+        bake: &Bake,
+        mut pieces: Vec<Piece>,
+        backdrops: &Backdrops,
+    ) -> Result<Vec<Piece>> {
+        if let Some(most) = bake.triangles {
+            let budgets = share_out(
+                most,
+                pieces.iter().map(|piece| piece.group.triangles.len()),
+                "triangles",
+            )?;
+            let reduced = pieces
+                .into_iter()
+                .zip(budgets)
+                .map(|(it, most)| reduce(it, bake, most, backdrops, &mut self.warnings));
+            pieces = reduced.collect::<Result<_>>()?;
+        }
+        let (solids, bounds) =
+            (Arc::new(backdrops.last()?), Vec::from_iter(pieces.iter().map(Piece::bounds)));
         self.crossings = 0;
         for index in 0..pieces.len() {
             // Each cloth must also keep clear of the others, as finished so far.
-            let (bounds, mut others) = (pieces[index].1.bounds(), WorldTriangles::default());
-            let region = bounds.padded(bounds.diagonal() / 2.0 + bake.thickness.unwrap_or(0.0));
-            for (_, other) in pieces[..index].iter().chain(&pieces[index + 1..]) {
-                other.add_if_near(region, &mut others);
+            let region = bounds[index]
+                .padded(bounds[index].diagonal() / 2.0 + bake.thickness.unwrap_or(0.0));
+            let mut others = WorldTriangles::default();
+            let near = (0..pieces.len())
+                .filter(|&other| other != index && bounds[other].intersects(&region));
+            near.for_each(|other| pieces[other].add_to(&mut others));
+            let solids = Soup::adding(&solids, others);
+            if bake.smooth || bake.thickness.is_some() {
+                pieces[index].finish(bake, &solids)?;
             }
-            self.crossings += pieces[index].1.finish(bake, &Soup::adding(&solids, others))?;
+            self.crossings += pieces[index].crossings(&solids);
+        }
+        Ok(pieces)
+    }
+
+    fn put(&mut self, group: Group) -> Result<()> {
+        self.vertices += group.skinning.weights.len();
+        self.triangles += group.triangles.len();
+        let keyed: Vec<_> =
+            group.members.iter().map(|Member { entity, keys, .. }| (*entity, keys.len())).collect();
+        group.put(&mut self.scene)?;
+        for (cloth, keys) in keyed.into_iter().filter(|it| it.1 > 0) {
+            for clip in
+                self.scene.instantiation(cloth).into_iter().flat_map(|copy| &copy.model().clips)
+            {
+                self.keys.push((clip.clone(), widened_keys(&self.scene, cloth, keys, clip)?));
+            }
         }
         Ok(())
     }
+}
 
-    /// Puts a finished cloth in the scene, and its weights in the clip.
-    fn put(&mut self, bake: &Bake, stage: &Stage, cloth: Entity, piece: &Piece) -> Result<()> {
-        let drawable = stage.scene().drawable(cloth).ok_or(SceneError::NoMesh(cloth))?;
-        let (mut mesh, mut entity): (Mesh, _) = (piece.mesh(drawable.mesh())?, cloth);
-        if bake.cloth_only {
-            for (index, primitive) in mesh.primitives.iter_mut().enumerate() {
-                primitive.material = drawable.material(index).clone();
-                primitive.variants.clear();
-            }
-            entity = self.scene.spawn();
-            self.scene.set_name(entity, stage.scene().name(cloth).unwrap_or_default())?;
-            self.scene.set_matrix(entity, stage.scene().world_matrix(cloth).unwrap_or_default())?;
+/// Each group's shape where no clip moves it: as the stage has it, or as a lone loop ends.
+fn bases(stage: &Stage, groups: &[Group], takes: &[Take]) -> Vec<Pose> {
+    let base = |(index, group): (usize, &Group)| {
+        let now = group.pose(stage.scene());
+        let last = takes[0].recording.as_ref().and_then(|it| it.poses[index].last().cloned());
+        last.map(|last| Pose { joints: now.joints.clone(), ..last }).unwrap_or(now)
+    };
+    groups.iter().enumerate().map(base).collect()
+}
+
+/// One for each piece, or none for a still.
+fn encode(
+    bake: &Bake,
+    pieces: &[Piece],
+    shots: &[Shot],
+    scene: &Scene,
+    backdrops: &Backdrops,
+) -> Result<Vec<Encoding>> {
+    let takes: Vec<_> = shots.iter().map(|shot| shot.frames.clone()).collect();
+    match bake.bones {
+        _ if shots.is_empty() => Ok(Vec::new()),
+        Some(most) => {
+            let budgets = share_out(most, pieces.iter().map(|piece| piece.welded.len()), "bones")?;
+            pieces
+                .iter()
+                .zip(budgets)
+                .map(|(it, most)| Bones::fit(it, scene, most, backdrops).map(Encoding::Bones))
+                .collect()
         }
-        self.vertices +=
-            mesh.primitives.iter().map(|p| p.geometry().positions.len()).sum::<usize>();
-        self.scene.set_mesh(entity, mesh)?;
-        match &mut self.clip {
-            Some(clip) if piece.target_count() > 0 => {
-                clip.add(entity, NodeProperty::MorphWeights, piece.weights())
-            }
-            _ => Ok(()),
-        }
+        None => pieces
+            .iter()
+            .map(|it| Morphs::fit(it, &takes, bake.most_targets, backdrops).map(Encoding::Morphs))
+            .collect(),
     }
 }
 
-fn is_finished(bake: &Bake) -> bool {
-    bake.smooth || bake.thickness.is_some()
+/// Divides a budget among pieces by their `sizes`, with one at least for each.
+fn share_out(
+    budget: usize,
+    sizes: impl ExactSizeIterator<Item = usize> + Clone,
+    what: &str,
+) -> Result<Vec<usize>> {
+    let (count, total) = (sizes.len(), sizes.clone().sum::<usize>().max(1));
+    ensure(budget >= count, format_args!("{count} cloths need at least as many {what}"))?;
+    Ok(sizes.map(|size| 1 + (budget - count).saturating_mul(size) / total).collect())
 }
 
 fn put_back(bake: &Bake, stage: &Stage, mut scene: Scene) -> Result<Scene> {

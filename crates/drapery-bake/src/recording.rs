@@ -1,69 +1,42 @@
 //! Every frame of a bake, held until it can be compressed.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use drapery_geom::invert_affine;
-use drapery_scene::{Entity, Geometry, Player, Scene};
+use drapery_scene::{Clip, Entity, Player};
 use drapery_stage::{Result, Stage, ensure};
-use glam::{Affine3A, Vec3};
 
+use super::group::Group;
+use super::skinning::Pose;
 use super::timeline::Cycle;
 
 /// The most vertices, summed over frames, that are held: 2.4 GB, or 165 s of 100 × 100 cells.
 const MOST_SAMPLES: usize = 102_000_000;
-
-/// One cloth at one moment, in its entity's space.
-#[derive(Clone, Default)]
-pub(crate) struct Pose {
-    pub positions: Vec<Vec3>,
-    pub normals: Vec<Vec3>,
-    /// Where `positions` are a blend, the nearest that were simulated, and so cross nothing.
-    pub simulated: Option<Vec<Vec3>>,
-    pub world: Affine3A,
-}
 
 /// When a frame was recorded.
 #[derive(Clone)]
 pub(crate) struct Moment {
     /// Counted from the recording's first.
     pub frame: usize,
-    /// The time in each playing model's clip, by its root.
-    pub clip_times: BTreeMap<Entity, f32>,
+    /// How each model that plays was posed.
+    pub cues: Vec<Cue>,
 }
 
+#[derive(Clone)]
+pub(crate) struct Cue {
+    pub root: Entity,
+    pub clip: Arc<Clip>,
+    pub time: f32,
+}
+
+#[derive(Default)]
 pub(crate) struct Recording {
-    pub cloths: BTreeMap<Entity, Vec<Pose>>,
+    /// For each group, its pose at each moment.
+    pub poses: Vec<Vec<Pose>>,
     pub moments: Vec<Moment>,
-    playing: Vec<Entity>,
-    /// Whether frames in which nothing moves may be left out. A loop needs them all.
-    skips_rest: bool,
+    pub is_loop: bool,
 }
 
 impl Pose {
-    pub fn of(scene: &Scene, entity: Entity) -> Self {
-        let gather = |array: fn(&Geometry) -> &[Vec3]| {
-            let parts = scene.mesh(entity).into_iter().flat_map(|mesh| &mesh.primitives);
-            parts.map(|part| array(part.geometry())).collect::<Vec<_>>().concat()
-        };
-        Self {
-            positions: gather(|geometry| &geometry.positions),
-            normals: gather(|geometry| &geometry.normals),
-            simulated: None,
-            world: scene.world_matrix(entity).unwrap_or_default(),
-        }
-    }
-
-    /// The same place in the scene, for an entity that stands at `world` instead.
-    pub fn rebase(&mut self, world: Affine3A) {
-        let Some(inverse) = invert_affine(&world).filter(|_| world != self.world) else { return };
-        let carry = inverse * std::mem::replace(&mut self.world, world);
-        for position in self.positions.iter_mut().chain(self.simulated.iter_mut().flatten()) {
-            *position = carry.transform_point3(*position);
-        }
-        let turn = carry.matrix3.inverse().transpose();
-        self.normals.iter_mut().for_each(|n| *n = (turn * *n).normalize_or(*n));
-    }
-
     fn blend_toward(&mut self, other: &Self, share: f32) {
         self.simulated = Some(if share < 0.5 { &*self } else { other }.positions.clone());
         for (position, &to) in self.positions.iter_mut().zip(&other.positions) {
@@ -85,42 +58,33 @@ impl Recording {
         ensure(frames.saturating_mul(vertices) <= MOST_SAMPLES, cause)
     }
 
-    /// A recording whose first frame is the stage as it now is.
-    pub fn start(stage: &Stage, is_loop: bool) -> Self {
-        let mut recording = Self {
-            cloths: stage.cloths().map(|entity| (entity, Vec::new())).collect(),
-            moments: Vec::new(),
-            playing: playing_models(stage),
-            skips_rest: !is_loop,
-        };
-        recording.push(stage);
-        recording
+    pub fn new(groups: &[Group], is_loop: bool) -> Self {
+        Self { poses: vec![Vec::new(); groups.len()], moments: Vec::new(), is_loop }
     }
 
-    pub fn add(&mut self, stage: &Stage) -> Result<()> {
+    /// Adds the stage as it now is. `playing` are the roots of the models to note the times of.
+    pub fn add(&mut self, stage: &Stage, groups: &[Group], playing: &[Entity]) -> Result<()> {
         Self::check_room(stage, self.moments.len())?;
-        self.push(stage);
+        for (group, poses) in groups.iter().zip(&mut self.poses) {
+            poses.push(group.pose(stage.scene()));
+        }
+        let cue = |&root: &Entity| {
+            let player = stage.player(root)?;
+            Some(Cue { root, clip: player.clip()?.clone(), time: player.time() })
+        };
+        let frame = self.moments.last().map_or(0, |last| last.frame + 1);
+        self.moments.push(Moment { frame, cues: playing.iter().filter_map(cue).collect() });
         // Of a stretch in which nothing moves, the first and last frames say it all.
-        if self.skips_rest && self.playing.is_empty() && self.has_stood_still() {
-            let middle = self.moments.len() - 2;
-            self.moments.remove(middle);
-            self.cloths.values_mut().for_each(|poses| _ = poses.pop());
+        if !self.is_loop && playing.is_empty() && self.has_stood_still() {
+            self.moments.remove(self.moments.len() - 2);
+            self.poses.iter_mut().for_each(|poses| _ = poses.pop());
         }
         Ok(())
     }
 
-    fn push(&mut self, stage: &Stage) {
-        for (&entity, poses) in &mut self.cloths {
-            poses.push(Pose::of(stage.scene(), entity));
-        }
-        let times = self.playing.iter().filter_map(|&e| Some((e, stage.player(e)?.time())));
-        let frame = self.moments.last().map_or(0, |last| last.frame + 1);
-        self.moments.push(Moment { frame, clip_times: times.collect() });
-    }
-
     /// Whether the last three frames are the same.
     fn has_stood_still(&self) -> bool {
-        self.cloths.values().all(|poses| {
+        self.poses.iter().all(|poses| {
             matches!(&poses[..], [.., a, b, c] if a.positions == b.positions && b.positions == c.positions)
         })
     }
@@ -131,7 +95,7 @@ impl Recording {
         let cost = |start: &usize| mismatch[start - blend..=*start].iter().sum::<f32>();
         let start = (earliest..=latest).min_by(|a, b| cost(a).total_cmp(&cost(b)));
         let start = start.unwrap_or(earliest);
-        for poses in self.cloths.values_mut() {
+        for poses in &mut self.poses {
             for step in 1..=blend {
                 let (early, t) = (start - blend + step, step as f32 / blend as f32);
                 let (before, after) = poses.split_at_mut(early + length);
@@ -143,8 +107,7 @@ impl Recording {
     }
 
     fn difference(&self, a: usize, b: usize) -> f32 {
-        let pairs =
-            self.cloths.values().flat_map(|at| at[a].positions.iter().zip(&at[b].positions));
+        let pairs = self.poses.iter().flat_map(|at| at[a].positions.iter().zip(&at[b].positions));
         pairs.map(|(a, &b)| a.distance_squared(b)).sum()
     }
 }

@@ -1,17 +1,18 @@
 //! How many frames each part of a bake lasts, and running them.
 
 use drapery_cloth::{Cloth, FRAME};
-use drapery_scene::{Player, Repeat};
+use drapery_scene::{Entity, Player, Repeat};
 use drapery_stage::{Result, Stage, ensure};
 use glam::Vec3;
 
+use super::group::Group;
 use super::recording::{Recording, playing_models};
 use super::{Bake, Motion, Progress};
 
 /// The longest wait for rest, in seconds.
 pub(crate) const PATIENCE: f32 = 20.0;
 /// The longest that cloth settles unasked before an animation or a loop.
-const LEAD_IN: f32 = 3.0;
+pub(crate) const LEAD_IN: f32 = 3.0;
 /// How long wind is watched, and how long its loop is.
 const WINDY: f32 = 4.0;
 /// How much more is simulated to find where a loop closes best.
@@ -19,7 +20,7 @@ const LOOP_SEARCH: f32 = 3.0;
 /// The share of a loop over which its end blends into its start.
 const LOOP_BLEND: f32 = 0.3;
 
-fn frames(seconds: f32) -> usize {
+pub(crate) fn frames(seconds: f32) -> usize {
     (seconds / FRAME).round() as usize
 }
 
@@ -57,18 +58,19 @@ pub(crate) struct Take {
 }
 
 impl Timeline {
-    pub fn new(bake: &Bake, stage: &mut Stage) -> Result<Self> {
+    /// `lead` is the longest that the cloth settles unasked, and the least that a loop is run in.
+    pub fn new(bake: &Bake, stage: &mut Stage, lead: f32) -> Result<Self> {
         let is_windy = stage.settings().wind != Vec3::ZERO;
         let clip = pace_animations(bake, stage);
         let is_loop = bake.motion == Motion::Loop;
         let lead_in = match bake.settle {
             Some(seconds) => Span::Exactly(frames(seconds)),
             None if is_loop || (clip.is_some() && bake.seconds.is_none()) => {
-                Span::UntilRest { at_most: frames(LEAD_IN) }
+                Span::UntilRest { at_most: frames(lead) }
             }
             None => Span::Exactly(0),
         };
-        let cycle = is_loop.then(|| Cycle::new(bake.seconds, clip));
+        let cycle = is_loop.then(|| Cycle::new(bake.seconds, clip, lead));
         let length = bake.seconds.map(frames).or(clip).or(is_windy.then(|| frames(WINDY)));
         let main = match cycle.map(|cycle| cycle.latest + cycle.length).or(length) {
             Some(length) => Span::Exactly(length),
@@ -85,14 +87,14 @@ impl Timeline {
     pub async fn play(
         mut self,
         stage: &mut Stage,
+        groups: &[Group],
         progress: &mut impl FnMut(Progress),
     ) -> Result<Take> {
-        stage.catch_up().await?;
         // Animations hold still while the cloth settles.
         let roots = playing_models(stage);
-        roots.iter().try_for_each(|&root| stage.player_mut(root).map(Player::pause))?;
-        let settled = self.run(self.lead_in, stage, None, progress).await;
-        roots.iter().try_for_each(|&root| stage.player_mut(root).map(Player::resume))?;
+        edit_players(stage, &roots, Player::pause)?;
+        let settled = self.run(self.lead_in, stage, &[], |_| Ok(()), progress).await;
+        edit_players(stage, &roots, Player::resume)?;
         settled?;
         self.lead_in = Span::Exactly(self.done);
 
@@ -102,8 +104,13 @@ impl Timeline {
                 progress(Progress::Simulating { seconds, total: None });
             })? as usize;
         }
-        let mut recording = self.recorded.then(|| Recording::start(stage, self.cycle.is_some()));
-        self.run(self.main, stage, recording.as_mut(), progress).await?;
+        let mut recording = self.recorded.then(|| Recording::new(groups, self.cycle.is_some()));
+        let mut record = |stage: &mut Stage| match &mut recording {
+            Some(recording) => stage.step(0.0).and_then(|_| recording.add(stage, groups, &roots)),
+            None => Ok(()),
+        };
+        record(stage)?;
+        self.run(self.main, stage, &roots, record, progress).await?;
         if let (Some(recording), Some(cycle)) = (&mut recording, self.cycle) {
             recording.close(cycle);
         }
@@ -115,7 +122,8 @@ impl Timeline {
         &mut self,
         span: Span,
         stage: &mut Stage,
-        mut recording: Option<&mut Recording>,
+        playing: &[Entity],
+        mut record: impl FnMut(&mut Stage) -> Result<()>,
         progress: &mut impl FnMut(Progress),
     ) -> Result<()> {
         let total = match (self.lead_in, self.main) {
@@ -125,20 +133,47 @@ impl Timeline {
             _ => None,
         };
         let (Span::Exactly(most) | Span::UntilRest { at_most: most }) = span;
-        for _ in 0..most {
+        for frame in 1..=most {
             if matches!(span, Span::UntilRest { .. }) && is_still(stage) {
                 break;
             }
+            // A clip that travels jumps back as it starts again. That is kept apart from the
+            // frame's own motion, which the cloth would otherwise miss.
+            let ending = Vec::from_iter(
+                playing
+                    .iter()
+                    .copied()
+                    .filter(|&root| stage.player(root).is_some_and(ends_next_frame)),
+            );
+            edit_players(stage, &ending, |player| player.repeat = Repeat::Once)?;
             stage.step_unseen().await?;
-            if let Some(recording) = &mut recording {
+            edit_players(stage, &ending, |player| player.repeat = Repeat::Loop)?;
+            if frame < most && !ending.is_empty() {
+                edit_players(stage, &ending, |it| {
+                    it.seek(if it.speed < 0.0 { f32::MAX } else { 0.0 })
+                })?;
                 stage.step(0.0)?;
-                recording.add(stage)?;
             }
+            record(stage)?;
             self.done += 1;
             progress(Progress::Simulating { seconds: self.done as f32 * FRAME, total });
         }
         stage.step(0.0).map(drop)
     }
+}
+
+pub(crate) fn edit_players(
+    stage: &mut Stage,
+    roots: &[Entity],
+    edit: fn(&mut Player),
+) -> Result<()> {
+    roots.iter().try_for_each(|&root| stage.player_mut(root).map(edit))
+}
+
+fn ends_next_frame(player: &Player) -> bool {
+    let duration = player.clip().map_or(0.0, |clip| clip.duration());
+    let ahead = if player.speed < 0.0 { player.time() } else { duration - player.time() };
+    player.repeat == Repeat::Loop && (ahead / (player.speed.abs() * FRAME) - 1.0).abs() < 0.1
 }
 
 pub(crate) fn is_still(stage: &Stage) -> bool {
@@ -147,12 +182,12 @@ pub(crate) fn is_still(stage: &Stage) -> bool {
 
 impl Cycle {
     /// With an animation of `clip` frames, a loop is a whole number of them and starts with one.
-    fn new(seconds: Option<f32>, clip: Option<usize>) -> Self {
+    fn new(seconds: Option<f32>, clip: Option<usize>, lead: f32) -> Self {
         let blend = |length: usize| (length as f32 * LOOP_BLEND).ceil() as usize;
         match clip {
             Some(clip) => {
                 let length = clip * seconds.map_or(1, |s| (frames(s) + clip / 2) / clip).max(1);
-                let start = blend(length).max(frames(LEAD_IN)).next_multiple_of(clip);
+                let start = blend(length).max(frames(lead)).next_multiple_of(clip);
                 Self { length, blend: blend(length), earliest: start, latest: start }
             }
             None => {

@@ -37,7 +37,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Drape(drape::Args),
+    Drape(Box<drape::Args>),
     Simulate(simulate::Args),
     Render(render::Args),
     Inspect(inspect::Args),

@@ -1,8 +1,11 @@
 //! The triangles that a cloth is made from.
 
+use std::ops::Range;
+
 use glam::{Affine3A, Vec2, Vec3};
 
-use crate::error::{Error, check_count, check_mesh};
+use crate::error::{Error, check_count, check_index, check_mesh};
+use crate::fabric::Fabric;
 
 /// Anything that can be cut into cloth: a [`Sheet`](crate::Sheet) or a [`ClothMesh`].
 pub trait Pattern {
@@ -22,6 +25,7 @@ pub struct ClothMesh {
     positions: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
     uvs: Option<Vec<Vec2>>,
+    pub(crate) panels: Vec<(Range<usize>, Fabric)>,
 }
 
 impl ClothMesh {
@@ -31,7 +35,7 @@ impl ClothMesh {
     /// A coordinate is not finite or beyond 1000 km, or an index is out of range.
     pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, Error> {
         check_mesh(&positions, &triangles)?;
-        Ok(Self { positions, triangles, uvs: None })
+        Ok(Self { positions, triangles, uvs: None, panels: Vec::new() })
     }
 
     /// Adds texture coordinates, whose u direction is the warp. Without them the yarns follow the
@@ -42,6 +46,21 @@ impl ClothMesh {
     pub fn with_uvs(mut self, uvs: Vec<Vec2>) -> Result<Self, Error> {
         check_count("texture coordinates", uvs.len(), self.positions.len())?;
         self.uvs = Some(uvs);
+        Ok(self)
+    }
+
+    /// Makes some vertices of another fabric than the rest of the piece.
+    ///
+    /// # Errors
+    /// There are no such vertices, or the fabric is out of range.
+    pub fn with_panel(mut self, vertices: Range<usize>, fabric: Fabric) -> Result<Self, Error> {
+        check_index(
+            "vertex",
+            vertices.start.max(vertices.end.saturating_sub(1)),
+            self.positions.len(),
+        )?;
+        fabric.validate()?;
+        self.panels.push((vertices, fabric));
         Ok(self)
     }
 

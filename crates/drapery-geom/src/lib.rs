@@ -7,7 +7,9 @@ mod aabb;
 mod bvh;
 mod crossing;
 mod frustum;
+mod nearest;
 mod ray;
+mod surface;
 mod transform;
 mod weld;
 
@@ -17,5 +19,6 @@ pub use crossing::triangles_cross;
 pub use frustum::Frustum;
 pub use glam;
 pub use ray::{Ray, TriangleHit};
+pub use surface::{boundary, components, edges};
 pub use transform::{Transform, TransformError, invert_affine};
-pub use weld::{smooth_normals, weld};
+pub use weld::{smooth_normals, weld, weld_within};

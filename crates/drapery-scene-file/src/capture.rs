@@ -44,7 +44,7 @@ pub(crate) fn document(stage: &Stage) -> Result<Document> {
     }
     let seen = capture.colliders.iter().filter_map(|&(copy, entry)| capture.collider(copy, entry));
     document.collider = seen.chain(remainder.hidden_colliders).map(unplaced).collect();
-    for entity in stage.cloths() {
+    for entity in stage.cloths().filter(|&cloth| stage.host(cloth).is_none()) {
         document.cloth.push(unplaced(capture.cloth(entity)?));
     }
     Ok(document)
@@ -219,6 +219,12 @@ impl Capture<'_> {
                 ClothEntry { node: Some(unplaced(self.reference(entity)?)), ..Default::default() }
             }
         };
+        if let Some(spec) = stage.worn(entity) {
+            (entry.wear, entry.resolution) = (Some(true), spec.resolution.map(Whole));
+        }
+        for trim in stage.cloths().filter(|&trim| stage.host(trim) == Some(entity)) {
+            entry.trims.get_or_insert_default().push(unplaced(self.reference(trim)?));
+        }
         describe_fabric(&mut entry, fabric);
         entry.layer = stage.layer(entity).and_then(|layer| unless(0, layer));
         if let Some(look) = stage.look(entity) {
@@ -245,6 +251,8 @@ impl Capture<'_> {
         let mut entry = PinEntry {
             to: carrier.map(|to| self.reference(to)).transpose()?.map(unplaced),
             max_distance: pin.max_distance.map(Distance::from),
+            snap: pin.snap.then_some(true),
+            color_set: pin.color_set.map(|set| Whole(set as u32)),
             ..PinEntry::default()
         };
         match pin.region {

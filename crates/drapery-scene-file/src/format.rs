@@ -150,6 +150,8 @@ table! {
     ClothEntry {
         name: String,
         node: Spanned<NodeRef>,
+        wear: bool,
+        trims: Vec<Spanned<NodeRef>>,
         file: Spanned<FilePath>,
         shape: Spanned<String>,
         size: Extent,
@@ -185,6 +187,9 @@ table! {
         all: bool,
         to: Spanned<NodeRef>,
         max_distance: Distance,
+        snap: bool,
+        #[serde(alias = "colour_set")]
+        color_set: Whole,
     }
 }
 

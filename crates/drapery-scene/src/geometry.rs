@@ -1,5 +1,7 @@
 //! Vertex data as plain arrays.
 
+mod resample;
+
 use std::fmt::Display;
 
 use glam::{Vec2, Vec3, Vec4};
@@ -98,7 +100,10 @@ impl Geometry {
     }
 
     /// The joints that move `vertex`, each with its weight.
-    pub(crate) fn joints_of(&self, vertex: usize) -> impl Iterator<Item = (usize, f32)> {
+    ///
+    /// # Panics
+    /// If it has joints, and no such vertex.
+    pub fn joints_of(&self, vertex: usize) -> impl Iterator<Item = (usize, f32)> {
         let four = move |set: &Influences| {
             set.joints[vertex].map(usize::from).into_iter().zip(set.weights[vertex].to_array())
         };

@@ -1,5 +1,7 @@
 //! Meshes and skins.
 
+mod target_names;
+
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 

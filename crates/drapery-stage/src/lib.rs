@@ -6,6 +6,7 @@
 
 pub mod builtin;
 mod error;
+mod garment;
 mod look;
 mod pin;
 mod sheet;
@@ -18,7 +19,9 @@ pub use crate::error::{Error, Result, ensure};
 pub use crate::look::{Color, Look};
 pub use crate::pin::{Edge, Paint, Pin, Region};
 pub use crate::sheet::{Height, Outline, SheetSpec};
-pub use crate::stage::{Floor, Grab, PinnedVertex, Snapshot, SolverChoice, Stage, Vicinity};
+pub use crate::stage::{
+    Floor, Grab, PinnedVertex, Snapshot, SolverChoice, Stage, Vicinity, WearSpec,
+};
 pub use crate::subject::{Aside, Part, Role, Subject};
 pub use crate::unit::{Length, Size, Unit};
 pub use crate::up::Up;

@@ -4,6 +4,12 @@ use drapery_scene::{Aabb, Entity, Mesh};
 use glam::{Vec2, Vec3};
 
 use crate::error::{Error, Result, ensure};
+use crate::garment::{Welded, side};
+
+/// Texture coordinates that span less than this may lie in a palette, and say nothing of edges.
+const SWATCH: f32 = 0.5;
+/// An edge is at least this share of the cloth's size long.
+const SHORTEST_EDGE: f32 = 0.15;
 
 /// Holds part of a cloth.
 ///
@@ -20,6 +26,12 @@ pub struct Pin {
     /// Lets each vertex stray this far, in scene units, from its place in the cloth's starting
     /// shape as that is carried along. Under [`Region::Painted`] full paint makes it zero.
     pub max_distance: Option<f32>,
+    /// Whether the vertices are drawn onto the nearest surface: that of [`to`](Self::to) if it has
+    /// a mesh, or else of any solid.
+    pub snap: bool,
+    /// The set of vertex colours that [`Region::Painted`] reads. With `None` it is the first in
+    /// which the channel varies.
+    pub color_set: Option<usize>,
 }
 
 /// Some of a cloth's vertices.
@@ -28,13 +40,15 @@ pub struct Pin {
 pub enum Region {
     /// Every vertex.
     All,
-    /// Those along one side of the texture coordinates.
+    /// Those along one side of the texture coordinates. Where those are missing or lie in a swatch
+    /// of a palette, it is a side of the cloth as it starts: up is +Y, or -Z if it lies level.
     Edge(Edge),
     /// The one nearest to where two edges meet.
     Corner(Edge, Edge),
     /// Those that start inside a box in the scene.
     Box(Aabb),
-    /// Those with at least half of this channel in their vertex colour.
+    /// Those with at least half of this channel in their vertex colour, which then no longer tints
+    /// the cloth.
     Painted(Paint),
     /// These, counted through the mesh's primitives in turn.
     Vertices(Vec<usize>),
@@ -80,7 +94,7 @@ impl Edge {
 impl Pin {
     /// Holds `region` fast.
     pub fn new(region: Region) -> Self {
-        Self { region, to: None, max_distance: None }
+        Self { region, to: None, max_distance: None, snap: false, color_set: None }
     }
 
     /// Has the vertices carried by a node, a joint or a skinned mesh.
@@ -95,6 +109,23 @@ impl Pin {
         Self { max_distance: Some(distance), ..self }
     }
 
+    /// Has the vertices drawn onto the nearest surface.
+    #[must_use]
+    pub fn snapped(self) -> Self {
+        Self { snap: true, ..self }
+    }
+
+    /// The set of vertex colours that holds the paint.
+    pub(crate) fn paint_set(&self, mesh: &Mesh, channel: Paint) -> usize {
+        let sets = mesh.primitives.iter().map(|it| it.geometry().colors.len()).max().unwrap_or(0);
+        let varies = |&set: &usize| {
+            let colors = mesh.primitives.iter().filter_map(|it| it.geometry().colors.get(set));
+            let mut paint = colors.flatten().map(|color| color[channel as usize]);
+            paint.next().is_some_and(|first| paint.any(|other| other != first))
+        };
+        self.color_set.or_else(|| (0..sets).find(varies)).unwrap_or(0)
+    }
+
     /// Each held vertex of `mesh`, and how far it may stray. `start` is in the scene's space.
     pub(crate) fn select(&self, mesh: &Mesh, start: &[Vec3]) -> Result<Vec<(usize, f32)>> {
         let slack = self.max_distance.unwrap_or(0.0);
@@ -102,14 +133,14 @@ impl Pin {
         let vertices = 0..start.len();
         let chosen: Vec<usize> = match &self.region {
             Region::All => vertices.collect(),
-            Region::Edge(edge) => outermost(mesh, edge.outward())?,
+            Region::Edge(edge) => edge_of(mesh, start, edge.outward()),
             Region::Corner(a, b) => {
                 ensure(a.outward().dot(b.outward()) == 0.0, "those edges do not meet")?;
-                outermost(mesh, a.outward() + b.outward())?
+                corner_of(mesh, start, a.outward(), b.outward())
             }
             Region::Box(region) => vertices.filter(|&v| region.contains(start[v])).collect(),
             Region::Painted(channel) => {
-                let paint = painted(mesh, *channel)?;
+                let paint = painted(mesh, self.paint_set(mesh, *channel), *channel)?;
                 if self.max_distance.is_some() {
                     return Ok(vertices.map(|v| (v, slack * (1.0 - paint[v]))).collect());
                 }
@@ -135,18 +166,56 @@ pub(crate) fn texture_coordinates(mesh: &Mesh) -> Option<Vec<Vec2>> {
     Some(sets.collect::<Option<Vec<_>>>()?.concat())
 }
 
-fn outermost(mesh: &Mesh, outward: Vec2) -> Result<Vec<usize>> {
-    let cause = "the mesh has no texture coordinates to tell its edges by; pin a box instead";
-    let uvs = texture_coordinates(mesh).ok_or_else(|| Error::invalid(cause))?;
-    let farthest = uvs.iter().map(|uv| uv.dot(outward)).fold(f32::MIN, f32::max);
-    Ok((0..uvs.len()).filter(|&vertex| uvs[vertex].dot(outward) >= farthest - 1e-4).collect())
+fn outermost(points: &[Vec2], outward: Vec2) -> Vec<usize> {
+    let farthest = points.iter().map(|point| point.dot(outward)).fold(f32::MIN, f32::max);
+    (0..points.len()).filter(|&vertex| points[vertex].dot(outward) >= farthest - 1e-4).collect()
 }
 
-fn painted(mesh: &Mesh, channel: Paint) -> Result<Vec<f32>> {
+/// The vertices along one side of the texture coordinates, if those have such a side.
+fn mapped_edge(mesh: &Mesh, start: &[Vec3], outward: Vec2) -> Option<Vec<usize>> {
+    let uvs = texture_coordinates(mesh)?;
+    let chosen = outermost(&uvs, outward);
+    let span = Aabb::from_points(uvs.iter().map(|uv| uv.extend(0.0))).size().max_element();
+    let length = Aabb::from_points(chosen.iter().map(|&vertex| start[vertex])).diagonal();
+    let size = Aabb::from_points(start.iter().copied()).diagonal();
+    (span >= SWATCH || (length >= SHORTEST_EDGE * size && 2 * chosen.len() <= uvs.len()))
+        .then_some(chosen)
+}
+
+/// The scene's directions for u and v, of cloth that has no texture coordinates to go by.
+fn axes(start: &[Vec3]) -> [Vec3; 2] {
+    let size = Aabb::from_points(start.iter().copied()).size();
+    match size.y < 0.1 * size.z {
+        true => [Vec3::X, Vec3::Z],
+        false => [if size.x < 0.5 * size.z { Vec3::NEG_Z } else { Vec3::X }, Vec3::NEG_Y],
+    }
+}
+
+fn edge_of(mesh: &Mesh, start: &[Vec3], outward: Vec2) -> Vec<usize> {
+    mapped_edge(mesh, start, outward).unwrap_or_else(|| {
+        let (surface, [u, v]) = (Welded::new(start, &mesh.triangles()), axes(start));
+        let mut is_chosen = vec![false; start.len()];
+        for vertex in side(start, &surface.triangles, outward.x * u + outward.y * v) {
+            is_chosen[vertex as usize] = true;
+        }
+        (0..start.len()).filter(|&vertex| is_chosen[surface.firsts[vertex] as usize]).collect()
+    })
+}
+
+fn corner_of(mesh: &Mesh, start: &[Vec3], a: Vec2, b: Vec2) -> Vec<usize> {
+    let uvs = texture_coordinates(mesh).filter(|_| mapped_edge(mesh, start, a).is_some());
+    let [u, v] = axes(start);
+    let projected = || start.iter().map(|at| Vec2::new(at.dot(u), at.dot(v))).collect();
+    outermost(&uvs.unwrap_or_else(projected), a + b)
+}
+
+fn painted(mesh: &Mesh, set: usize, channel: Paint) -> Result<Vec<f32>> {
     let parts = || mesh.primitives.iter().map(|primitive| primitive.geometry());
     ensure(parts().any(|part| !part.colors.is_empty()), "the mesh has no vertex colours")?;
+    let missing = format_args!("the mesh has no colour set {set}");
+    ensure(parts().any(|part| set < part.colors.len()), missing)?;
     let paint = parts().flat_map(|part| {
-        let at = move |vertex: usize| Some(part.colors.first()?.get(vertex)?[channel as usize]);
+        let at = move |vertex: usize| Some(part.colors.get(set)?.get(vertex)?[channel as usize]);
         (0..part.positions.len()).map(move |vertex| at(vertex).unwrap_or(0.0).clamp(0.0, 1.0))
     });
     Ok(paint.collect())

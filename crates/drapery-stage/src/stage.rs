@@ -6,12 +6,18 @@ mod cloths;
 mod doubts;
 mod editing;
 mod edition;
+mod fit;
 mod friction;
 mod grab;
+mod jumps;
 mod origin;
+mod paint;
+mod piece;
 mod pins;
 mod rig;
+mod rigging;
 mod roles;
+mod seats;
 mod simulation;
 mod solids;
 mod solver;
@@ -19,6 +25,8 @@ mod undo;
 #[cfg(all(feature = "gpu", not(target_family = "wasm")))]
 mod verdicts;
 mod vicinity;
+mod wear;
+mod wearer;
 
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
@@ -37,6 +45,7 @@ use self::simulation::{Folds, Simulation};
 pub use self::solver::SolverChoice;
 use self::solver::Solvers;
 pub use self::vicinity::Vicinity;
+pub use self::wear::WearSpec;
 use crate::error::{Result, ensure};
 use crate::{Role, Unit};
 
@@ -298,6 +307,9 @@ impl Stage {
     /// With cloth, time moves in whole [`FRAME`]s and four at most, so a slow machine sees slow
     /// motion. `step(0.0)` applies seeks and scene edits while paused.
     ///
+    /// Cloth that is pinned or worn is carried along, and feels nothing, when its wearer jumps: at
+    /// a seek, at a cut, or where a walk that travels starts again.
+    ///
     /// # Errors
     /// `dt` is negative or not finite, or a solid is too far from the origin to collide with.
     pub fn step(&mut self, dt: f32) -> Result<bool> {
@@ -309,6 +321,9 @@ impl Stage {
             return self.set.animate(dt);
         };
         let mut moved = set.animate(0.0)?;
+        if moved && dt == 0.0 {
+            simulation.follow_seek(set)?;
+        }
         for _ in 0..simulation.cloth.frames_due(dt).min(Cloth::MOST_FRAMES) {
             moved |= set.animate(FRAME)?;
             simulation.advance(set)?;
@@ -327,7 +342,8 @@ impl Stage {
             && !self.set.players.values().any(Player::is_playing)
     }
 
-    /// The simulation itself, in metres: one piece for each of [`cloths`](Self::cloths).
+    /// The simulation itself, in metres: one piece for each of [`cloths`](Self::cloths), or for
+    /// those that are sewn together. It leaves out the vertices that only ride on the cloth.
     pub fn simulation(&self) -> Option<&Cloth> {
         Some(&self.simulation.as_ref()?.cloth)
     }

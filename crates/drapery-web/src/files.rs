@@ -122,7 +122,7 @@ impl Session {
         let stage = self.viewer.stage_mut();
         stage.step(0.0)?;
         let scene =
-            stage.is_current().then(|| stage.put_back(stage.scene().clone())).transpose()?;
+            stage.is_current().then(|| stage.put_back(stage.rigged_scene()?)).transpose()?;
         Ok(scene.as_ref().map(gltf::to_glb).transpose()?)
     }
 }

@@ -42,7 +42,7 @@ pub use drapery_scene_file::{SceneFile, load_image};
 pub use drapery_stage::{
     Aside, Color, Edge, Error, Floor, Grab, Height, Length, Look, Outline, Paint, Part, Pin,
     PinnedVertex, Region, Result, Role, SheetSpec, Size, Snapshot, SolverChoice, Stage, Subject,
-    Unit, Up, Vicinity,
+    Unit, Up, Vicinity, WearSpec,
 };
 #[cfg(feature = "render")]
 pub use drapery_viewer as viewer;

@@ -7,15 +7,19 @@ use drapery::cloth::{Fabric, Settings};
 use drapery::glam::{Quat, Vec2, Vec3};
 use drapery::gltf::Reader;
 use drapery::{Color, Entity, Floor, Height, Length, Look, Outline, SheetSpec, Size, SolverChoice};
-use drapery::{Stage, Unit};
+use drapery::{Stage, Unit, WearSpec};
 
 use crate::args::values;
+use crate::args::wear::WearArgs;
 use crate::failure::Failure;
 
 #[derive(Clone, clap::Args)]
 pub struct ClothArgs {
     #[command(flatten)]
     sheet: SheetArgs,
+
+    #[command(flatten)]
+    pub wear: WearArgs,
 
     #[command(flatten)]
     pub world: WorldArgs,
@@ -30,7 +34,8 @@ struct SheetArgs {
     #[arg(long, value_name = "W[xD]")]
     size: Option<Size>,
 
-    /// Cells along the longer side [default: about 7000 cells in all]
+    /// Cells along the longer side [default: about 7000 cells in a sheet, and 3 cm cells in a
+    /// person's garment]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
     resolution: Option<u32>,
 
@@ -115,7 +120,7 @@ impl ClothArgs {
         self.world.configure(stage)
     }
 
-    /// Adds the sheet, or the meshes of `--cloth`.
+    /// Adds the sheet or the meshes of `--cloth`, or puts on those of `--wear`.
     pub fn add_cloth(&self, stage: &mut Stage, reader: &Reader) -> Result<Vec<Entity>, Failure> {
         let SheetArgs { file, fabric, color, texture, tiling, .. } = &self.sheet;
         let mut look = Look::default();
@@ -126,6 +131,11 @@ impl ClothArgs {
         let spec = self.sheet.spec(stage.unit())?.moved(-stage.origin());
         let entities = match file {
             Some(path) => stage.drop_model(&reader.load(path)?, spec, *fabric)?,
+            None if self.wear.is_given() => {
+                let mut wear = WearSpec::default();
+                wear.resolution = spec.resolution;
+                self.wear.put_on(stage, wear, *fabric)?
+            }
             None => vec![stage.add_sheet(spec, *fabric)?],
         };
         if look != Look::default() {

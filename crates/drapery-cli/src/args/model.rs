@@ -115,7 +115,7 @@ impl ModelArgs {
 
 /// The nodes of this name, or else the one of this index, or those named so in another case, or the
 /// whole model by its name. Each must draw something.
-fn find_nodes(scene: &Scene, root: Entity, wanted: &str) -> Result<Vec<Entity>, String> {
+pub fn find_nodes(scene: &Scene, root: Entity, wanted: &str) -> Result<Vec<Entity>, String> {
     let (folded, index) =
         (wanted.trim().to_lowercase(), wanted.trim_start_matches('#').parse().ok());
     let is_similar = |it| scene.name(it).is_some_and(|name| name.trim().to_lowercase() == folded);
@@ -137,7 +137,7 @@ fn find_nodes(scene: &Scene, root: Entity, wanted: &str) -> Result<Vec<Entity>, 
 }
 
 /// Finds `wanted` as an index, as a name, or as the only name that differs just in case.
-fn choose(what: &str, names: &[&str], wanted: &str) -> Result<usize, String> {
+pub fn choose(what: &str, names: &[&str], wanted: &str) -> Result<usize, String> {
     let folded = wanted.trim().to_lowercase();
     let mut similar = (0..names.len()).filter(|&i| names[i].trim().to_lowercase() == folded);
     let index = wanted.parse().ok().filter(|&index| index < names.len());

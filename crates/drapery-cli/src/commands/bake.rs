@@ -11,7 +11,7 @@ use drapery::{Bake, Baked, Length, Motion, SolverChoice, Stage, Subject, Viewpoi
 
 use self::report::Draped;
 use crate::args::staging::Staged;
-use crate::args::values;
+use crate::args::{clips, values};
 use crate::commands::batch::{Batch, Reporting};
 use crate::failure::Failure;
 use crate::output::destination::Destination;
@@ -24,7 +24,7 @@ use crate::output::progress::Bar;
 const WORTH_A_DEVICE: usize = 30_000;
 const PREVIEW_SIZE: [u32; 2] = [1024, 768];
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct BakeArgs {
     /// The GLB to write, or - for standard output. {model} stands for the input's name
     #[arg(short, long, value_name = "OUT.glb", value_parser = |text: &str| path(text, "glb"))]
@@ -45,7 +45,7 @@ pub struct BakeArgs {
     #[arg(long, value_name = "S", value_parser = seconds)]
     settle: Option<f32>,
 
-    /// Write the motion too, as morph targets in step with the model's own animation
+    /// Write the motion too, in step with the model's own animation
     #[arg(long)]
     animate: bool,
 
@@ -53,7 +53,17 @@ pub struct BakeArgs {
     #[arg(long = "loop")]
     looped: bool,
 
-    /// The most morph targets that each cloth's motion may take
+    /// Write the motion in each of these animations: all, none, or names, which may have * in them.
+    /// Those that loop still do [default: with --wear, all]
+    #[arg(long, value_name = "NAME,...", conflicts_with_all = ["seconds", "animation", "time"])]
+    clips: Vec<String>,
+
+    /// Write the motion as a skin with up to this many new joints, which any player can play
+    #[arg(long, value_name = "N", conflicts_with = "targets")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    bones: Option<u16>,
+
+    /// The most morph targets that each cloth's motion may take in one animation
     #[arg(long, value_name = "N", default_value_t = Bake::default().most_targets as u16)]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=256))]
     targets: u16,
@@ -65,6 +75,14 @@ pub struct BakeArgs {
     /// Write the cloth as a solid this thick, with an edge
     #[arg(long, value_name = "LENGTH")]
     thickness: Option<Length>,
+
+    /// Reduce the written cloth to this many triangles, with the lost folds in a normal map
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..))]
+    triangles: Option<u32>,
+
+    /// Quantise the file and pack it with meshopt, which a player must then support
+    #[arg(long)]
+    compress: bool,
 
     /// Leave the model out
     #[arg(long)]
@@ -80,7 +98,14 @@ struct Devices {
 
 impl BakeArgs {
     pub fn is_animated(&self) -> bool {
-        self.animate || self.looped
+        (self.animate || self.looped) && self.clips.is_empty()
+    }
+
+    /// Bakes every clip, unless the flags already say what to bake.
+    pub fn default_to_all_clips(&mut self) {
+        if self.clips.is_empty() && self.seconds.is_none() {
+            self.clips.push("all".to_owned());
+        }
     }
 
     /// Bakes the stage that `open` makes of each input. `protected` are the files that it reads.
@@ -97,12 +122,27 @@ impl BakeArgs {
         Batch { inputs, reporting: self.reporting }.write(plan, |input, outputs| {
             let (started, output, preview) = (Instant::now(), &outputs[0], outputs.get(1));
             let mut staged = open(input)?;
-            let bake = self.bake(&mut staged)?;
+            let mut bake = self.bake(&mut staged)?;
+            let clips = clips::find(&staged.stage, &self.clips)?;
+            bake.seconds.take_if(|_| clips.is_some());
+            if self.bones.is_some() && clips.is_none() && bake.motion == Motion::Still {
+                staged
+                    .warnings
+                    .push("--bones needs motion, as from --animate, --loop or --clips".to_owned());
+            }
             devices.prepare(&mut staged.stage, solver, preview.is_some())?;
 
             let mut bar = Bar::new(input);
-            let baked = bake.run_blocking(&mut staged.stage, |at| bar.show(at))?;
-            let glb = baked.writer().write()?;
+            let baked = match clips {
+                Some((root, clips)) => {
+                    pollster::block_on(
+                        bake.run_clips(&mut staged.stage, root, &clips, |at| bar.show(at)),
+                    )?
+                }
+                None => bake.run_blocking(&mut staged.stage, |at| bar.show(at))?,
+            };
+            let writer = baked.writer();
+            let glb = if self.compress { writer.compressed() } else { writer }.write()?;
             output.write(&glb.bytes)?;
             staged.warnings.extend(glb.warnings);
             if let Some((photographer, preview)) = devices.photographer.as_mut().zip(preview) {
@@ -128,6 +168,8 @@ impl BakeArgs {
             _ => Motion::Still,
         };
         bake.most_targets = self.targets.into();
+        bake.bones = self.bones.map(usize::from);
+        bake.triangles = self.triangles.map(|most| most as usize);
         bake.smooth = self.smooth;
         bake.thickness = self.thickness.map(|length| length.in_units_of(stage.unit()));
         bake.cloth_only = self.cloth_only;

@@ -1,4 +1,4 @@
-//! `drapery drape`: drops a sheet on each model, and writes both.
+//! `drapery drape`: drops a sheet on each model or simulates its clothes, and writes the result.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -19,12 +19,13 @@ Examples:
   drapery drape table.glb --shape disc --size 180cm --smooth --thickness 2mm -o out.glb
   drapery drape showroom.glb --up z --on Sofa -o out.glb
   drapery drape statue.glb --animate -o falling.glb
+  drapery drape knight.glb --wear Knight_Cape --bones 64 -o caped.glb
   drapery drape models/*.glb -o draped/{model}.glb --json";
 
 /// What the built-in table is called in reports and in `{model}`.
 const BUILT_IN: &str = "table";
 
-/// Drop a sheet on a model, let it settle, and write both
+/// Drop a sheet on a model or simulate its clothes, and write the result
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -46,11 +47,15 @@ pub fn run(args: &Args) -> ExitCode {
     let inputs = if args.models.is_empty() { vec![BUILT_IN.into()] } else { args.models.clone() };
     let named = args.models.iter().chain(args.cloth.files());
     let protected = Inputs::new(|| named.flat_map(|path| args.model.files(path)).collect());
-    args.bake.run(inputs, &protected, args.cloth.world.solver, |input| args.stage(input))
+    let mut bake = args.bake.clone();
+    if args.cloth.wear.is_given() && args.model.animation.is_none() && args.model.time.is_none() {
+        bake.default_to_all_clips();
+    }
+    bake.run(inputs, &protected, args.cloth.world.solver, |input| args.stage(input, &bake))
 }
 
 impl Args {
-    fn stage(&self, input: &Path) -> Result<Staged, Failure> {
+    fn stage(&self, input: &Path, bake: &BakeArgs) -> Result<Staged, Failure> {
         let reader = self.model.reader();
         let mut staged = match self.models.is_empty() {
             true => self.model.put_on_stage(self.model.stage(builtin::table())?)?,
@@ -60,7 +65,7 @@ impl Args {
             false => self.model.open_stage(input, &reader)?,
         };
         let stage = &mut staged.stage;
-        if self.bake.is_animated() {
+        if bake.is_animated() {
             play(stage)?;
         }
         if stage.subject().parts().is_empty() && !self.model.ignore.is_empty() {

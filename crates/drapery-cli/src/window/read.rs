@@ -80,7 +80,7 @@ fn stage(args: &Args, path: Option<&Path>, flags: Flags) -> Result<Staged, Failu
     };
     if flags == Flags::All {
         args.cloth.configure(&mut staged.stage)?;
-        if args.drape || path.is_none() {
+        if args.drape || args.cloth.wear.is_given() || path.is_none() {
             args.cloth.add_cloth(&mut staged.stage, &args.model.reader())?;
         }
     }

@@ -84,7 +84,7 @@ impl Take {
                 }),
             }
         } else {
-            let scene = viewer.stage().put_back(viewer.scene().clone())?;
+            let scene = viewer.stage().put_back(viewer.stage().rigged_scene()?)?;
             let write = move |path: &Path| {
                 let glb = gltf::Writer::new(&scene).write()?;
                 Destination(path.to_owned()).write(&glb.bytes).map(|()| glb.warnings)

@@ -145,7 +145,7 @@ impl Session {
     /// The cloth flags were meant for the file that came with them, so another gets a fitted sheet.
     pub fn add_cloth(&mut self) {
         if self.loader.has_opened() {
-            let flags = self.loader.flags();
+            let flags = self.loader.flags().filter(|args| !args.cloth.wear.is_given());
             self.edit("Add cloth", |stage| match flags {
                 Some(args) => add_cloth_of_flags(&args, stage),
                 None => stage.add_sheet(SheetSpec::fitted(), Fabric::default()).map(drop),

@@ -8,6 +8,7 @@ mod grab;
 mod pieces;
 mod pins;
 mod solver;
+mod teleport;
 #[cfg(all(feature = "gpu", not(target_family = "wasm")))]
 mod trial;
 

@@ -61,7 +61,7 @@ pub(super) fn hinges(
         let rest = surface.at(particles);
         let gradients = gradients(rest);
         let mean_height = 0.5 * (gradients[2].recip() + gradients[3].recip());
-        let fabric = &surface.fabric;
+        let fabric = surface.fabric(particles[0]);
         let stiffness = share * fabric.bending_rigidity * rest[0].distance(rest[1]) / mean_height;
         let mobility = particles.iter().zip(gradients).map(|(&particle, gradient)| {
             crowd.elements(particle).len() as f32 * gradient * gradient / mass[particle as usize]

@@ -83,8 +83,8 @@ impl Model {
 
         self.spacing = self.spacing.min(new.spacing);
         self.extent = self.extent.max(new.extent);
-        self.wave_speed = self.wave_speed.max(new.fabric.wave_speed());
-        self.least_density = self.least_density.min(new.fabric.density);
+        self.wave_speed = self.wave_speed.max(new.wave_speed);
+        self.least_density = self.least_density.min(new.least_density);
         self.warnings.extend_from_slice(&new.warnings);
         self.parts.push(new);
     }

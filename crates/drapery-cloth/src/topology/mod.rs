@@ -91,7 +91,8 @@ pub(crate) struct Part {
     grids: Range<usize>,
     spacing: f32,
     extent: f32,
-    fabric: Fabric,
+    wave_speed: f32,
+    least_density: f32,
     warnings: Vec<String>,
 }
 
@@ -109,6 +110,8 @@ impl Model {
         let mut hinges = hinges::hinges(&surface, &edges, &quads, &mass, &sites);
         grid.iter_mut().for_each(|grid| grid.add_hinges(&sites, &mut hinges));
         let Surface { origin, spacing, extent, .. } = surface;
+        let wave_speed = surface.fabrics.iter().map(Fabric::wave_speed).fold(0.0, f32::max);
+        let least_density = surface.fabrics.iter().map(|it| it.density).fold(f32::MAX, f32::min);
         let part = Part {
             particles: 0..particles,
             vertices: 0..surface.vertices.len(),
@@ -117,7 +120,8 @@ impl Model {
             grids: 0..grid.iter().len(),
             spacing,
             extent,
-            fabric,
+            wave_speed,
+            least_density,
             warnings: surface.warnings.clone(),
         };
         let mut model = Self {
@@ -131,8 +135,8 @@ impl Model {
             quads_at: Incidence::of(particles, quads.iter().map(|quad| quad.particles)),
             spacing,
             extent,
-            wave_speed: fabric.wave_speed(),
-            least_density: fabric.density,
+            wave_speed,
+            least_density,
             mass,
             quads,
             hinges,

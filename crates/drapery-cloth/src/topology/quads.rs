@@ -126,7 +126,7 @@ fn quad(surface: &Surface, particles: [u32; 4], triangles: &[usize]) -> Quad {
         yarns.sum::<Vec3>() / (halves[0].area + halves[1].area)
     };
     let rest_shear = mean(|half| half.warp).dot(mean(|half| half.weft));
-    let fabric = &surface.fabric;
+    let fabric = surface.fabric(particles[2]);
     let stiffness = Vec3::new(fabric.warp_stiffness, fabric.weft_stiffness, fabric.shear_stiffness);
     let compliance = stiffness.max(Vec3::splat(1e-6)).recip();
     let mass = fabric.density * (halves[0].area + halves[1].area);

@@ -24,7 +24,10 @@ pub(super) struct Surface {
     /// Per triangle, where the texture coordinates give one.
     pub warps: Vec<Option<Vec3>>,
     pub vertices: Vec<Vertex>,
-    pub fabric: Fabric,
+    /// The piece's own, then each panel's.
+    pub fabrics: Vec<Fabric>,
+    /// Per particle, an index into those; empty if there is only one.
+    panel_of: Vec<usize>,
     /// The width of a typical cell.
     pub spacing: f32,
     /// The longest side of its bounds.
@@ -50,12 +53,19 @@ impl Surface {
             triangles: welded.triangles,
             warps: welded.warps,
             vertices: welded.vertices,
-            fabric,
+            fabrics: std::iter::once(fabric).chain(mesh.panels.iter().map(|it| it.1)).collect(),
+            panel_of: Vec::new(),
             spacing: cell.sqrt() as f32,
             extent: (bounds.max - bounds.min).max_element(),
             warnings: welded.warnings,
         };
         surface.sort_spatially();
+        for (panel, (vertices, _)) in (1..).zip(&mesh.panels) {
+            surface.panel_of.resize(surface.rest.len(), 0);
+            for vertex in vertices.clone().map(|v| surface.vertices[v]).filter(|it| !it.stray) {
+                surface.panel_of[vertex.particle as usize] = panel;
+            }
+        }
         Ok(surface)
     }
 
@@ -82,6 +92,10 @@ impl Surface {
         self.warps = permuted(&self.warps, &order);
     }
 
+    pub fn fabric(&self, particle: u32) -> &Fabric {
+        &self.fabrics[self.panel_of.get(particle as usize).copied().unwrap_or(0)]
+    }
+
     pub fn at<const N: usize>(&self, particles: [u32; N]) -> [Vec3; N] {
         particles.map(|particle| self.rest[particle as usize])
     }
@@ -97,7 +111,7 @@ impl Surface {
     }
 
     pub fn material(&self, particle: u32, triangles_at: &Incidence) -> ContactMaterial {
-        let Self { fabric, spacing, extent, .. } = self;
+        let (Self { spacing, extent, .. }, fabric) = (self, self.fabric(particle));
         let heights = triangles_at.elements(particle).map(|triangle| {
             let [a, b, c] = self.triangles[triangle].map(|p| self.rest[p as usize]);
             (b - a).cross(c - a).length() / a.distance(b).max(b.distance(c)).max(c.distance(a))

@@ -1,10 +1,11 @@
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
-use glam::{Vec3, Vec4};
+use glam::{Mat3, Vec3, Vec4};
 
 use super::{Bvh, VACANT, WIDTH};
 use crate::ray::ShearedRay;
-use crate::{Aabb, Ray};
+use crate::{Aabb, Ray, nearest};
 
 /// A hierarchy over a triangle mesh. It keeps its own copy of the corners.
 ///
@@ -17,12 +18,12 @@ pub struct TriangleBvh {
     packs: Vec<Pack>,
 }
 
-/// Where a ray meets a mesh.
+/// Where a ray meets a mesh, or where the mesh is nearest to a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MeshHit {
     /// The triangle's index.
     pub triangle: usize,
-    /// How far along the ray.
+    /// How far along the ray, or from the point.
     pub distance: f32,
     /// The weights of the triangle's corners. They sum to one.
     pub barycentric: Vec3,
@@ -140,6 +141,34 @@ impl TriangleBvh {
                 }
             }
         });
+    }
+
+    /// The point of the mesh that is nearest to `point`, if one is within `reach`.
+    pub fn nearest_point(&self, point: Vec3, reach: f32) -> Option<MeshHit> {
+        let gap = |bounds: &Aabb| point.distance(point.max(bounds.min()).min(bounds.max()));
+        // The search is in no order, so it starts narrow to keep from visiting everything.
+        let mut radius = (gap(&self.bounds()) + 0.01 * self.bounds().diagonal()).min(reach);
+        loop {
+            let (within, mut nearest) = (Cell::new(radius), None);
+            self.tree.query_leaves(
+                |bounds| gap(bounds) <= within.get(),
+                |leaf| {
+                    for (lane, triangle) in self.tree.items(leaf).enumerate() {
+                        let corners @ [a, b, c] = self.packs[leaf].triangle(lane);
+                        let barycentric = nearest::on_triangle(point, corners);
+                        let distance = point.distance(Mat3::from_cols(a, b, c) * barycentric);
+                        if distance <= within.get() {
+                            within.set(distance);
+                            nearest = Some(MeshHit { triangle, distance, barycentric });
+                        }
+                    }
+                },
+            );
+            if nearest.is_some() || !(radius > 0.0 && radius < reach) {
+                return nearest;
+            }
+            radius = (4.0 * radius).min(reach);
+        }
     }
 
     fn fill_packs(&mut self, positions: &[Vec3], triangles: &[[u32; 3]]) {

@@ -11,6 +11,26 @@ proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
+    fn no_point_of_a_mesh_is_nearer_than_the_nearest(
+        positions in proptest::collection::vec(point(), 3..90),
+        from in point(),
+    ) {
+        let triangles: Vec<_> = (0..positions.len() as u32 / 3).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
+        let (bvh, from) = (TriangleBvh::new(&positions, &triangles), 3.0 * from);
+        let distance = |triangle: usize, weights: Vec3| {
+            from.distance((0..3).map(|k| weights[k] * positions[3 * triangle + k]).sum())
+        };
+        let hit = bvh.nearest_point(from, f32::MAX).unwrap();
+        prop_assert!(hit.barycentric.min_element() >= 0.0);
+        prop_assert!((distance(hit.triangle, hit.barycentric) - hit.distance).abs() < 1e-5);
+        prop_assert!(bvh.nearest_point(from, 0.99 * hit.distance).is_none());
+        for (i, j) in (0..=8).flat_map(|i| (0..=8 - i).map(move |j| (i as f32, j as f32))) {
+            let weights = vec3(i, j, 8.0 - i - j) / 8.0;
+            prop_assert!((0..triangles.len()).all(|t| distance(t, weights) > hit.distance - 1e-5));
+        }
+    }
+
+    #[test]
     fn queries_match_brute_force_before_and_after_a_refit(
         mut positions in proptest::collection::vec(point(), 0..600),
         (origin, direction) in (point(), point()),

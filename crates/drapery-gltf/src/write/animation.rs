@@ -1,5 +1,6 @@
 //! Animations: those of models made in code, the caller's tracks, and mending loaded ones.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use drapery_scene::{Clip, Curve, Entity, NodeProperty, Projection, Target};
@@ -209,7 +210,12 @@ impl Export<'_> {
         curve: &Curve,
         output: usize,
     ) -> Result<()> {
-        let input = self.builder.floats(curve.times(), 1, Usage::Other)?;
+        let input = match self.times.entry(curve.times()) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(slot) => {
+                *slot.insert(self.builder.floats(curve.times(), 1, Usage::Other)?)
+            }
+        };
         let interpolation = key_of(&INTERPOLATIONS, curve.interpolation());
         let animation = &mut self.builder.document.json["animations"][index];
         let sampler = json!({"input": input, "output": output, "interpolation": interpolation});

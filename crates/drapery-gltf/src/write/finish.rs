@@ -9,15 +9,19 @@ use super::builder::{Builder, Usage, length, take};
 use super::references::{self, ACCESSORS, ANIMATIONS, LISTS, PACKETS, VARIANTS, VIEWS, visit};
 use crate::document::accessor::Accessor;
 use crate::document::container::{BIN_CHUNK, CHUNK_HEADER_SIZE, HEADER_SIZE, JSON_CHUNK, MAGIC};
-use crate::document::{Document, hidden, items_mut, remove};
+use crate::document::{Document, hidden, items_mut, push, remove};
 use crate::extensions::{self, DRACO, MESHOPT};
 use crate::json::At;
 use crate::limits::Budget;
 use crate::{Error, ErrorKind, Result};
 
+/// Passed as a function, so that a program which never compresses has no encoder in it.
+pub(super) type Compress = fn(&mut Builder) -> Result<()>;
+
 impl Builder {
-    pub fn finish(mut self) -> Result<Glb> {
+    pub fn finish(mut self, compress: Option<Compress>) -> Result<Glb> {
         self.settle_accessors();
+        compress.into_iter().try_for_each(|compress| compress(&mut self))?;
         self.declare_image_types();
         self.prune();
         list_extensions(&mut self.document.json);
@@ -51,7 +55,7 @@ impl Builder {
         }
     }
 
-    fn measure(&mut self, index: usize, budget: &Budget) -> Result<()> {
+    pub(super) fn measure(&mut self, index: usize, budget: &Budget) -> Result<()> {
         let accessor = self.accessor_at(index)?;
         let (width, numbers) = (accessor.width(), accessor.numbers(budget, |n| n as f32)?);
         for (key, pick) in [("min", f32::min as fn(_, _) -> _), ("max", f32::max)] {
@@ -87,7 +91,7 @@ impl Builder {
         Ok(())
     }
 
-    fn accessor_at(&self, index: usize) -> Result<Accessor<'_>> {
+    pub(super) fn accessor_at(&self, index: usize) -> Result<Accessor<'_>> {
         Accessor::find(&self.document, &At::root(&index.into()))
     }
 
@@ -179,19 +183,31 @@ fn to_glb(Document { mut json, views, .. }: Document) -> Result<Vec<u8>> {
     let mut bin = Vec::new();
     // A model placed twice, or a texture that two models share, is stored once.
     let mut stored = HashMap::<&[u8], usize>::new();
-    for (view, bytes) in items_mut(&mut json, "bufferViews").iter_mut().zip(&views) {
+    // The size of the buffer that compressed views stand in, which is not stored.
+    let mut unpacked = 0;
+    for (mut view, bytes) in items_mut(&mut json, "bufferViews").iter_mut().zip(&views) {
         let offset = stored.entry(bytes).or_insert_with(|| {
             let offset = bin.len();
             bin.extend_from_slice(bytes);
             bin.resize(bin.len().next_multiple_of(4), 0);
             offset
         });
+        if view["extensions"].get(MESHOPT[1]).is_some() {
+            (view["buffer"], view["byteOffset"]) = (1.into(), unpacked.into());
+            unpacked += view["byteLength"].as_u64().unwrap_or(0).next_multiple_of(4);
+            view = &mut view["extensions"][MESHOPT[1]];
+        }
         view["buffer"] = 0.into();
         view["byteOffset"] = (*offset).into();
         view["byteLength"] = bytes.len().into();
     }
     if !views.is_empty() {
         json["buffers"] = json!([{"byteLength": bin.len()}]);
+    }
+    if unpacked > 0 {
+        let fallback =
+            json!({"byteLength": unpacked, "extensions": {MESHOPT[1]: {"fallback": true}}});
+        push(&mut json["buffers"], fallback);
     }
     let mut text = json.to_string().into_bytes();
     text.resize(text.len().next_multiple_of(4), b' ');

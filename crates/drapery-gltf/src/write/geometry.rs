@@ -92,8 +92,15 @@ impl Builder {
             members.retain(|name, _| !name.starts_with("JOINTS_") && !name.starts_with("WEIGHTS_"));
         }
         for (index, set) in geometry.influences.iter().enumerate() {
-            let joints = set.joints.iter().flatten().flat_map(|joint| joint.to_le_bytes());
-            let joints = self.accessor(joints.collect(), Component::U16, 4, Usage::Vertices);
+            let joints = set.joints.iter().flatten();
+            let (bytes, component) =
+                match joints.clone().map(|&joint| u8::try_from(joint)).collect() {
+                    Ok(bytes) => (bytes, Component::U8),
+                    Err(_) => {
+                        (joints.flat_map(|joint| joint.to_le_bytes()).collect(), Component::U16)
+                    }
+                };
+            let joints = self.accessor(bytes, component, 4, Usage::Vertices);
             attributes[format!("JOINTS_{index}")] = joints.into();
             let weights = self.floats(cast_slice(&set.weights), 4, Usage::Vertices)?;
             attributes[format!("WEIGHTS_{index}")] = weights.into();

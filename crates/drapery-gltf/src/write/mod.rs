@@ -5,6 +5,8 @@
 
 mod animation;
 mod builder;
+#[cfg(feature = "meshopt")]
+mod compress;
 mod credits;
 #[cfg(not(target_family = "wasm"))]
 mod file;
@@ -92,12 +94,20 @@ enum Destination {
 pub struct Writer<'a> {
     scene: &'a Scene,
     additions: Vec<(Destination, Vec<Track>)>,
+    compress: Option<finish::Compress>,
 }
 
 impl<'a> Writer<'a> {
     /// A writer of everything in `scene`.
     pub fn new(scene: &'a Scene) -> Self {
-        Self { scene, additions: Vec::new() }
+        Self { scene, additions: Vec::new(), compress: None }
+    }
+
+    /// Quantises the meshes and animations, and packs them with `EXT_meshopt_compression`, which
+    /// a player must then support.
+    #[cfg(feature = "meshopt")]
+    pub fn compressed(self) -> Self {
+        Self { compress: Some(Builder::compress), ..self }
     }
 
     /// Adds an animation.
@@ -139,7 +149,7 @@ impl<'a> Writer<'a> {
         }
         export.write_entities()?;
         export.write_animations(&self.additions)?;
-        export.builder.finish()
+        export.builder.finish(self.compress)
     }
 
     /// Saves the GLB file, as [`write_atomically`] does.
@@ -194,15 +204,28 @@ struct Export<'a> {
     animated: HashSet<Entity>,
     /// The nodes whose morph targets are no longer those that were loaded.
     reshaped: HashSet<usize>,
+    /// The accessor of each run of key times, by its address, as baked tracks share theirs.
+    times: HashMap<*const [f32], usize>,
     /// The cameras and lights written in place of each loaded one.
     successors: HashMap<(&'static str, usize), Vec<usize>>,
 }
 
 impl<'a> Export<'a> {
     fn new(scene: &'a Scene, animated: HashSet<Entity>) -> Self {
-        let (placed, placements, nodes, written, reshaped, successors) = Default::default();
+        let (placed, placements, nodes, written, reshaped, times, successors) = Default::default();
         let builder = Builder::new();
-        Self { scene, builder, placed, placements, nodes, written, animated, reshaped, successors }
+        Self {
+            scene,
+            builder,
+            placed,
+            placements,
+            nodes,
+            written,
+            animated,
+            reshaped,
+            times,
+            successors,
+        }
     }
 
     /// `is_mixed` says whether the file also holds other models.

@@ -6,7 +6,7 @@ use std::path::Path;
 use drapery_cloth::Fabric;
 use drapery_gltf::real_path;
 use drapery_scene::{Aabb, Entity, Image};
-use drapery_stage::{Error, Height, Look, Pin, Region, Result, SheetSpec, ensure};
+use drapery_stage::{Error, Height, Look, Pin, Region, Result, SheetSpec, WearSpec, ensure};
 use toml::Spanned;
 
 use super::Stager;
@@ -48,6 +48,13 @@ impl Stager<'_> {
     fn add_cloth(&mut self, entry: &ClothEntry) -> Result<()> {
         let (fabric, look) = (self.fabric(entry)?, self.look(entry)?);
         let entities = self.make(entry, fabric)?;
+        for trim in entry.trims.iter().flatten() {
+            self.on(trim, |stager, node| {
+                let trim = stager.find(node)?;
+                ensure(stager.stage.scene().mesh(trim).is_some(), "that node has no mesh")?;
+                stager.stage.add_trim(entities[0], trim)
+            })?;
+        }
         for &entity in &entities {
             if let Some(name) = &entry.name {
                 self.stage.scene_mut().set_name(entity, name)?;
@@ -74,7 +81,10 @@ impl Stager<'_> {
     }
 
     fn make(&mut self, entry: &ClothEntry, fabric: Fabric) -> Result<Vec<Entity>> {
-        let spec = self.sheet(entry)?;
+        let (mut spec, is_worn) = (self.sheet(entry)?, entry.wear == Some(true));
+        ensure(!is_worn || entry.node.is_some(), "`wear` needs the `node` that is the garment")?;
+        let mut wear = WearSpec::default();
+        wear.resolution = spec.resolution.take_if(|_| is_worn);
         match (&entry.node, &entry.file) {
             (None, None) => Ok(vec![self.stage.add_sheet(spec, fabric)?]),
             (None, Some(file)) => self.on(file, |stager, file| {
@@ -87,7 +97,11 @@ impl Stager<'_> {
                 ensure(spec == SheetSpec::default(), cause)?;
                 let entity = stager.find(node)?;
                 ensure(stager.stage.scene().mesh(entity).is_some(), "that node has no mesh")?;
-                stager.stage.make_cloth(entity, fabric).map(|()| vec![entity])
+                match is_worn {
+                    true => stager.stage.wear(entity, wear, fabric)?,
+                    false => stager.stage.make_cloth(entity, fabric)?,
+                }
+                Ok(vec![entity])
             }),
             _ => Err(Error::invalid("a cloth takes `node` or `file`, not both")),
         }
@@ -174,6 +188,9 @@ impl Stager<'_> {
         let mut pin = Pin::new(region);
         pin.to = self.on_any(&entry.to, |stager, node| stager.find(node))?;
         pin.max_distance = entry.max_distance.map(|distance| distance.0.in_units_of(unit));
+        (pin.snap, pin.color_set) =
+            (entry.snap == Some(true), entry.color_set.map(|set| set.0 as usize));
+        ensure(pin.color_set.is_none() || entry.color.is_some(), "`color_set` needs a `color`")?;
         Ok(pin)
     }
 }

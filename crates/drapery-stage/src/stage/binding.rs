@@ -5,15 +5,16 @@ use std::sync::Arc;
 use drapery_cloth::{ClothMesh, Fabric};
 use drapery_geom::invert_affine;
 use drapery_scene::{Entity, Geometry, Mesh, Primitive, Scene, SceneError, Skin};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 
 use super::edition::Edition;
 use super::pins::Fastening;
 use super::rig::{Rig, Weights, weighted_vertices};
 use crate::error::{Result, ensure};
+use crate::garment::{Welded, seam_points};
 use crate::pin::texture_coordinates;
 use crate::sheet::Cut;
-use crate::{Look, SheetSpec, Unit};
+use crate::{Look, SheetSpec, Unit, WearSpec};
 
 /// What a cloth was made from.
 #[derive(Clone, Debug)]
@@ -39,6 +40,19 @@ pub(super) struct Binding {
     pub look: Option<Look>,
     /// In the scene's space, as the entity stood when it became cloth.
     pub rest: Arc<ClothMesh>,
+    /// Its mesh as it would be if it were not cloth: refined, but with its skin weights, shape
+    /// keys and paint.
+    pub modelled: Arc<Mesh>,
+    /// The triangles of `rest` that may be simulated; `None` for all.
+    pub simulated: Option<Arc<[[u32; 3]]>>,
+    /// Where on `rest` another cloth may be sewn on.
+    pub hem: Arc<[Vec3]>,
+    /// The cloth that it rides on, if it is a trim.
+    pub host: Option<Entity>,
+    /// `Some` if it is worn.
+    pub wear: Option<WearSpec>,
+    /// What keeps a worn garment on its wearer, where no pin says otherwise.
+    pub fit: Option<Arc<Fastening>>,
     /// The starting shape, which moves as the entity would if it were not cloth.
     pub home: Arc<Rig>,
     pub fastenings: Vec<Fastening>,
@@ -56,7 +70,7 @@ impl Binding {
         let mut mesh = Mesh::from(Primitive::new(geometry)?);
         mesh.name = scene.name(entity).unwrap_or_default().to_owned();
         let home = Rig::new(scene, entity, start.into_iter().map(|p| (p, Weights::new())))?;
-        Ok((Self::new(entity, Source::Sheet(spec), rest, home), mesh))
+        Ok((Self::new(entity, Source::Sheet(spec), rest, mesh.clone().into(), home), mesh))
     }
 
     /// The same for the entity's own mesh, as it is now posed.
@@ -72,6 +86,7 @@ impl Binding {
             *primitive = primitive.with_geometry(unrigged(primitive.geometry()))?;
         }
         mesh.morph_weights.clear();
+        mesh.set_target_names(Vec::new());
         if world.matrix3.determinant() < 0.0 {
             triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
         }
@@ -83,10 +98,18 @@ impl Binding {
         }
         let (skin, weights) = (scene.skin(entity).cloned(), drawable.morph_weights().to_vec());
         let source = Source::Mesh { mesh: own.clone(), skin, weights };
-        Ok((Self::new(entity, source, rest, Rig::new(scene, entity, vertices)?), mesh))
+        let hem = seam_points(&Welded::new(rest.positions(), rest.triangles())).into();
+        let home = Rig::new(scene, entity, vertices)?;
+        Ok((Self { hem, ..Self::new(entity, source, rest, own.clone(), home) }, mesh))
     }
 
-    fn new(entity: Entity, source: Source, rest: ClothMesh, home: Rig) -> Self {
+    fn new(
+        entity: Entity,
+        source: Source,
+        rest: ClothMesh,
+        modelled: Arc<Mesh>,
+        home: Rig,
+    ) -> Self {
         Self {
             entity,
             edition: Edition::default(),
@@ -95,10 +118,31 @@ impl Binding {
             fabric: Fabric::default(),
             layer: 0,
             rest: rest.into(),
+            modelled,
+            simulated: None,
+            hem: Arc::default(),
+            host: None,
+            wear: None,
+            fit: None,
             home: home.into(),
             fastenings: Vec::new(),
             written_under: None,
         }
+    }
+
+    pub fn is_sheet(&self) -> bool {
+        matches!(self.source, Source::Sheet(_))
+    }
+
+    pub fn is_worn(&self) -> bool {
+        self.wear.is_some()
+    }
+
+    /// Texture coordinates for the solver to lay the yarns by. A garment's own may lie in a
+    /// palette, so its yarns run level and plumb.
+    pub fn grain(&self) -> Vec<Vec2> {
+        let plumb = || self.rest.positions().iter().map(|at| at.y * Vec2::Y).collect();
+        self.rest.uvs().filter(|_| !self.is_worn()).map_or_else(plumb, <[Vec2]>::to_vec)
     }
 
     pub fn vertex_count(&self) -> usize {
@@ -116,6 +160,16 @@ impl Binding {
     /// The starting shape, in the scene's space.
     pub fn start(&self, scene: &Scene) -> Vec<Vec3> {
         self.home.pose(scene).unwrap_or_else(|| self.rest.positions().to_vec())
+    }
+
+    /// Gives the entity back the mesh that it had, or despawns a sheet.
+    pub fn unbind(self, scene: &mut Scene) -> Result<()> {
+        let Source::Mesh { mesh, skin, weights } = self.source else {
+            return Ok(scene.despawn(self.entity)?);
+        };
+        scene.set_mesh(self.entity, mesh)?;
+        scene.set_skin(self.entity, skin)?;
+        Ok(scene.set_morph_weights(self.entity, &weights)?)
     }
 
     /// Gives the entity the material of its look, if it has one.

@@ -5,6 +5,7 @@ use drapery_scene::{Aabb, Entity, Material, Mesh, Model};
 use glam::{Vec3, Vec3Swizzles};
 
 use super::binding::{Binding, Source};
+use super::seats::Seat;
 use super::simulation::Folds;
 use super::{Set, Stage};
 use crate::error::{Error, Result, ensure};
@@ -14,6 +15,16 @@ use crate::{Color, Look, Region, SheetSpec, Subject, Unit};
 impl Set {
     pub(super) fn index_of(&self, entity: Entity) -> Result<usize> {
         self.bindings.iter().position(|b| b.entity == entity).ok_or(Error::NotCloth(entity))
+    }
+
+    /// Forgets each cloth whose entity or mesh is gone, and gives its trims back their meshes.
+    pub(super) fn drop_broken_cloths(&mut self) -> Result<()> {
+        self.bindings.retain(|binding| binding.is_intact(&self.scene));
+        let is_orphan = |set: &Self, it: &Binding| it.host.is_some_and(|host| !set.is_cloth(host));
+        while let Some(index) = self.bindings.iter().position(|it| is_orphan(self, it)) {
+            self.bindings.remove(index).unbind(&mut self.scene)?;
+        }
+        Ok(())
     }
 
     /// Fits a sheet over everything but `entity`, which is to be that sheet.
@@ -60,7 +71,7 @@ impl Set {
         Ok(root)
     }
 
-    fn bind(&mut self, (binding, mesh): (Binding, Mesh), fabric: Fabric) -> Result<()> {
+    pub(super) fn bind(&mut self, (binding, mesh): (Binding, Mesh), fabric: Fabric) -> Result<()> {
         let binding = Binding { fabric, ..binding };
         self.scene.set_mesh(binding.entity, mesh)?;
         self.scene.set_skin(binding.entity, None)?;
@@ -94,7 +105,8 @@ impl Stage {
     }
 
     /// Turns an entity's own mesh into cloth, at rest as it is now posed. Its vertices, texture
-    /// coordinates and materials stay as they are.
+    /// coordinates and materials stay as they are. Small loose parts that lie on it ride along, and
+    /// where its hem meets that of another such cloth, the two are sewn together.
     ///
     /// # Errors
     /// The entity is cloth already, has no triangles, is instanced or has zero scale, or the fabric
@@ -133,19 +145,13 @@ impl Stage {
 
     /// Despawns a sheet, or gives an entity back the mesh that it had.
     pub fn remove_cloth(&mut self, entity: Entity) -> Result<()> {
-        self.rearrange(|set, _| match set.bindings.remove(set.index_of(entity)?).source {
-            Source::Sheet(_) => {
-                // Its children go with it, and may be solids.
-                if set.scene.children(entity).next().is_some() {
-                    set.edition.advance();
-                }
-                Ok(set.scene.despawn(entity)?)
+        self.rearrange(|set, _| {
+            let binding = set.bindings.remove(set.index_of(entity)?);
+            // A sheet's children go with it, and may be solids.
+            if binding.is_sheet() && set.scene.children(entity).next().is_some() {
+                set.edition.advance();
             }
-            Source::Mesh { mesh, skin, weights } => {
-                set.scene.set_mesh(entity, mesh)?;
-                set.scene.set_skin(entity, skin)?;
-                Ok(set.scene.set_morph_weights(entity, &weights)?)
-            }
+            binding.unbind(&mut set.scene)
         })
     }
 
@@ -182,7 +188,7 @@ impl Stage {
             let start = new.start(&set.scene);
             let pins = old.fastenings.into_iter().map(|fastening| fastening.pin);
             let pins = pins.filter(|pin| !matches!(pin.region, Region::Vertices(_)));
-            let held = pins.filter_map(|pin| new.fasten(&set.scene, &mesh, pin, &start).ok());
+            let held = pins.filter_map(|pin| new.fasten(set, pin, &start).ok());
             new.fastenings = held.collect();
             folds.remove(&entity);
             set.bind((new, mesh), old.fabric)
@@ -200,12 +206,18 @@ impl Stage {
     /// A parameter is out of range.
     pub fn set_fabric(&mut self, entity: Entity, fabric: Fabric) -> Result<()> {
         let index = self.set.index_of(entity)?;
+        let edit = |set: &mut Set| {
+            set.bindings[index].fabric = fabric;
+            set.bindings[index].edition.advance();
+            set.bindings[index].dress(&mut set.scene)
+        };
         if let Some(simulation) = &mut self.simulation {
-            simulation.cloth.set_fabric(index, fabric)?;
+            match simulation.seat(entity).filter(|seat| seat.piece.members.len() == 1) {
+                Some(Seat { index: piece, .. }) => simulation.cloth.set_fabric(piece, fabric)?,
+                None => return self.rearrange(|set, _| edit(set)),
+            }
         }
-        self.set.bindings[index].fabric = fabric;
-        self.set.bindings[index].edition.advance();
-        self.set.bindings[index].dress(&mut self.set.scene)
+        edit(&mut self.set)
     }
 
     /// See [`set_layer`](Self::set_layer).
@@ -216,12 +228,9 @@ impl Stage {
     /// Says which cloth is the outer one where two cross: that of the higher `layer`. All start in 0.
     pub fn set_layer(&mut self, entity: Entity, layer: i32) -> Result<()> {
         let index = self.set.index_of(entity)?;
-        if let Some(simulation) = &mut self.simulation {
-            simulation.cloth.set_layer(index, layer)?;
-        }
         self.set.bindings[index].layer = layer;
         self.set.bindings[index].edition.advance();
-        Ok(())
+        self.simulation.as_mut().map_or(Ok(()), |simulation| simulation.follow_layers(&self.set))
     }
 
     /// A cloth's colour and print; `None` also for a mesh that has its own materials.
@@ -254,9 +263,7 @@ impl Stage {
         if let Some(folds) = &self.draft {
             return Some(self.set.binding(entity)?.shape(&self.set, folds));
         }
-        let (_, vertices) = self.set.pieces().find(|piece| piece.0.entity == entity)?;
-        let metres = self.unit().metres();
-        Some(self.simulation()?.positions()[vertices].iter().map(|&p| p / metres).collect())
+        self.simulation.as_ref()?.folds(entity, self.unit().metres())
     }
 
     /// Lays a cloth's vertices at these points in the scene, at a standstill.
@@ -276,13 +283,13 @@ impl Stage {
 
     /// The worst yarn strain at each of a cloth's vertices, for a colour map.
     pub fn strains(&self, entity: Entity) -> Option<Vec<f32>> {
-        let (_, vertices) = self.set.pieces().find(|piece| piece.0.entity == entity)?;
-        Some(self.simulation()?.strains()[vertices].to_vec())
+        let simulation = self.simulation.as_ref()?;
+        Some(simulation.seat(entity)?.spread(&simulation.cloth.strains()))
     }
 
     /// What each of a cloth's vertices touches, for a colour map.
     pub fn touches(&self, entity: Entity) -> Option<Vec<Touch>> {
-        let (_, vertices) = self.set.pieces().find(|piece| piece.0.entity == entity)?;
-        Some(self.simulation()?.touches().take(vertices.end).skip(vertices.start).collect())
+        let simulation = self.simulation.as_ref()?;
+        Some(simulation.seat(entity)?.spread(&Vec::from_iter(simulation.cloth.touches())))
     }
 }

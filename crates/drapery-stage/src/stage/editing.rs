@@ -75,7 +75,7 @@ impl Stage {
         next.set.guessed_unit = Some(self.unit());
         next.set.animate(0.0)?;
         let outcome = edit(&mut next.set, &mut next.folds)?;
-        next.set.bindings.retain(|binding| binding.is_intact(&next.set.scene));
+        next.set.drop_broken_cloths()?;
         match &self.unedited_in(&next.set)[..] {
             [] => self.rebuild(next)?,
             kept => self.swap_pieces(next, kept)?,
@@ -94,7 +94,7 @@ impl Stage {
 
     /// Moves to `next` with a new simulation, in which all cloth stands still.
     fn rebuild(&mut self, Snapshot { mut set, folds }: Snapshot) -> Result<()> {
-        set.bindings.retain(|binding| binding.is_intact(&set.scene));
+        set.drop_broken_cloths()?;
         set.guessed_unit.take_if(|_| set.bindings.is_empty());
         let mut simulation = Simulation::new(&set, &folds)?;
         if let Some(simulation) = &mut simulation {
@@ -108,12 +108,12 @@ impl Stage {
     /// Moves to `next`, which has the same unit and settings, within the running simulation. The
     /// cloths that are `kept` carry on, and the rest are laid as `next` has them.
     pub(super) fn swap_pieces(&mut self, mut next: Snapshot, kept: &[Entity]) -> Result<()> {
-        next.set.bindings.retain(|binding| binding.is_intact(&next.set.scene));
+        next.set.drop_broken_cloths()?;
         let Some(simulation) = self.simulation.as_mut().filter(|_| !next.set.bindings.is_empty())
         else {
             return self.rebuild(next);
         };
-        simulation.swap_pieces(&self.set, &next.set, &next.folds, kept)?;
+        simulation.swap_pieces(&next.set, &next.folds, kept)?;
         self.set = next.set;
         self.solvers.review(&mut simulation.cloth);
         simulation.publish(&mut self.set).map(drop)

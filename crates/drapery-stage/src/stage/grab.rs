@@ -50,16 +50,27 @@ impl Stage {
     pub fn grab(&mut self, ray: Ray) -> Option<Grab> {
         let (hit, metres) = (self.pick_cloth(ray)?, self.unit().metres());
         // Starting just short of the hit passes over any hidden cloth in front of it.
-        let (ray, skipped) = (self.in_metres(ray), 0.99 * hit.distance);
+        let (unscaled, ray, skipped) = (ray, self.in_metres(ray), 0.99 * hit.distance);
         let cloth = &mut self.simulation.as_mut()?.cloth;
-        let mut held = cloth.grab(Ray { origin: ray.at(skipped * metres), ..ray })?;
+        let Some(mut held) = cloth.grab(Ray { origin: ray.at(skipped * metres), ..ray }) else {
+            // What was hit rides on the cloth, and stands out past its edge.
+            let folds = self.folds(hit.entity)?;
+            let gap = |vertex: &usize| folds[*vertex].distance_squared(unscaled.at(hit.distance));
+            let nearest = (0..folds.len()).min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
+            return self.grab_vertex(hit.entity, nearest, unscaled);
+        };
         held.set_distance(held.distance() + skipped * metres);
         self.register(held, ray)
     }
 
     /// Takes hold of a vertex, to be dragged at the distance that it now has along `ray`.
     pub fn grab_vertex(&mut self, entity: Entity, vertex: usize, ray: Ray) -> Option<Grab> {
-        let vertex = self.set.pieces().find(|piece| piece.0.entity == entity)?.1.nth(vertex)?;
+        let vertex = self
+            .simulation
+            .as_ref()?
+            .seat(entity)
+            .filter(|it| vertex < it.member.vertices.len())?
+            .lead(vertex);
         let ray = self.in_metres(ray);
         let cloth = &mut self.simulation.as_mut()?.cloth;
         let mut held = cloth.grab_vertex(vertex).ok()?;
@@ -72,14 +83,14 @@ impl Stage {
     }
 
     fn register(&mut self, held: cloth::Grab, ray: Ray) -> Option<Grab> {
-        let (binding, vertices) = self.set.pieces().find(|p| p.1.contains(&held.vertex()))?;
+        let (entity, vertex) = self.simulation.as_ref()?.owner(held.vertex());
         self.grabs_made += 1;
-        let (serial, vertex) = (self.grabs_made, held.vertex() - vertices.start);
-        self.simulation.as_mut()?.grabs.insert(
-            serial,
-            Held { cloth: binding.entity, start: (ray, held.distance()), grab: held },
-        );
-        Some(Grab { serial, entity: binding.entity, vertex })
+        let serial = self.grabs_made;
+        self.simulation
+            .as_mut()?
+            .grabs
+            .insert(serial, Held { cloth: entity, start: (ray, held.distance()), grab: held });
+        Some(Grab { serial, entity, vertex })
     }
 
     /// Keeps the point that was grabbed on `ray`, at the grab's distance.

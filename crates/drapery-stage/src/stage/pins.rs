@@ -1,14 +1,21 @@
 //! Pins, once they are on a cloth.
 
-use drapery_scene::{Entity, Mesh, Scene};
-use glam::Vec3;
+use std::collections::HashSet;
+
+use drapery_geom::TriangleBvh;
+use drapery_scene::{Aabb, Drawable, Entity, WorldTriangles};
+use glam::{Mat3, Vec3};
 
 use super::binding::Binding;
 use super::rig::{Rig, Weights, borrow_weights};
 use super::simulation::Simulation;
 use super::{Set, Stage};
 use crate::error::{Error, Result, ensure};
+use crate::garment::corners;
 use crate::{Pin, Region};
+
+/// The gap between a snapped vertex and the body, in metres.
+const SNAP_GAP: f32 = 0.006;
 
 /// A pin with its vertices found and tied to their carrier.
 #[derive(Clone, Debug)]
@@ -17,7 +24,7 @@ pub(super) struct Fastening {
     /// Each vertex, and how far it may stray.
     pub held: Vec<(usize, f32)>,
     /// One point for each of them.
-    anchors: Rig,
+    pub anchors: Rig,
 }
 
 /// A vertex that a pin holds fast.
@@ -33,22 +40,24 @@ pub struct PinnedVertex {
 }
 
 impl Binding {
+    pub(super) fn is_held(&self) -> bool {
+        self.fit.is_some() || !self.fastenings.is_empty()
+    }
+
     /// Puts `pin` on the cloth, whose vertices are now at `folds`.
-    pub(super) fn fasten(
-        &self,
-        scene: &Scene,
-        mesh: &Mesh,
-        pin: Pin,
-        folds: &[Vec3],
-    ) -> Result<Fastening> {
+    pub(super) fn fasten(&self, set: &Set, pin: Pin, folds: &[Vec3]) -> Result<Fastening> {
+        let scene = &set.scene;
         let start = self.start(scene);
-        let held = pin.select(mesh, &start)?;
+        let held = pin.select(&self.modelled, &start)?;
         let shape = if pin.max_distance.is_some() { &start } else { folds };
-        let points: Vec<Vec3> = held.iter().map(|&(vertex, _)| shape[vertex]).collect();
+        let mut points: Vec<Vec3> = held.iter().map(|&(vertex, _)| shape[vertex]).collect();
+        if pin.snap {
+            snap(set, pin.to, &mut points)?;
+        }
         let anchors = match pin.to.filter(|&carrier| carrier != self.entity) {
             Some(carrier) => {
                 let weights = match scene.drawable(carrier) {
-                    Some(body) if scene.skin(carrier).is_some() => borrow_weights(&body, &points),
+                    Some(body) if scene.skin(carrier).is_some() => borrow_weights(&[body], &points),
                     _ => vec![Weights::new(); points.len()],
                 };
                 Rig::new(scene, carrier, points.into_iter().zip(weights))?
@@ -62,24 +71,75 @@ impl Binding {
     }
 }
 
+/// Moves `points` to just off the nearest solid: `carrier`, if that has a mesh.
+fn snap(set: &Set, carrier: Option<Entity>, points: &mut [Vec3]) -> Result<()> {
+    let is_carrier = |solid: &Drawable| Some(solid.entity()) == carrier;
+    let solids =
+        set.solids().find(is_carrier).map_or_else(|| set.solids().collect(), |it| vec![it]);
+    let bounds = Aabb::from_points(points.iter().copied());
+    let region = bounds.padded(bounds.diagonal().max(set.unit().metres().recip()));
+    let WorldTriangles { positions, triangles } = set.vicinity(&[region]).triangles(solids)?;
+    let tree = TriangleBvh::new(&positions, &triangles);
+    for point in points {
+        let hit = tree
+            .nearest_point(*point, f32::MAX)
+            .ok_or_else(|| Error::invalid("there is nothing to snap to"))?;
+        let [a, b, c] = corners(&positions, triangles[hit.triangle]);
+        let (surface, normal) = (Mat3::from_cols(a, b, c) * hit.barycentric, (b - a).cross(c - a));
+        let outward =
+            Some(*point - surface).filter(|away| away.dot(normal) > 0.0).unwrap_or(normal);
+        *point = surface + outward.normalize_or_zero() * SNAP_GAP / set.unit().metres();
+    }
+    Ok(())
+}
+
+/// What one of the solver's vertices is tied to, in the scene's space.
+struct Tie {
+    vertex: usize,
+    anchor: Vec3,
+    slack: f32,
+}
+
 impl Simulation {
     /// Sends every held vertex to its anchor. One whose carrier is gone stays where it was held.
     pub(super) fn hold(&mut self, set: &Set) -> Result<()> {
         let metres = set.unit().metres();
-        for (binding, vertices) in set.pieces() {
-            for Fastening { held, anchors, .. } in &binding.fastenings {
-                for (&(vertex, slack), at) in
-                    held.iter().zip(anchors.pose(&set.scene).unwrap_or_default())
-                {
-                    let vertex = vertices.start + vertex;
-                    match slack > 0.0 {
-                        true => self.cloth.leash(vertex, at * metres, slack * metres)?,
-                        false => self.cloth.pin(vertex, at * metres)?,
-                    }
+        for binding in set.bindings.iter().filter(|binding| binding.is_held()) {
+            for Tie { vertex, anchor, slack } in self.ties(set, binding) {
+                match slack > 0.0 {
+                    true => self.cloth.leash(vertex, anchor * metres, slack * metres)?,
+                    false => self.cloth.pin(vertex, anchor * metres)?,
                 }
             }
         }
         Ok(())
+    }
+
+    fn ties(&self, set: &Set, binding: &Binding) -> Vec<Tie> {
+        let Some(seat) = self.seat(binding.entity) else { return Vec::new() };
+        let rest = |vertex: usize| seat.piece.mesh.positions()[vertex - seat.simulated().start];
+        let ties_of = |Fastening { held, anchors, .. }: &Fastening| {
+            // Vertices that ride are passed over, unless they are all that the pin has.
+            let only_riders = held.iter().all(|held| seat.rides(held.0));
+            let placed = held.iter().zip(anchors.pose(&set.scene).unwrap_or_default());
+            let tie = |(&(own, slack), at): (&(usize, f32), Vec3)| {
+                let vertex = seat.lead(own);
+                let offset = if only_riders {
+                    rest(vertex) - binding.rest.positions()[own]
+                } else {
+                    Vec3::ZERO
+                };
+                Tie { vertex, anchor: at + offset, slack }
+            };
+            placed.filter(|it| only_riders || !seat.rides(it.0.0)).map(tie).collect::<Vec<_>>()
+        };
+        let mut ties: Vec<Tie> = binding.fastenings.iter().flat_map(ties_of).collect();
+        if let Some(fit) = &binding.fit {
+            let place = |tie: &Tie| rest(tie.vertex).to_array().map(f32::to_bits);
+            let pinned: HashSet<_> = ties.iter().map(place).collect();
+            ties.extend(ties_of(fit).into_iter().filter(|tie| !pinned.contains(&place(tie))));
+        }
+        ties
     }
 }
 
@@ -90,13 +150,12 @@ impl Stage {
     /// The entity is not cloth, the region holds no vertex, or the carrier is gone.
     pub fn pin(&mut self, entity: Entity, pin: Pin) -> Result<()> {
         let index = self.set.index_of(entity)?;
-        let Set { scene, bindings, .. } = &self.set;
-        let shape = self.folds(entity).zip(scene.mesh(entity));
-        let intact = shape.filter(|_| bindings[index].is_intact(scene));
-        let (folds, mesh) = intact.ok_or(Error::NotCloth(entity))?;
+        let binding = &self.set.bindings[index];
+        let folds = self.folds(entity).filter(|_| binding.is_intact(self.scene()));
+        let folds = folds.ok_or(Error::NotCloth(entity))?;
         let slack = pin.max_distance.unwrap_or(0.0) * self.unit().metres();
         ensure(slack < 1e6, "max_distance must be less than 1000 km")?;
-        let fastening = bindings[index].fasten(scene, mesh, pin, &folds)?;
+        let fastening = binding.fasten(&self.set, pin, &folds)?;
         let pinned = self.edit_pins(entity, |fastenings| fastenings.push(fastening));
         pinned.inspect_err(|_| _ = self.edit_pins(entity, |fastenings| _ = fastenings.pop()))
     }
@@ -115,17 +174,31 @@ impl Stage {
 
     /// Every vertex of any cloth that is held fast, to show or to pick.
     pub fn pinned_vertices(&self) -> Vec<PinnedVertex> {
-        let Some(cloth) = self.simulation() else { return Vec::new() };
-        let (metres, mut pinned) = (self.unit().metres(), Vec::new());
-        for (binding, vertices) in self.set.pieces() {
-            let held = binding.fastenings.iter().flat_map(|fastening| &fastening.held);
-            pinned.extend(held.filter(|held| held.1 == 0.0).map(|&(vertex, _)| PinnedVertex {
-                entity: binding.entity,
+        let mut pinned = Vec::new();
+        for Binding { entity, fastenings, .. } in &self.set.bindings {
+            let held = fastenings.iter().flat_map(|fastening| &fastening.held);
+            let mut fast = held.filter(|held| held.1 == 0.0).peekable();
+            let Some(folds) = fast.peek().and_then(|_| self.folds(*entity)) else { continue };
+            pinned.extend(fast.map(|&(vertex, _)| PinnedVertex {
+                entity: *entity,
                 vertex,
-                position: cloth.positions()[vertices.start + vertex] / metres,
+                position: folds[vertex],
             }));
         }
         pinned
+    }
+
+    /// How far each of a cloth's vertices may stray from its anchor, by its pins or as it is
+    /// [worn](Self::wear), in scene units. It is infinite for one that is free.
+    pub fn max_distances(&self, entity: Entity) -> Option<Vec<f32>> {
+        let simulation = self.simulation.as_ref()?;
+        let (seat, mut slacks) =
+            (simulation.seat(entity)?, vec![f32::INFINITY; simulation.cloth.positions().len()]);
+        let members = seat.piece.members.iter().filter_map(|it| self.set.binding(it.entity));
+        for Tie { vertex, slack, .. } in members.flat_map(|it| simulation.ties(&self.set, it)) {
+            slacks[vertex] = slacks[vertex].min(slack);
+        }
+        Some(seat.spread(&slacks))
     }
 
     /// Frees one vertex, with any that are welded to it, from the pins that hold it fast.
@@ -158,17 +231,24 @@ impl Stage {
 
     fn edit_pins(&mut self, entity: Entity, edit: impl FnOnce(&mut Vec<Fastening>)) -> Result<()> {
         let index = self.set.index_of(entity)?;
-        let first: usize = self.set.bindings[..index].iter().map(Binding::vertex_count).sum();
-        let Binding { edition, fastenings, .. } = &mut self.set.bindings[index];
-        edition.advance();
-        let Some(simulation) = &mut self.simulation else {
-            edit(fastenings);
-            return Ok(());
-        };
-        for &(vertex, _) in fastenings.iter().flat_map(|fastening| &fastening.held) {
-            simulation.cloth.unpin(first + vertex);
+        if let Some(simulation) = &mut self.simulation {
+            let binding = &self.set.bindings[index];
+            let held =
+                binding.fastenings.iter().chain(binding.fit.as_deref()).flat_map(|it| &it.held);
+            if let Some(seat) = simulation.seat(entity) {
+                let leads: Vec<usize> = held.map(|held| seat.lead(held.0)).collect();
+                for member in simulation.pieces[seat.index].clone().members.iter() {
+                    simulation.trails.remove(&member.entity);
+                }
+                leads.into_iter().for_each(|vertex| _ = simulation.cloth.unpin(vertex));
+            }
         }
-        edit(fastenings);
+        let binding = &mut self.set.bindings[index];
+        binding.edition.advance();
+        edit(&mut binding.fastenings);
+        binding.hide_paint(&mut self.set.scene)?;
+        let Some(simulation) = &mut self.simulation else { return Ok(()) };
+        simulation.watch_wearers(&self.set);
         simulation.hold(&self.set)
     }
 }

@@ -35,6 +35,50 @@ impl Rig {
         Self { joints, points: Vec::new() }.tie(scene, points)
     }
 
+    /// Ties `points` to any entities as they now stand, by a weight on each.
+    pub fn across(scene: &Scene, points: Vec<(Vec3, Vec<(Entity, f32)>)>) -> Result<Self> {
+        let mut joints: Vec<(Entity, Affine3A)> = Vec::new();
+        let mut number = |(entity, weight): (Entity, f32)| {
+            let known = joints.iter().position(|joint| joint.0 == entity).unwrap_or(joints.len());
+            if known == joints.len() {
+                let world = scene.world_matrix(entity).ok_or(SceneError::Despawned(entity))?;
+                joints.push((entity, invert_affine(&world).ok_or(SceneError::SingularParent)?));
+            }
+            Ok((known, weight))
+        };
+        let points = points
+            .into_iter()
+            .map(|(at, on)| Ok((at, on.into_iter().map(&mut number).collect::<Result<_>>()?)));
+        let points = points.collect::<Result<_>>()?;
+        Ok(Self { joints, points })
+    }
+
+    /// The entity that it was tied to, or its first joint.
+    pub fn carrier(&self) -> Entity {
+        self.joints[0].0
+    }
+
+    pub fn is_skinned(&self) -> bool {
+        self.joints.len() > 1
+    }
+
+    /// The entities that move one point, each with its weight.
+    pub fn movers(&self, point: usize) -> impl Iterator<Item = (Entity, f32)> {
+        let weights = &self.points[point].1;
+        let all = weights.iter().copied().chain(weights.is_empty().then_some((0, 1.0)));
+        all.map(|(joint, weight)| (self.joints.get(joint).unwrap_or(&self.joints[0]).0, weight))
+    }
+
+    /// One point's blend of `matrices`, which has one for each joint.
+    pub fn blend(&self, matrices: &[Affine3A], point: usize) -> Affine3A {
+        blend(matrices, &self.points[point].1)
+    }
+
+    /// Where `matrices` take one point.
+    pub fn place(&self, matrices: &[Affine3A], point: usize) -> Vec3 {
+        self.blend(matrices, point).transform_point3(self.points[point].0)
+    }
+
     /// A rig for other places, each moving as one of this rig's points does.
     pub fn moving_with(
         &self,
@@ -57,7 +101,8 @@ impl Rig {
         Some(posed.collect())
     }
 
-    fn matrices(&self, scene: &Scene) -> Option<Vec<Affine3A>> {
+    /// Each joint's map to the scene; `None` once the carrier is gone.
+    pub fn matrices(&self, scene: &Scene) -> Option<Vec<Affine3A>> {
         let carrier = scene.world_matrix(self.joints[0].0)?;
         let matrix = |&(joint, bind): &(Entity, Affine3A)| {
             scene.world_matrix(joint).map_or(carrier, |world| world * bind)
@@ -109,12 +154,13 @@ pub(crate) fn weighted_vertices(drawable: &Drawable) -> Vec<(Vec3, Weights)> {
     vertices
 }
 
-/// Gives each of `points` the skin weights of the part of `body` that is near it.
+/// Gives each of `points` the skin weights of the part of `body` that is near it. Its meshes
+/// must have the same joints.
 ///
 /// Every vertex within twice the distance of the nearest has a say, so the weights vary smoothly
 /// from point to point however coarse the body is.
-pub(crate) fn borrow_weights(body: &Drawable, points: &[Vec3]) -> Vec<Weights> {
-    let mut vertices = weighted_vertices(body);
+pub(crate) fn borrow_weights(body: &[Drawable], points: &[Vec3]) -> Vec<Weights> {
+    let mut vertices: Vec<_> = body.iter().flat_map(weighted_vertices).collect();
     vertices.retain(|(position, weights)| position.is_finite() && !weights.is_empty());
     let tree = Bvh::new(vertices.iter().map(|vertex| Aabb::new(vertex.0, vertex.0)));
     let grain = (1e-4 * tree.bounds().diagonal()).max(f32::MIN_POSITIVE);

@@ -1,15 +1,16 @@
 //! The running cloth: built from the set, and kept in step with it.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::Arc;
 
-use drapery_cloth::{self as cloth, Cloth, FRAME, NextPiece};
+use drapery_cloth::{Cloth, FRAME, NextPiece};
 use drapery_scene::{Aabb, Entity};
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 
 use super::binding::Binding;
 use super::grab::Held;
+use super::jumps::Trail;
+use super::piece::{self, Piece};
 use super::solids::Solids;
 use super::{Set, Stage};
 use crate::error::Result;
@@ -23,6 +24,11 @@ pub(super) type Folds = BTreeMap<Entity, Vec<Vec3>>;
 #[derive(Debug)]
 pub(super) struct Simulation {
     pub cloth: Cloth,
+    /// In the order of the cloth's own.
+    pub pieces: Vec<Arc<Piece>>,
+    /// The number among the cloth's vertices of each piece's first.
+    pub firsts: Vec<usize>,
+    pub trails: BTreeMap<Entity, Trail>,
     pub solids: Solids,
     /// By serial number.
     pub grabs: BTreeMap<u64, Held>,
@@ -31,72 +37,80 @@ pub(super) struct Simulation {
 }
 
 impl Binding {
-    fn rest_in_metres(&self, set: &Set) -> Result<cloth::ClothMesh> {
-        let to_metres = Affine3A::from_scale(Vec3::splat(set.unit().metres()));
-        Ok(cloth::ClothMesh::clone(&self.rest).transformed(to_metres)?)
-    }
-
     /// Where its vertices are, in the scene's space.
     pub fn shape(&self, set: &Set, folds: &Folds) -> Vec<Vec3> {
         folds.get(&self.entity).cloned().unwrap_or_else(|| self.start(&set.scene))
     }
+}
 
-    fn shape_in_metres(&self, set: &Set, folds: &Folds) -> Vec<Vec3> {
-        let metres = set.unit().metres();
-        self.shape(set, folds).into_iter().map(|at| at * metres).collect()
-    }
+/// Where a piece's simulated vertices are, in metres.
+fn laid_out(piece: &Piece, group: &[&Binding], set: &Set, folds: &Folds) -> Vec<Vec3> {
+    let (shown, metres) = (group.iter().flat_map(|it| it.shape(set, folds)), set.unit().metres());
+    piece.gather(shown.map(|at| at * metres).collect())
 }
 
 impl Simulation {
     /// `None` if the set has no cloth.
     pub fn new(set: &Set, folds: &Folds) -> Result<Option<Self>> {
-        let [first, others @ ..] = &set.bindings[..] else { return Ok(None) };
-        let mut cloth = Cloth::new(&first.rest_in_metres(set)?, first.fabric)?;
+        let groups = piece::group(&set.bindings);
+        let pieces = groups.iter().map(|group| Piece::new(group).map(Arc::new));
+        let pieces = pieces.collect::<Result<Vec<_>>>()?;
+        let [first, others @ ..] = &pieces[..] else { return Ok(None) };
+        let mut cloth = Cloth::new(&first.mesh_in_metres(set.unit())?, groups[0][0].fabric)?;
         if !others.is_empty() {
-            let mut pieces = vec![NextPiece::kept(0)];
-            for binding in others {
-                pieces.push(NextPiece::new(binding.rest_in_metres(set)?, binding.fabric));
+            let mut next = vec![NextPiece::kept(0)];
+            for (piece, group) in others.iter().zip(&groups[1..]) {
+                next.push(NextPiece::new(piece.mesh_in_metres(set.unit())?, group[0].fabric));
             }
-            cloth.set_pieces(pieces)?;
+            cloth.set_pieces(next)?;
         }
         cloth.configure(|settings| *settings = set.settings)?;
-        let shapes = set.bindings.iter().flat_map(|binding| binding.shape_in_metres(set, folds));
+        let shapes =
+            pieces.iter().zip(&groups).flat_map(|(it, group)| laid_out(it, group, set, folds));
         cloth.set_positions(&shapes.collect::<Vec<_>>())?;
-
-        let (solids, grabs) = (Solids::new(set, &|_| set.boxes(folds))?, BTreeMap::new());
-        let mut simulation = Self { cloth, solids, grabs, unpublished: true };
+        let solids = Solids::new(set, &|_| set.boxes(folds))?;
+        let firsts = cloth.pieces().map(|piece| piece.vertices.start).collect();
+        let (trails, grabs) = Default::default();
+        let mut simulation =
+            Self { cloth, pieces, firsts, trails, solids, grabs, unpublished: true };
         simulation.hold(set)?;
         simulation.introduce(set)?;
         Ok(Some(simulation))
     }
 
-    /// Changes the cloth's pieces from those of one set to those of another. The cloths that are
+    /// Changes the cloth's pieces to those of another set. The cloths that are
     /// `kept` carry on, and the rest are laid at their `folds`. A failure changes nothing.
-    pub fn swap_pieces(
-        &mut self,
-        from: &Set,
-        to: &Set,
-        folds: &Folds,
-        kept: &[Entity],
-    ) -> Result<()> {
-        let next_piece = |binding: &Binding| {
-            let known = from.bindings.iter().position(|old| Arc::ptr_eq(&old.rest, &binding.rest));
-            let piece = match known {
-                Some(piece) => NextPiece::kept(piece).with_fabric(binding.fabric),
-                None => NextPiece::new(binding.rest_in_metres(to)?, binding.fabric),
+    pub fn swap_pieces(&mut self, to: &Set, folds: &Folds, kept: &[Entity]) -> Result<()> {
+        let (mut pieces, mut next, mut running) = (Vec::new(), Vec::new(), Vec::new());
+        for group in piece::group(&to.bindings) {
+            let (known, fabric) =
+                (self.pieces.iter().position(|it| it.is_of(&group)), group[0].fabric);
+            let (piece, entry) = match known {
+                Some(index) => {
+                    (self.pieces[index].clone(), NextPiece::kept(index).with_fabric(fabric))
+                }
+                None => {
+                    let piece = Piece::new(&group)?;
+                    let entry = NextPiece::new(piece.mesh_in_metres(to.unit())?, fabric);
+                    (piece.into(), entry)
+                }
             };
-            Ok(match kept.contains(&binding.entity) {
-                true => piece,
-                false => piece.at(binding.shape_in_metres(to, folds)),
-            })
-        };
+            if known.is_some() && group.iter().all(|it| kept.contains(&it.entity)) {
+                running.extend(group.iter().map(|it| it.entity));
+                next.push(entry);
+            } else {
+                next.push(entry.at(laid_out(&piece, &group, to, folds)));
+            }
+            pieces.push(piece);
+        }
         let mut solids = self.solids.clone();
         solids.follow_floor(to)?;
         solids.follow(to, &|_| to.boxes(folds))?;
-        self.cloth.set_pieces(to.bindings.iter().map(next_piece).collect::<Result<_>>()?)?;
-
-        (self.solids, self.unpublished) = (solids, true);
-        self.grabs.retain(|_, held| kept.contains(&held.cloth));
+        self.cloth.set_pieces(next)?;
+        (self.pieces, self.solids, self.unpublished) = (pieces, solids, true);
+        self.firsts = self.cloth.pieces().map(|piece| piece.vertices.start).collect();
+        self.grabs.retain(|_, held| running.contains(&held.cloth));
+        self.trails.retain(|cloth, _| running.contains(cloth));
         // A pin that is out of range is no fault of this edit's. The next step reports it.
         _ = self.follow_pins(to);
         self.introduce(to)
@@ -105,10 +119,18 @@ impl Simulation {
     /// Gives new pieces their layers, and shows the cloth where the solids stand, so that it feels
     /// their first frame of motion.
     fn introduce(&mut self, set: &Set) -> Result<()> {
-        for (piece, binding) in set.bindings.iter().enumerate() {
-            self.cloth.set_layer(piece, binding.layer)?;
-        }
+        self.follow_layers(set)?;
+        self.watch_wearers(set);
         self.cloth.step(0.0, &self.solids.colliders);
+        Ok(())
+    }
+
+    /// Cloths that are sewn together are in the highest of their layers.
+    pub fn follow_layers(&mut self, set: &Set) -> Result<()> {
+        for (index, piece) in self.pieces.iter().enumerate() {
+            let layers = piece.members.iter().filter_map(|it| Some(set.binding(it.entity)?.layer));
+            self.cloth.set_layer(index, layers.max().unwrap_or_default())?;
+        }
         Ok(())
     }
 
@@ -124,15 +146,28 @@ impl Simulation {
         self.hold(set).inspect_err(|_| self.solids.seen = None)
     }
 
-    /// Simulates one frame, over which solids and pins travel to where the scene now has them.
-    pub fn advance(&mut self, set: &Set) -> Result<()> {
+    fn follow_scene(&mut self, set: &Set) -> Result<()> {
         let has_changed = self.solids.seen != Some(set.scene.revision());
         self.solids.follow(set, &|seconds| path(&self.cloth, set, seconds))?;
-        if has_changed {
-            self.follow_pins(set)?;
+        if has_changed { self.follow_pins(set) } else { Ok(()) }
+    }
+
+    /// Simulates one frame, over which solids and pins travel to where the scene now has them.
+    pub fn advance(&mut self, set: &Set) -> Result<()> {
+        self.follow_scene(set)?;
+        if !self.follow_jumps(set, FRAME)? {
+            self.unpublished |= !self.cloth.is_current();
+            self.unpublished |= self.cloth.step(FRAME, &self.solids.colliders) > 0;
         }
-        self.unpublished |= !self.cloth.is_current();
-        self.unpublished |= self.cloth.step(FRAME, &self.solids.colliders) > 0;
+        Ok(())
+    }
+
+    /// Carries held cloth to where an animation has been put with no time passing.
+    pub fn follow_seek(&mut self, set: &Set) -> Result<()> {
+        if !self.trails.is_empty() {
+            self.follow_scene(set)?;
+            self.follow_jumps(set, 0.0)?;
+        }
         Ok(())
     }
 
@@ -144,11 +179,21 @@ impl Simulation {
             self.cloth.step(0.0, &self.solids.colliders);
         }
         let moved = std::mem::take(&mut self.unpublished) || is_behind;
-        for (binding, piece) in set.bindings.iter_mut().zip(self.cloth.pieces()) {
+        let mut shapes = vec![None; self.pieces.len()];
+        let seats: BTreeMap<_, _> = self.seats().map(|seat| (seat.member.entity, seat)).collect();
+        for binding in &mut set.bindings {
             if moved || binding.written_under != set.scene.world_matrix(binding.entity) {
-                let positions = &self.cloth.positions()[piece.vertices.clone()];
-                let normals = &self.cloth.normals()[piece.vertices];
-                binding.write(&mut set.scene, unit, positions, normals)?;
+                let seat = &seats[&binding.entity];
+                let [positions, normals] = shapes[seat.index].get_or_insert_with(|| {
+                    let (points, normals) = (self.cloth.positions(), self.cloth.normals());
+                    seat.piece.pose(
+                        &points[seat.simulated()],
+                        &normals[seat.simulated()],
+                        unit.metres(),
+                    )
+                });
+                let own = || seat.member.vertices.clone();
+                binding.write(&mut set.scene, unit, &positions[own()], &normals[own()])?;
             }
         }
         // The cloth's own movement is no news to the solids.
@@ -187,14 +232,6 @@ impl Set {
             boxes.extend(triangles.map(|corners| Aabb::from_points(corners).padded(room)));
         }
         boxes
-    }
-
-    /// Each cloth with its share of the simulation's vertices.
-    pub fn pieces(&self) -> impl Iterator<Item = (&Binding, Range<usize>)> {
-        self.bindings.iter().scan(0, |next, binding| {
-            let first = std::mem::replace(next, *next + binding.vertex_count());
-            Some((binding, first..*next))
-        })
     }
 }
 

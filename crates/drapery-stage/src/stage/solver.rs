@@ -146,17 +146,19 @@ impl Stage {
     }
 
     /// Has `renderer`, which must be on the stage's device, draw cloth straight from the GPU
-    /// solver's buffers. Call it before each frame; without it the cloth is drawn a little late.
+    /// solver's buffers. Call it before each frame; without it the cloth is drawn a little late,
+    /// as cloth with seams, trims or a proxy always is.
     ///
     /// # Errors
     /// The renderer cannot use a buffer.
     #[cfg(feature = "gpu")]
     pub fn share_vertices(&mut self, renderer: &mut Renderer) -> Result<()> {
-        let Self { set, simulation: Some(Simulation { cloth, .. }), .. } = self else {
+        let Self { set, simulation: Some(Simulation { cloth, pieces, .. }), .. } = self else {
             return Ok(renderer.replace_overrides(&[])?);
         };
         let mut shown = Vec::new();
-        for (piece, binding) in set.bindings.iter().enumerate() {
+        for (piece, plain) in pieces.iter().enumerate().filter(|it| it.1.is_plain()) {
+            let Some(binding) = set.binding(plain.members[0].entity) else { continue };
             if let Some(to_local) = binding.to_local(&set.scene, set.unit()) {
                 cloth.set_vertex_transform(piece, to_local);
                 shown.push((binding.entity, piece));

@@ -51,6 +51,11 @@ pub(super) struct Placed {
 }
 
 impl Set {
+    pub(super) fn vicinity(&self, boxes: &[Aabb]) -> Vicinity {
+        let cells = (self.solid_triangles() > FEW).then(|| Cells::around(boxes, 0.0).into());
+        Vicinity { cells, passable: self.passable().into() }
+    }
+
     pub(super) fn solid_triangles(&self) -> usize {
         self.solids().fold(0, |sum, solid| sum.saturating_add(solid.triangle_count()))
     }
@@ -192,8 +197,6 @@ fn too_many() -> Error {
 impl Stage {
     /// What cloth would collide with in some `boxes`. In a small scene that is every solid.
     pub fn vicinity(&self, boxes: &[Aabb]) -> Vicinity {
-        let is_large = self.set.solid_triangles() > FEW;
-        let cells = is_large.then(|| Cells::around(boxes, 0.0).into());
-        Vicinity { cells, passable: self.set.passable().into() }
+        self.set.vicinity(boxes)
     }
 }

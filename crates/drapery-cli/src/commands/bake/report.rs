@@ -21,6 +21,7 @@ pub struct Draped {
     #[serde(skip_serializing_if = "Option::is_none")]
     preview: Option<String>,
     vertices: usize,
+    triangles: usize,
     simulated_seconds: f64,
     elapsed_seconds: f32,
     settled: bool,
@@ -32,6 +33,7 @@ pub struct Draped {
     set_aside: Vec<SetAside>,
     #[serde(skip_serializing_if = "Option::is_none")]
     animation: Option<Animation>,
+    animations: Vec<Animation>,
     warnings: Vec<String>,
 }
 
@@ -55,6 +57,8 @@ struct Animation {
     name: String,
     seconds: f32,
     targets: usize,
+    bones: usize,
+    loops: bool,
     rms_error_mm: f32,
     max_error_mm: f32,
     crossing_frames: usize,
@@ -81,6 +85,7 @@ impl Draped {
             output: output.name(),
             preview: preview.map(Destination::name),
             vertices: baked.vertices,
+            triangles: baked.triangles,
             simulated_seconds: baked.simulated_seconds,
             elapsed_seconds: elapsed.as_secs_f32(),
             settled: baked.settled,
@@ -95,6 +100,7 @@ impl Draped {
             sheets: sheets(&stage),
             set_aside: SetAside::of(&stage),
             animation: baked.playback.map(Animation::from),
+            animations: baked.clips.into_iter().map(Animation::from).collect(),
             warnings,
         }
     }
@@ -114,6 +120,8 @@ impl From<Playback> for Animation {
             name: playback.clip,
             seconds: playback.seconds,
             targets: playback.targets,
+            bones: playback.bones,
+            loops: playback.loops,
             rms_error_mm: 1e3 * playback.rms_error,
             max_error_mm: 1e3 * playback.max_error,
             crossing_frames: playback.crossing_frames,
@@ -149,17 +157,28 @@ impl Report for Draped {
             "  strain     {mean:.2}% mean, {p99:.1}% at the 99th percentile, {max:.1}% worst"
         )?;
         writeln!(out, "  crossings  {}", self.crossings)?;
-        let Some(Animation {
-            name, seconds, targets, rms_error_mm: rms, max_error_mm: max, ..
-        }) = &self.animation
-        else {
-            return Ok(());
-        };
-        let (name, targets) = (safe(name), count(*targets, "morph target", "morph targets"));
-        writeln!(
-            out,
-            "  animation  \"{name}\", {seconds:.2} s in {targets}; error {rms:.2} mm RMS, {max:.0} mm worst"
-        )
+        for Animation {
+            name,
+            seconds,
+            targets,
+            bones,
+            loops,
+            rms_error_mm: rms,
+            max_error_mm: max,
+            ..
+        } in &self.animations
+        {
+            let (name, kind) = (safe(name), if *loops { "loop     " } else { "animation" });
+            let means = match *bones {
+                0 => count(*targets, "morph target", "morph targets"),
+                _ => count(*bones, "bone", "bones"),
+            };
+            writeln!(
+                out,
+                "  {kind}  \"{name}\", {seconds:.2} s in {means}; error {rms:.2} mm RMS, {max:.0} mm worst"
+            )?;
+        }
+        Ok(())
     }
 
     fn warnings(&self) -> &[String] {

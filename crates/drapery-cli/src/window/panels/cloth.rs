@@ -51,6 +51,16 @@ fn add(ui: &mut Ui, session: &mut Session) {
             session.edit("Make cloth", |stage| stage.make_cloth(mesh, Fabric::default()));
         }
     });
+    let is_animated = |mesh: &Entity| {
+        let model = session.viewer.scene().instantiation(*mesh).map(|copy| copy.model());
+        model.is_some_and(|model| !model.skins.is_empty() || !model.clips.is_empty())
+    };
+    if let Some(mesh) = mesh.filter(is_animated) {
+        let wear = ui.add_sized([ui.available_width(), 28.0], Button::new("Wear selection"));
+        if wear.on_hover_text("Turn the selected mesh into a garment that stays on").clicked() {
+            session.edit("Wear", |stage| stage.wear(mesh, Default::default(), Fabric::default()));
+        }
+    }
 }
 
 /// The cloth that the rows below are about: the selected one, or else the newest.
