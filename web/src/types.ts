@@ -7,7 +7,7 @@ export type Quaternion = readonly [x: number, y: number, z: number, w: number];
 export type Matrix = readonly number[];
 
 export type Backend = "webgpu" | "webgl2";
-export type FabricName = "cotton" | "silk" | "wool" | "polyester" | "denim" | "leather";
+export type FabricName = "cotton" | "silk" | "wool" | "polyester" | "denim" | "leather" | "costume";
 
 /** A box along the world's axes. */
 export interface Bounds {

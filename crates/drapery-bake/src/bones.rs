@@ -11,10 +11,10 @@ mod skeleton;
 mod transforms;
 mod weights;
 
-use drapery_geom::edges;
+use drapery_geom::{edges, invert_affine};
 use drapery_scene::Scene;
 use drapery_stage::Result;
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use self::skeleton::Anchors;
@@ -68,6 +68,14 @@ impl Point {
     }
 }
 
+/// The positions and normals that are skinned.
+struct Shape {
+    positions: Vec<Vec3>,
+    normals: Vec<Vec3>,
+    /// Whether it is the piece's base. If not, the bones rest as the last frame has them.
+    is_base: bool,
+}
+
 /// What is to be matched at one moment.
 struct Frame {
     targets: Vec<Point>,
@@ -88,15 +96,22 @@ pub(crate) struct Bones {
     anchors: Anchors,
     /// The anchor that each bone is a child of, and the middle of what it moves.
     bones: Vec<(usize, Vec3)>,
-    /// For each of the piece's vertices.
+    /// These two are for each of the piece's vertices. The shape is in the scene's space.
+    shape: Shape,
     weights: Vec<Weights>,
     /// See [`Frame::joints`].
     frames: Vec<Vec<Affine3A>>,
 }
 
 impl Bones {
-    /// `scene` is the one that will be written.
-    pub fn fit(piece: &Piece, scene: &Scene, most: usize, backdrops: &Backdrops) -> Result<Self> {
+    /// `scene` is the one that will be written. A cloth that `never_rests` need not keep its base
+    /// shape, whose wrinkles would show in every frame.
+    pub fn fit(
+        piece: &Piece,
+        scene: &Scene,
+        (most, never_rests): (usize, bool),
+        backdrops: &Backdrops,
+    ) -> Result<Self> {
         let (anchors, size) = (Anchors::new(piece, scene), piece.size());
         let firsts: Vec<usize> =
             (0..piece.welded.len()).filter(|&v| piece.welded[v] as usize == v).collect();
@@ -124,26 +139,41 @@ impl Bones {
             }
         }
         let weights = firsts.iter().map(|&vertex| anchors.weights(piece, vertex)).collect();
-        let rest = Rest {
+        let mut rest = Rest {
             points: points(piece.group.skinning.in_scene(&piece.base)),
             neighbours,
             weights,
             size,
         };
+        let base_normals: Vec<Vec3> =
+            rest.points.iter().map(|it| it.normal.normalize_or(Vec3A::Y).into()).collect();
         let count = (SAMPLES / firsts.len()).clamp(FRAMES[0], FRAMES[1]);
         let examples: Vec<usize> = evenly_along_path(&piece.poses, count).collect();
-        let (weights, parents) = learn(&rest, examples.into_par_iter().map(frame).collect(), most);
+        let (weights, parents) =
+            learn(&mut rest, examples.into_par_iter().map(frame).collect(), most, never_rests);
 
         let solver = Solver::new(&rest, &weights, &parents, anchors.count());
         let weights: Vec<Weights> =
             (0..piece.welded.len() as u32).map(|v| weights[number(v)].clone()).collect();
-        let (guard, placed) = (Guard::new(piece), piece.placed());
+        let ([_, mut normals], mut positions) =
+            (piece.group.skinning.in_scene(&piece.base), piece.placed());
+        for vertex in (0..positions.len()).filter(|_| never_rests) {
+            let first = piece.welded[vertex];
+            let Point { position, normal } = rest.points[number(first)];
+            let turn = Quat::from_rotation_arc(
+                base_normals[number(first)],
+                Vec3::from(normal).normalize_or(base_normals[number(first)]),
+            );
+            (positions[vertex], normals[vertex]) = (position.into(), turn * normals[vertex]);
+        }
+        let (guard, shape) =
+            (Guard::new(piece), Shape { positions, normals, is_base: !never_rests });
         let frames = backdrops.map(0..piece.poses.len(), |index, solids| {
             let mut frame = frame(index);
             solver.start(&mut frame);
             solver.sweep(&mut frame, SWEEPS[1]);
             let search = |played: &[Vec3]| guard.search(index, played, &guard.triangles, solids);
-            clear::keep_clear(&solver, &mut frame.joints, (&placed, &weights), search);
+            clear::keep_clear(&solver, &mut frame.joints, (&shape.positions, &weights), search);
             frame.joints
         })?;
         let bones = parents
@@ -151,12 +181,12 @@ impl Bones {
             .zip(&solver.bones)
             .map(|(&parent, bone)| (parent, bone.centre.into()))
             .collect();
-        Ok(Self { anchors, bones, weights, frames })
+        Ok(Self { anchors, bones, shape, weights, frames })
     }
 
     /// A frame as a player would show it, in the scene's space.
-    pub fn play(&self, piece: &Piece, frame: usize) -> Vec<Vec3> {
-        skin(&piece.placed(), &self.weights, &self.frames[frame])
+    pub fn play(&self, frame: usize) -> Vec<Vec3> {
+        skin(&self.shape.positions, &self.weights, &self.frames[frame])
     }
 
     pub fn count(&self) -> usize {
@@ -172,8 +202,27 @@ fn skin(points: &[Vec3], weights: &[Weights], joints: &[Affine3A]) -> Vec<Vec3> 
         .collect()
 }
 
-/// Each vertex's weights, and each bone's anchor.
-fn learn(rest: &Rest, mut frames: Vec<Frame>, most: usize) -> (Vec<Weights>, Vec<usize>) {
+/// The point that `weights` skin to a vertex's targets with the least error.
+fn best_point(frames: &[Frame], vertex: usize, weights: &Weights) -> Option<Point> {
+    let (mut gram, mut sum) = (Mat3A::ZERO, Point::default());
+    for Frame { targets, joints } in frames {
+        let Affine3A { matrix3, translation } = blend(joints, weights);
+        let back = Affine3A {
+            matrix3: matrix3.transpose(),
+            translation: -(matrix3.transpose() * translation),
+        };
+        (gram, sum) = (gram + back.matrix3 * matrix3, sum.plus(1.0, targets[vertex].moved(&back)));
+    }
+    Some(sum.moved(&invert_affine(&Affine3A { matrix3: gram, translation: Vec3A::ZERO })?))
+}
+
+/// Each vertex's weights, and each bone's anchor. It moves the rest shape too, if it `may_reshape`.
+fn learn(
+    rest: &mut Rest,
+    mut frames: Vec<Frame>,
+    most: usize,
+    may_reshape: bool,
+) -> (Vec<Weights>, Vec<usize>) {
     let anchors = frames[0].joints.len();
     let strays = |&vertex: &usize| {
         frames.iter().any(|Frame { targets, joints }| {
@@ -209,8 +258,13 @@ fn learn(rest: &Rest, mut frames: Vec<Frame>, most: usize) -> (Vec<Weights>, Vec
         let solved: Vec<_> =
             free.par_iter().zip(&near).map(|(&vertex, near)| problem.solve(vertex, near)).collect();
         free.iter().zip(solved).for_each(|(&vertex, solved)| weights[vertex] = solved);
+        for &vertex in free.iter().filter(|_| may_reshape) {
+            rest.points[vertex] =
+                best_point(&frames, vertex, &weights[vertex]).unwrap_or(rest.points[vertex]);
+        }
         let solver = Solver::new(rest, &weights, &parents, anchors);
         frames.par_iter_mut().for_each(|frame| solver.sweep(frame, SWEEPS[0]));
     }
+    weights.iter_mut().for_each(weights::round);
     (weights, parents)
 }

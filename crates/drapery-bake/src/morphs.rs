@@ -162,10 +162,9 @@ impl Run {
         let motions: Vec<(f32, f32)> =
             peaks.zip(norms).map(|(peak, norm)| (peak, peak * norm)).collect();
         let greatest = motions.iter().map(|it| it.1).fold(0.0, f32::max);
-        let ranking = std::env::var("RK").map_or(RANKING, |it| it.parse().unwrap());
         motions
             .iter()
-            .map(|&(peak, motion)| peak * (greatest / motion).min(1e4).powf(ranking))
+            .map(|&(peak, motion)| peak * (greatest / motion).min(1e4).powf(RANKING))
             .collect()
     }
 

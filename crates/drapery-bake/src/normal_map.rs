@@ -10,7 +10,7 @@ use drapery_stage::{Error, Result};
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 /// Texels along a side for each of the fine mesh's cells, and the range of that side's length.
-const TEXELS: f32 = 4.0;
+const TEXELS: f32 = 3.0;
 const SIDES: [usize; 2] = [128, 2048];
 /// A chart is of no use if more than this share of its texels is covered twice.
 const MOST_OVERLAP: f32 = 0.01;

@@ -123,7 +123,8 @@ impl Baked {
                 earlier::recordings(stage, rigged, (&groups, &bases), |clip| reel.has(clip))?;
             kept.into_iter().try_for_each(|recording| reel.add(bake, stage, recording))?;
         }
-        let Reel { moments, poses, mut shots, .. } = reel;
+        let Reel { moments, poses, mut shots, is_repertoire } = reel;
+        let never_rests = !is_repertoire && matches!(&shots[..], [only] if only.is_loop);
         let parts = groups.into_iter().zip(bases).zip(poses);
         let pieces =
             parts.map(|((group, base), poses)| baked.piece(bake, stage, group, base, poses));
@@ -138,7 +139,7 @@ impl Baked {
             if is_recounted {
                 pieces = baked.finish(bake, pieces, &backdrops)?;
             }
-            encodings = encode(bake, &pieces, &shots, &baked.scene, &backdrops)?;
+            encodings = encode(bake, &pieces, (&shots, never_rests), &baked.scene, &backdrops)?;
             for shot in &shots[..simulated] {
                 baked.clips.push(shot.playback(
                     &pieces,
@@ -268,7 +269,7 @@ fn bases(stage: &Stage, groups: &[Group], takes: &[Take]) -> Vec<Pose> {
 fn encode(
     bake: &Bake,
     pieces: &[Piece],
-    shots: &[Shot],
+    (shots, never_rests): (&[Shot], bool),
     scene: &Scene,
     backdrops: &Backdrops,
 ) -> Result<Vec<Encoding>> {
@@ -280,7 +281,9 @@ fn encode(
             pieces
                 .iter()
                 .zip(budgets)
-                .map(|(it, most)| Bones::fit(it, scene, most, backdrops).map(Encoding::Bones))
+                .map(|(it, most)| {
+                    Bones::fit(it, scene, (most, never_rests), backdrops).map(Encoding::Bones)
+                })
                 .collect()
         }
         None => pieces

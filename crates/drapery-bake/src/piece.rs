@@ -172,12 +172,12 @@ impl Piece {
         solids.crossings(&placed, &free) + itself.crossings(&placed, &free) / 2
     }
 
-    /// Adds its base shape to `world`.
+    /// Adds the free triangles of its base shape to `world`.
     pub fn add_to(&self, world: &mut WorldTriangles) {
         let first = world.positions.len() as u32;
         world.positions.extend(self.placed());
         world
             .triangles
-            .extend(self.group.triangles.iter().map(|it| it.map(|vertex| vertex + first)));
+            .extend(self.group.free_triangles().iter().map(|it| it.map(|vertex| vertex + first)));
     }
 }

@@ -97,19 +97,36 @@ impl Recording {
         let start = start.unwrap_or(earliest);
         for poses in &mut self.poses {
             for step in 1..=blend {
-                let (early, t) = (start - blend + step, step as f32 / blend as f32);
+                let early = start - blend + step;
                 let (before, after) = poses.split_at_mut(early + length);
-                after[0].blend_toward(&before[early], t * t * (3.0 - 2.0 * t));
+                after[0].blend_toward(&before[early], eased(step, blend));
             }
             *poses = poses.drain(start..=start + length).collect();
         }
         self.moments = self.moments.drain(start..=start + length).collect();
     }
 
+    /// Fades the end into the first frame, in which the cloth is at rest.
+    pub fn return_to_start(&mut self) {
+        let blend = Cycle::blend(self.moments.len() - 1);
+        for (first, later) in self.poses.iter_mut().filter_map(|poses| poses.split_first_mut()) {
+            for (pose, step) in later.iter_mut().rev().zip((1..=blend).rev()) {
+                pose.blend_toward(first, eased(step, blend));
+            }
+        }
+        self.is_loop = true;
+    }
+
     fn difference(&self, a: usize, b: usize) -> f32 {
         let pairs = self.poses.iter().flat_map(|at| at[a].positions.iter().zip(&at[b].positions));
         pairs.map(|(a, &b)| a.distance_squared(b)).sum()
     }
+}
+
+/// Smoothstep, so that a blend makes no jump in speed.
+fn eased(step: usize, steps: usize) -> f32 {
+    let t = step as f32 / steps as f32;
+    t * t * (3.0 - 2.0 * t)
 }
 
 /// The roots of the models whose animations are playing.

@@ -23,13 +23,13 @@ pub(crate) struct Reel {
     pub poses: Vec<Vec<Pose>>,
     pub shots: Vec<Shot>,
     /// Whether clips were asked for by name, which they then keep even without their model.
-    is_repertoire: bool,
+    pub is_repertoire: bool,
 }
 
 pub(crate) struct Shot {
     pub clip: BakedClip,
     pub frames: Range<usize>,
-    is_loop: bool,
+    pub is_loop: bool,
 }
 
 /// How one piece's motion is written.
@@ -120,7 +120,7 @@ impl Encoding {
     fn play(&self, piece: &Piece, frame: usize) -> Vec<Vec3> {
         match self {
             Self::Morphs(morphs) => morphs.play(piece, frame),
-            Self::Bones(bones) => bones.play(piece, frame),
+            Self::Bones(bones) => bones.play(frame),
         }
     }
 

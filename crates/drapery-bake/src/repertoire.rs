@@ -21,6 +21,8 @@ const EASE_IN: f32 = 0.5;
 const RUN_IN: f32 = 1.5;
 /// A clip loops if no joint ends more than this many radians from how it began.
 const LOOP_ANGLE: f32 = 0.1;
+/// A clip starts at rest if its joints move at less than this share of their top speed at first.
+const SLOW_START: f32 = 0.25;
 /// How many of a clip's poses the floor is kept under.
 const FLOOR_POSES: usize = 8;
 
@@ -132,14 +134,21 @@ impl Repertoire<'_> {
         }
         stage.player_mut(self.root)?.speed = 1.0;
 
+        let is_loop = self.bake.motion == Motion::Loop || loops(clip);
         let (motion, seconds, settle) = match clip.duration() {
             0.0 => (Motion::Still, Some(RUN_IN), None),
-            _ if self.bake.motion == Motion::Loop || loops(clip) => (Motion::Loop, None, Some(0.0)),
+            _ if is_loop && !starts_at_rest(clip) => (Motion::Loop, None, Some(0.0)),
             _ => (Motion::Once, None, None),
         };
         let bake = Bake { motion, seconds, settle, ..*self.bake };
-        let mut take =
-            Timeline::new(&bake, stage, RUN_IN)?.play(stage, self.groups, &mut |_| ()).await?;
+        let timeline = Timeline::new(&bake, stage, RUN_IN)?;
+        let mut take = timeline.play(stage, self.groups, &mut |_| ()).await?;
+        // An attack is played from a standstill, so its cloth starts at rest and ends so too.
+        if let Some(recording) =
+            take.recording.as_mut().filter(|_| is_loop && motion == Motion::Once)
+        {
+            recording.return_to_start();
+        }
         // A clip of no length is a pose.
         if take.recording.is_none() {
             take.recording.insert(Recording::new(self.groups, false)).add(
@@ -185,4 +194,28 @@ fn loops(clip: &Clip) -> bool {
         _ => true,
     };
     clip.channels.iter().all(returns)
+}
+
+/// Whether a clip is an action that begins and ends at a standstill, and not a gait.
+fn starts_at_rest(clip: &Clip) -> bool {
+    [NodeProperty::Rotation, NodeProperty::Translation].into_iter().all(|property| {
+        let speed = |frame: usize| {
+            let [from, to] = [frame, frame + 1].map(|it| it as f32 * FRAME);
+            let change = |Channel { curve, .. }: &Channel| match curve
+                .sample_rotation(from)
+                .zip(curve.sample_rotation(to))
+            {
+                Some((from, to)) => from.angle_between(to),
+                None => curve.sample(from).zip(curve.sample(to)).map(|(a, b)| (a - b).abs()).sum(),
+            };
+            let channels = clip.channels.iter();
+            channels
+                .filter(|it| matches!(it.target, Target::Node(_, own) if own == property))
+                .map(change)
+                .sum()
+        };
+        let speeds: Vec<f32> = (0..frames(clip.duration()).max(1)).map(speed).collect();
+        speeds[0].max(speeds[speeds.len() - 1])
+            <= SLOW_START * speeds.iter().copied().fold(0.0, f32::max)
+    })
 }

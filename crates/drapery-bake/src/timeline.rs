@@ -181,9 +181,14 @@ pub(crate) fn is_still(stage: &Stage) -> bool {
 }
 
 impl Cycle {
+    /// The frames over which a loop of this length blends.
+    pub fn blend(length: usize) -> usize {
+        (length as f32 * LOOP_BLEND).ceil() as usize
+    }
+
     /// With an animation of `clip` frames, a loop is a whole number of them and starts with one.
     fn new(seconds: Option<f32>, clip: Option<usize>, lead: f32) -> Self {
-        let blend = |length: usize| (length as f32 * LOOP_BLEND).ceil() as usize;
+        let blend = Self::blend;
         match clip {
             Some(clip) => {
                 let length = clip * seconds.map_or(1, |s| (frames(s) + clip / 2) / clip).max(1);

@@ -118,6 +118,18 @@ impl Fabric {
         ..Self::COTTON
     };
 
+    /// Heavy and lined, so that it swings in broad folds and slides off armour, as the clothes of game
+    /// characters do. Chosen by eye.
+    pub const COSTUME: Self = Self {
+        name: "costume",
+        density: 0.5,
+        shear_stiffness: 15.0,
+        bending_rigidity: 5e-4,
+        friction: 0.2,
+        static_friction: 0.2,
+        ..Self::DENIM
+    };
+
     /// Every preset with its lower-case name.
     pub const PRESETS: &[(&str, Self)] = &[
         ("cotton", Self::COTTON),
@@ -126,6 +138,7 @@ impl Fabric {
         ("polyester", Self::POLYESTER),
         ("denim", Self::DENIM),
         ("leather", Self::LEATHER),
+        ("costume", Self::COSTUME),
     ];
 
     /// The preset with this name, in any letter case.

@@ -77,13 +77,14 @@ struct Surface {
 }
 
 #[rustfmt::skip]
-const SURFACES: [Surface; 6] = [
+const SURFACES: [Surface; 7] = [
     Surface { name: "cotton", color: 0xa9493f, roughness: 0.85, specular: 0.8, sheen: 0.45, sheen_roughness: 0.55 },
     Surface { name: "silk", color: 0x0c6b58, roughness: 0.45, specular: 0.9, sheen: 0.9, sheen_roughness: 0.3 },
     Surface { name: "wool", color: 0xbd9a5c, roughness: 1.0, specular: 0.6, sheen: 0.7, sheen_roughness: 0.85 },
     Surface { name: "polyester", color: 0x2558a8, roughness: 0.55, specular: 0.9, sheen: 0.35, sheen_roughness: 0.4 },
     Surface { name: "denim", color: 0x2f4668, roughness: 0.95, specular: 0.7, sheen: 0.5, sheen_roughness: 0.7 },
     Surface { name: "leather", color: 0x74401f, roughness: 0.48, specular: 0.9, sheen: 0.12, sheen_roughness: 0.5 },
+    Surface { name: "costume", color: 0x5a2a4a, roughness: 0.9, specular: 0.7, sheen: 0.6, sheen_roughness: 0.7 },
 ];
 
 impl Surface {

@@ -26,8 +26,8 @@ pub struct Pin {
     /// Lets each vertex stray this far, in scene units, from its place in the cloth's starting
     /// shape as that is carried along. Under [`Region::Painted`] full paint makes it zero.
     pub max_distance: Option<f32>,
-    /// Whether the vertices are drawn onto the nearest surface: that of [`to`](Self::to) if it has
-    /// a mesh, or else of any solid.
+    /// Whether the vertices are drawn onto the nearest surface: the mesh of [`to`](Self::to), or
+    /// the skin that it moves as a joint, or else any solid.
     pub snap: bool,
     /// The set of vertex colours that [`Region::Painted`] reads. With `None` it is the first in
     /// which the channel varies.

@@ -19,6 +19,7 @@ mod rigging;
 mod roles;
 mod seats;
 mod simulation;
+mod snap;
 mod solids;
 mod solver;
 mod undo;

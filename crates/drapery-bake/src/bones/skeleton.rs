@@ -78,7 +78,7 @@ impl Bones {
             joints.push(if is_cloth { add_holder(scene, anchor)? } else { anchor });
         }
         let mut names = (0..).map(|number| format!("{PREFIX}{number}"));
-        let mut series = Vec::new();
+        let (mut series, mut lasts) = (Vec::new(), Vec::new());
         for (index, &(anchor, centre)) in (joints.len()..).zip(&self.bones) {
             let (parent, bone) = (world(scene, joints[anchor]), scene.spawn_child(joints[anchor])?);
             let back = invert_affine(&parent).ok_or(SceneError::SingularParent)?;
@@ -96,6 +96,7 @@ impl Bones {
                 )
             };
             series.extend(tracks(bone, self.frames.iter().map(local)));
+            lasts.extend(self.frames.last().map(|moves| (bone, local(moves))));
             joints.push(bone);
         }
 
@@ -103,14 +104,16 @@ impl Bones {
         let binds =
             joints.iter().map(|&joint| invert_affine(&world(scene, joint)).unwrap_or_default());
         let skin = Arc::new(Skin::new(joints.clone(), Vec::from_iter(binds)));
-        let placed = piece.placed();
+        for (bone, transform) in lasts.into_iter().filter(|_| !self.shape.is_base) {
+            scene.set_transform(bone, transform)?;
+        }
         group.edit(|member, vertices, geometry| {
             geometry.influences = vec![Influences::default()];
             let from_own = invert_affine(&member.to_own).unwrap_or_default();
             for (own, vertex) in vertices.enumerate() {
                 let map = piece.group.skinning.matrix(&piece.base.joints, vertex) * from_own;
-                (geometry.positions[own], geometry.normals[own]) =
-                    (placed[vertex], turn_normal(&map, geometry.normals[own]));
+                geometry.positions[own] = self.shape.positions[vertex];
+                geometry.normals[own] = self.shape.normals[vertex];
                 if let Some(tangent) = geometry.tangents.get_mut(own) {
                     *tangent = map
                         .transform_vector3(tangent.truncate())

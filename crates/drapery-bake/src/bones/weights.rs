@@ -154,3 +154,16 @@ fn descend(quadratic: &[f64], linear: &[f64], allowed: &[usize], weights: &mut [
         }
     }
 }
+
+/// To whole 255ths, which a file holds in a byte each. The heaviest takes up the difference.
+pub(super) fn round(weights: &mut Weights) {
+    weights.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let Some(((_, heaviest), others)) = weights.split_first_mut() else { return };
+    let mut left = 255.0;
+    for (_, weight) in others {
+        let steps = (*weight * 255.0).round();
+        (*weight, left) = (steps / 255.0, left - steps);
+    }
+    *heaviest = left / 255.0;
+    weights.retain(|it| it.1 > 0.0);
+}

@@ -47,9 +47,10 @@ struct SheetArgs {
     #[arg(long = "cloth", value_name = "FILE", conflicts_with_all = ["resolution", "shape"])]
     file: Option<PathBuf>,
 
-    /// cotton, silk, wool, polyester, denim or leather
-    #[arg(long, value_name = "NAME", default_value = "cotton", value_parser = fabric)]
-    fabric: Fabric,
+    /// cotton, silk, wool, polyester, denim, leather or costume [default: cotton, or with --wear
+    /// costume]
+    #[arg(long, value_name = "NAME", value_parser = fabric)]
+    fabric: Option<Fabric>,
 
     /// Where the centre starts [default: over the middle of the model]
     #[arg(long, value_name = "X,Z|X,Y,Z", value_parser = position, allow_hyphen_values = true)]
@@ -130,13 +131,15 @@ impl ClothArgs {
         look.tiling = tiling.unwrap_or(look.tiling);
         let spec = self.sheet.spec(stage.unit())?.moved(-stage.origin());
         let entities = match file {
-            Some(path) => stage.drop_model(&reader.load(path)?, spec, *fabric)?,
+            Some(path) => {
+                stage.drop_model(&reader.load(path)?, spec, fabric.unwrap_or_default())?
+            }
             None if self.wear.is_given() => {
                 let mut wear = WearSpec::default();
                 wear.resolution = spec.resolution;
-                self.wear.put_on(stage, wear, *fabric)?
+                self.wear.put_on(stage, wear, fabric.unwrap_or(Fabric::COSTUME))?
             }
-            None => vec![stage.add_sheet(spec, *fabric)?],
+            None => vec![stage.add_sheet(spec, fabric.unwrap_or_default())?],
         };
         if look != Look::default() {
             entities.iter().try_for_each(|&entity| stage.set_look(entity, look.clone()))?;

@@ -96,7 +96,7 @@ impl Frame {
 }
 
 /// The mean velocity, if it outweighs the differences from it.
-fn drift(velocities: &[Vec3]) -> Vec3 {
+pub(crate) fn drift(velocities: &[Vec3]) -> Vec3 {
     let count = velocities.len() as f32;
     let mean = velocities.iter().sum::<Vec3>() / count;
     let variance = velocities.iter().map(|v| v.distance_squared(mean)).sum::<f32>() / count;

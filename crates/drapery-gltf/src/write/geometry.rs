@@ -102,10 +102,22 @@ impl Builder {
                 };
             let joints = self.accessor(bytes, component, 4, Usage::Vertices);
             attributes[format!("JOINTS_{index}")] = joints.into();
-            let weights = self.floats(cast_slice(&set.weights), 4, Usage::Vertices)?;
+            let weights = self.skin_weights(cast_slice(&set.weights))?;
             attributes[format!("WEIGHTS_{index}")] = weights.into();
         }
         Ok(())
+    }
+
+    /// A byte each, where that loses nothing.
+    fn skin_weights(&mut self, weights: &[f32]) -> Result<usize> {
+        let byte = |weight: &f32| (weight * 255.0).round() as u8;
+        if weights.iter().any(|weight| (f32::from(byte(weight)) / 255.0 - weight).abs() > 1e-6) {
+            return self.floats(weights, 4, Usage::Vertices);
+        }
+        let index =
+            self.accessor(weights.iter().map(byte).collect(), Component::U8, 4, Usage::Vertices);
+        self.document.json["accessors"][index]["normalized"] = true.into();
+        Ok(index)
     }
 
     /// Every primitive of a mesh must have every target, and none may be empty.

@@ -132,7 +132,8 @@ impl Stager<'_> {
     fn fabric(&mut self, entry: &ClothEntry) -> Result<Fabric> {
         let preset =
             self.on_any(&entry.fabric, |_, name| look_up("fabric", name, Fabric::PRESETS))?;
-        let mut fabric = preset.unwrap_or_default();
+        let usual = if entry.wear == Some(true) { Fabric::COSTUME } else { Fabric::default() };
+        let mut fabric = preset.unwrap_or(usual);
         for (key, value) in entry.physics.iter().flatten() {
             self.on(value, |_, value| {
                 let known = PROPERTIES.iter().find(|property| property.0 == key);

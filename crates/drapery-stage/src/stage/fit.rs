@@ -4,7 +4,7 @@
 //! body tightly. From there, each vertex's leash grows with its distance along the cloth.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::{BTreeMap, BinaryHeap, HashSet};
 
 use drapery_geom::{Ray, TriangleBvh, components, edges, smooth_normals, triangles_cross};
 use drapery_scene::{Aabb, Entity, WorldTriangles};
@@ -14,18 +14,19 @@ use super::Set;
 use super::piece::{self, Piece};
 use super::pins::Fastening;
 use crate::error::Result;
-use crate::garment::{Welded, corners, side};
+use crate::garment::{Welded, area_vector, corners, side};
 use crate::{Pin, Region};
 
 /// Cloth touches the body within this share of the wearer's height: 2.5 cm on a person.
 const TOUCHING: f32 = 0.014;
 /// Cloth lies on top of the body where the Y of its normal is more than this.
 const LEVEL: f32 = 0.7;
-/// A leash grows by this much for each unit of cloth, which lets it swing through a right angle.
-const SWING: f32 = std::f32::consts::SQRT_2;
-/// Cloth that was modelled in the body, within this share of the wearer's height from where it
-/// hangs, is tucked in there, as under a collar or a belt.
-const TUCK: f32 = 0.05;
+/// A leash grows by this much for each unit of cloth, which lets it swing through 60°.
+/// With more, a cape is flung over the shoulder and stays there.
+const SWING: f32 = 1.0;
+/// Cloth that is modelled in the body where it hangs from is tucked in, as under a collar or a belt.
+/// That goes on for this share of the wearer's height at most.
+const TUCK: f32 = 0.12;
 
 /// The fit of each worn garment of the model that `member` belongs to. `set` must be unposed.
 pub(super) fn fit_garments(set: &Set, member: Entity) -> Result<Vec<(Entity, Fastening)>> {
@@ -68,6 +69,18 @@ impl Body {
         Ok(Self { tree: TriangleBvh::new(&mesh.positions, &mesh.triangles), mesh })
     }
 
+    /// Whether a line through `point` leaves the body more often than it enters, both ways.
+    fn contains(&self, point: Vec3, axis: Vec3) -> bool {
+        let WorldTriangles { positions, triangles } = &self.mesh;
+        [axis, -axis].into_iter().all(|way| {
+            let hits = self.tree.all_hits(&Ray::new(point, way), f32::MAX);
+            let exits = hits
+                .iter()
+                .filter(|hit| area_vector(positions, triangles[hit.triangle]).dot(way) > 0.0);
+            2 * exits.count() > hits.len()
+        })
+    }
+
     fn crosses(&self, triangle: [Vec3; 3]) -> bool {
         let mut crosses = false;
         self.tree.query_box(&Aabb::from_points(triangle), |other| {
@@ -95,11 +108,15 @@ fn slacks(surface: &Welded, body: &Body, stature: f32) -> Vec<f32> {
     anchors.extend(parts.values().flat_map(|part| side(points, part, Vec3::Y)).map(|v| v as usize));
 
     let reach = distances(points, &neighbours, &anchors);
-    let is_tucked = |&&triangle: &&[u32; 3]| {
+    let is_in_body = |&&triangle: &&[u32; 3]| {
+        let (at, normal) = (corners(points, triangle), area_vector(points, triangle));
         triangle.iter().all(|&v| reach[v as usize] < TUCK * stature)
-            && body.crosses(corners(points, triangle))
+            && (body.crosses(at) || body.contains(at[0], normal))
     };
-    anchors.extend(triangles.iter().filter(is_tucked).flatten().map(|&v| v as usize));
+    let sunk: Vec<[u32; 3]> = triangles.iter().filter(is_in_body).copied().collect();
+    let patch_of = components(points.len(), sunk.iter().flat_map(edges));
+    let tucked: HashSet<u32> = anchors.iter().map(|&anchor| patch_of[anchor]).collect();
+    anchors.extend((0..points.len()).filter(|&vertex| tucked.contains(&patch_of[vertex])));
     distances(points, &neighbours, &anchors).into_iter().map(|distance| SWING * distance).collect()
 }
 

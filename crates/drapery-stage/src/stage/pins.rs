@@ -2,20 +2,16 @@
 
 use std::collections::HashSet;
 
-use drapery_geom::TriangleBvh;
-use drapery_scene::{Aabb, Drawable, Entity, WorldTriangles};
-use glam::{Mat3, Vec3};
+use drapery_scene::Entity;
+use glam::Vec3;
 
 use super::binding::Binding;
 use super::rig::{Rig, Weights, borrow_weights};
 use super::simulation::Simulation;
+use super::snap::snap;
 use super::{Set, Stage};
 use crate::error::{Error, Result, ensure};
-use crate::garment::corners;
 use crate::{Pin, Region};
-
-/// The gap between a snapped vertex and the body, in metres.
-const SNAP_GAP: f32 = 0.006;
 
 /// A pin with its vertices found and tied to their carrier.
 #[derive(Clone, Debug)]
@@ -69,28 +65,6 @@ impl Binding {
         };
         Ok(Fastening { pin, held, anchors })
     }
-}
-
-/// Moves `points` to just off the nearest solid: `carrier`, if that has a mesh.
-fn snap(set: &Set, carrier: Option<Entity>, points: &mut [Vec3]) -> Result<()> {
-    let is_carrier = |solid: &Drawable| Some(solid.entity()) == carrier;
-    let solids =
-        set.solids().find(is_carrier).map_or_else(|| set.solids().collect(), |it| vec![it]);
-    let bounds = Aabb::from_points(points.iter().copied());
-    let region = bounds.padded(bounds.diagonal().max(set.unit().metres().recip()));
-    let WorldTriangles { positions, triangles } = set.vicinity(&[region]).triangles(solids)?;
-    let tree = TriangleBvh::new(&positions, &triangles);
-    for point in points {
-        let hit = tree
-            .nearest_point(*point, f32::MAX)
-            .ok_or_else(|| Error::invalid("there is nothing to snap to"))?;
-        let [a, b, c] = corners(&positions, triangles[hit.triangle]);
-        let (surface, normal) = (Mat3::from_cols(a, b, c) * hit.barycentric, (b - a).cross(c - a));
-        let outward =
-            Some(*point - surface).filter(|away| away.dot(normal) > 0.0).unwrap_or(normal);
-        *point = surface + outward.normalize_or_zero() * SNAP_GAP / set.unit().metres();
-    }
-    Ok(())
 }
 
 /// What one of the solver's vertices is tied to, in the scene's space.

@@ -1,6 +1,10 @@
 //! The library as its users see it.
 
 mod bake;
+mod budgets;
+mod character;
+mod clips;
+mod clothes;
 mod crowds;
 mod doubts;
 mod editing;

@@ -58,7 +58,7 @@ fn add(ui: &mut Ui, session: &mut Session) {
     if let Some(mesh) = mesh.filter(is_animated) {
         let wear = ui.add_sized([ui.available_width(), 28.0], Button::new("Wear selection"));
         if wear.on_hover_text("Turn the selected mesh into a garment that stays on").clicked() {
-            session.edit("Wear", |stage| stage.wear(mesh, Default::default(), Fabric::default()));
+            session.edit("Wear", |stage| stage.wear(mesh, Default::default(), Fabric::COSTUME));
         }
     }
 }
