@@ -12,7 +12,7 @@ COMMIT = "e6e81d8"
 TABLE = ["drape", "--size", "2", "--drop-height", "0.1", "--resolution"]
 JOBS: dict[str, list[str | Path]] = {
     "falling": ["drape", "--resolution", "83", "--seconds", "2"],
-    "cape": ["simulate", BENCHMARKS.parent / "examples/cape.toml", "--seconds", "4"],
+    "cape": ["simulate", BENCHMARKS / "cloth/cape.toml", "--seconds", "4"],
     "table": [*TABLE, "100"],
     "fine": [*TABLE, "200"],
 }

@@ -81,6 +81,26 @@ export async function poses(model) {
   return found;
 }
 
+/** The world positions of a node's vertices at each of `moments`, which are `[clip, seconds]`. */
+export async function positions(model, node, moments) {
+  const { scene, animations } = await load(model);
+  const [mixer, object] = [new AnimationMixer(scene), scene.getObjectByName(node)];
+  /** @type {any[]} */
+  const meshes = object?.type === "Group" ? object.children : [object];
+  return moments.map(([clip, seconds]) => {
+    mixer.stopAllAction();
+    const action = mixer.clipAction(animations[animations.findIndex(({ name }) => name === clip)]);
+    Object.assign(action, { clampWhenFinished: true }).setLoop(LoopOnce, 1).reset().play();
+    mixer.setTime(seconds);
+    scene.updateMatrixWorld(true);
+    return meshes.flatMap((mesh) =>
+      Array.from({ length: mesh.geometry.attributes.position.count }, (_, vertex) =>
+        mesh.localToWorld(mesh.getVertexPosition(vertex, new Vector3())).toArray(),
+      ),
+    );
+  });
+}
+
 /** Throws unless `got` is the bounds of `pose`. */
 export function requireBounds(got, pose) {
   const want = pose.bounds;

@@ -1,7 +1,8 @@
 //! Motion as a few morph targets: the principal components of the frames, about the last one.
 //!
 //! The components come from the frames' Gram matrix (Sirovich 1987, the method of snapshots), which
-//! is small however many vertices there are.
+//! is small however many vertices there are. Blender clamps negative weights to zero, so each
+//! component becomes up to two targets: one for each way that it goes.
 
 use glam::{Vec3, Vec4};
 use nalgebra::{DMatrix, SymmetricEigen};
@@ -13,13 +14,28 @@ use super::skinning::Pose;
 const SNAPSHOTS: usize = 200;
 /// Components with less than this share of the first one's energy are rounding error.
 const NEGLIGIBLE: f64 = 1e-12;
+/// How firmly a target keeps to its component as it is fitted again. With none, targets would lean
+/// on each other, and a player that drops the lightest would be far out.
+const RIDGE: f64 = 0.01;
 
 /// Frame `f` is the base plus, for each target `k`, `weights[k][f]` times `positions[k]`.
 #[derive(Clone, Default)]
 pub(crate) struct Basis {
-    /// Orthonormal over the frames, so that changing a target changes the error by as much.
+    /// Never negative, and of unit length over the frames.
     pub weights: Vec<Vec<f64>>,
     pub positions: Vec<Vec<Vec3>>,
+    /// Each target as a mix of the frames.
+    mixes: Vec<Vec<f64>>,
+}
+
+/// The frames in which a component's weight has one sign.
+struct Half<'a> {
+    component: &'a [f64],
+    sign: f64,
+    /// The length of its weights.
+    length: f64,
+    /// The squared error that it takes away.
+    energy: f64,
 }
 
 impl Basis {
@@ -41,27 +57,38 @@ impl Basis {
         };
         let (projections, energies): (Vec<_>, Vec<_>) = poses.par_iter().map(project).unzip();
         let columns = (0..components.len()).map(|k| projections.iter().map(|p| p[k]).collect());
-        let mut weights = orthonormalize(columns.collect());
-        let mut positions = fit_targets(&weights, poses, base, |pose| &pose.positions);
+        let columns = orthonormalize(columns.collect());
+        let targets = fit_targets(&columns, poses, base, |pose| &pose.positions);
+        let mut halves = Vec::new();
+        for ((component, target), sign) in
+            columns.iter().zip(&targets).flat_map(|it| [(it, 1.0), (it, -1.0)])
+        {
+            let share: f64 = component.iter().map(|weight| (sign * weight).max(0.0).powi(2)).sum();
+            halves.push(Half {
+                component,
+                sign,
+                length: share.sqrt(),
+                energy: share * dot(target, target),
+            });
+        }
+        halves.sort_by(|a, b| b.energy.total_cmp(&a.energy));
 
         // Frames that the base already fits earn no allowance, or a long rest would hide a poor fall.
         let each = f64::from(tolerance).powi(2) * base.positions.len() as f64;
         let allowed = each * energies.iter().filter(|&&energy| energy > each).count() as f64;
         let mut unexplained: f64 = energies.iter().sum();
-        let needed = positions.iter().take_while(|target| {
-            let is_needed = unexplained > allowed;
-            unexplained -= dot(target, target);
+        let needed = halves.iter().take(most).take_while(|half| {
+            let is_needed = unexplained > allowed && half.energy > 0.0;
+            unexplained -= half.energy;
             is_needed
         });
-        let count = needed.count();
-        weights.truncate(count);
-        positions.truncate(count);
-        Self { weights, positions }
+        let [weights, mixes] = refit(&Vec::from_iter(needed), poses.len());
+        Self { positions: fit_targets(&mixes, poses, base, |pose| &pose.positions), weights, mixes }
     }
 
     /// The changes of normal that best go with the weights.
     pub fn normals(&self, poses: &[Pose], base: &Pose) -> Vec<Vec<Vec3>> {
-        fit_targets(&self.weights, poses, base, |pose| &pose.normals)
+        fit_targets(&self.mixes, poses, base, |pose| &pose.normals)
     }
 
     /// A frame as a player would show it.
@@ -95,15 +122,32 @@ pub(crate) fn evenly_along_path(poses: &[Pose], count: usize) -> impl Iterator<I
     (0..poses.len().min(1)).chain(later)
 }
 
-/// Least squares, which for orthonormal weights is a projection.
+/// The weights of some halves, and the mixes of frames that best go with them. The two halves of a
+/// component need not be opposite, which wins back much of what splitting it has cost.
+fn refit(halves: &[&Half], frames: usize) -> [Vec<Vec<f64>>; 2] {
+    let table = |entry: fn(&Half, f64) -> f64| {
+        DMatrix::from_fn(halves.len(), frames, |k, f| {
+            entry(halves[k], halves[k].sign * halves[k].component[f])
+        })
+    };
+    let weights = table(|half, weight| weight.max(0.0) / half.length);
+    let split = table(|half, weight| weight * half.length);
+    let gram = &weights * weights.transpose();
+    let damped = (&gram + DMatrix::identity(halves.len(), halves.len()) * RIDGE).cholesky();
+    let mixes = damped.map(|it| &split + it.solve(&(&weights - &gram * &split))).unwrap_or(split);
+    [weights, mixes]
+        .map(|table| table.row_iter().map(|row| row.iter().copied().collect()).collect())
+}
+
+/// One target for each mix of the frames.
 fn fit_targets(
-    weights: &[Vec<f64>],
+    mixes: &[Vec<f64>],
     poses: &[Pose],
     base: &Pose,
     array: fn(&Pose) -> &Vec<Vec3>,
 ) -> Vec<Vec<Vec3>> {
     let offsets = || poses.iter().map(|p| array(p).iter().zip(array(base)).map(|(&a, &b)| a - b));
-    weights.par_iter().map(|column| combine(column, offsets())).collect()
+    mixes.par_iter().map(|mix| combine(mix, offsets())).collect()
 }
 
 fn combine(

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use drapery_scene::{Aabb, MorphTarget};
 use drapery_stage::{Result, ensure};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::backdrops::Backdrops;
@@ -21,10 +21,6 @@ const MOST_TARGETS: usize = 256;
 const FEWEST_TARGETS: usize = 16;
 /// The error at which more targets stop being added, as a share of the cloth's size.
 const TOLERANCE: f32 = 2e-4;
-/// Some players keep only the targets of greatest weight, so a lesser motion must weigh less. At 1
-/// weights rank motions exactly, but every target is as large as the first, and players that bound a
-/// mesh by its targets frame it far too loosely.
-const RANKING: f32 = 0.5;
 
 const ROUNDS: usize = 8;
 const SWEEPS: usize = 300;
@@ -54,11 +50,10 @@ struct Limit {
 }
 
 impl Morphs {
-    /// Gives each of `takes` up to `most` targets, or all of them as many as a mesh can have.
+    /// Gives each of `takes` up to so many targets, or all of them as many as a mesh can have.
     pub fn fit(
         piece: &Piece,
-        takes: &[Range<usize>],
-        most: usize,
+        takes: &[(Range<usize>, usize)],
         backdrops: &Backdrops,
     ) -> Result<Self> {
         let keys = piece.group.members.iter().map(|member| member.keys.len()).max().unwrap_or(0);
@@ -66,14 +61,16 @@ impl Morphs {
             keys < MOST_TARGETS,
             "the cloth's shape keys leave no room for more morph targets; use bones",
         )?;
-        let (room, all) = (MOST_TARGETS - keys, 0..piece.poses.len());
-        let (takes, most) = match room / takes.len() {
-            each if each >= FEWEST_TARGETS.min(most) => (takes, most.min(each)),
-            _ => (std::slice::from_ref(&all), room),
+        let room = MOST_TARGETS - keys;
+        let takes = match room / takes.len() {
+            each if each >= FEWEST_TARGETS.min(takes[0].1) => {
+                takes.iter().map(|it| (it.0.clone(), it.1.min(each))).collect()
+            }
+            _ => vec![(0..piece.poses.len(), room)],
         };
         let (guard, base) = (Guard::new(piece), piece.simulated_base());
         let tolerance = TOLERANCE * Aabb::from_points(base.positions.iter().copied()).diagonal();
-        let fit = |frames: &Range<usize>| {
+        let fit = |&(ref frames, most): &(Range<usize>, usize)| {
             let poses = &piece.poses[frames.clone()];
             let mut basis = Basis::fit(poses, base, most, tolerance);
             let mut normals = basis.normals(poses, base);
@@ -151,21 +148,20 @@ impl Run {
     }
 
     /// What each target is multiplied by as it is written, and its weights divided by.
+    ///
+    /// Some players keep only the targets of greatest weight, so all targets are made equally large
+    /// and a weight tells how much its target matters. Others bound a mesh by its targets at weight
+    /// one, so none is made to reach farther than the farthest motion does.
     fn scales(&self) -> Vec<f32> {
-        let Basis { weights, positions } = &self.basis;
-        let peaks = weights
-            .iter()
-            .map(|column| column.iter().fold(0.0, |peak, w| w.abs().max(peak)) as f32);
-        let norms = positions
-            .iter()
-            .map(|target| target.iter().map(|it| it.length_squared()).sum::<f32>().sqrt());
-        let motions: Vec<(f32, f32)> =
-            peaks.zip(norms).map(|(peak, norm)| (peak, peak * norm)).collect();
-        let greatest = motions.iter().map(|it| it.1).fold(0.0, f32::max);
-        motions
-            .iter()
-            .map(|&(peak, motion)| peak * (greatest / motion).min(1e4).powf(RANKING))
-            .collect()
+        let measure = |(weights, target): (&Vec<f64>, &Vec<Vec3>)| {
+            let peak = weights.iter().fold(0.0, |peak, w| w.abs().max(peak)) as f32;
+            let squares = || target.iter().map(|offset| offset.length_squared());
+            (peak, Vec2::new(squares().sum(), squares().fold(0.0, f32::max)).map(f32::sqrt))
+        };
+        let sizes: Vec<_> =
+            self.basis.weights.iter().zip(&self.basis.positions).map(measure).collect();
+        let greatest = sizes.iter().map(|&(peak, size)| peak * size).fold(Vec2::ZERO, Vec2::max);
+        sizes.iter().map(|&(peak, size)| (greatest / size).min_element().min(1e3 * peak)).collect()
     }
 
     /// Moves each vertex's targets as little as will keep it out of solids (Hildreth 1957).

@@ -124,6 +124,7 @@ impl Baked {
             kept.into_iter().try_for_each(|recording| reel.add(bake, stage, recording))?;
         }
         let Reel { moments, poses, mut shots, is_repertoire } = reel;
+        shots[simulated..].iter_mut().for_each(|shot| shot.is_earlier = true);
         let never_rests = !is_repertoire && matches!(&shots[..], [only] if only.is_loop);
         let parts = groups.into_iter().zip(bases).zip(poses);
         let pieces =
@@ -273,7 +274,9 @@ fn encode(
     scene: &Scene,
     backdrops: &Backdrops,
 ) -> Result<Vec<Encoding>> {
-    let takes: Vec<_> = shots.iter().map(|shot| shot.frames.clone()).collect();
+    // What an earlier bake left has been through one fit already, and must lose little more.
+    let most = |shot: &Shot| bake.most_targets * if shot.is_earlier { 2 } else { 1 };
+    let takes: Vec<_> = shots.iter().map(|shot| (shot.frames.clone(), most(shot))).collect();
     match bake.bones {
         _ if shots.is_empty() => Ok(Vec::new()),
         Some(most) => {
@@ -288,7 +291,7 @@ fn encode(
         }
         None => pieces
             .iter()
-            .map(|it| Morphs::fit(it, &takes, bake.most_targets, backdrops).map(Encoding::Morphs))
+            .map(|it| Morphs::fit(it, &takes, backdrops).map(Encoding::Morphs))
             .collect(),
     }
 }

@@ -30,6 +30,8 @@ pub(crate) struct Shot {
     pub clip: BakedClip,
     pub frames: Range<usize>,
     pub is_loop: bool,
+    /// Whether it is kept from an earlier bake.
+    pub is_earlier: bool,
 }
 
 /// How one piece's motion is written.
@@ -66,6 +68,7 @@ impl Reel {
             clip,
             frames: self.moments.len()..self.moments.len() + moments.len(),
             is_loop,
+            is_earlier: false,
         });
         self.moments.extend(moments);
         self.poses.iter_mut().zip(poses).for_each(|(all, more)| all.extend(more));

@@ -100,12 +100,16 @@ fn slacks(surface: &Welded, body: &Body, stature: f32) -> Vec<f32> {
     for [a, b] in triangles.iter().flat_map(edges).flat_map(|[a, b]| [[a, b], [b, a]]) {
         neighbours[a as usize].push(b as usize);
     }
-    let mut anchors = supported(surface, body, TOUCHING * stature, &neighbours);
-
     let part_of = components(points.len(), triangles.iter().flat_map(edges));
     let mut parts = BTreeMap::<u32, Vec<[u32; 3]>>::new();
     triangles.iter().for_each(|&it| parts.entry(part_of[it[0] as usize]).or_default().push(it));
-    anchors.extend(parts.values().flat_map(|part| side(points, part, Vec3::Y)).map(|v| v as usize));
+    let tops = parts.values().flat_map(|part| side(points, part, Vec3::Y));
+    let mut anchors: Vec<usize> = tops.map(|vertex| vertex as usize).collect();
+    let mut is_supported = supported(surface, body, TOUCHING * stature);
+    anchors.iter().for_each(|&top| is_supported[top] = true);
+    // A knee that happens to touch a skirt is no reason to hold it there.
+    let is_firm = |&v: &usize| is_supported[v] && neighbours[v].iter().all(|&it| is_supported[it]);
+    anchors.extend((0..points.len()).filter(is_firm));
 
     let reach = distances(points, &neighbours, &anchors);
     let is_in_body = |&&triangle: &&[u32; 3]| {
@@ -120,14 +124,8 @@ fn slacks(surface: &Welded, body: &Body, stature: f32) -> Vec<f32> {
     distances(points, &neighbours, &anchors).into_iter().map(|distance| SWING * distance).collect()
 }
 
-/// The vertices that lie on top of the body or wrap it tightly, as all their neighbours do too. A
-/// knee that happens to touch a skirt is no reason to hold it there.
-fn supported(
-    surface: &Welded,
-    body: &Body,
-    touching: f32,
-    neighbours: &[Vec<usize>],
-) -> Vec<usize> {
+/// Whether each vertex lies on top of the body, or wraps it tightly.
+fn supported(surface: &Welded, body: &Body, touching: f32) -> Vec<bool> {
     let Welded { points, triangles, size, .. } = surface;
     let (normals, tree) = (smooth_normals(points, triangles), TriangleBvh::new(points, triangles));
     let is_supported = |(&point, &normal): (&Vec3, &Vec3)| {
@@ -144,8 +142,7 @@ fn supported(
             || wraps(normal)
             || wraps(-normal)
     };
-    let found: Vec<bool> = points.iter().zip(&normals).map(is_supported).collect();
-    (0..points.len()).filter(|&v| found[v] && neighbours[v].iter().all(|&n| found[n])).collect()
+    points.iter().zip(&normals).map(is_supported).collect()
 }
 
 /// Each vertex's distance along edges from the nearest of `sources`, by Dijkstra's algorithm.

@@ -31,6 +31,7 @@ fn the_heaviest_targets_are_the_ones_that_matter() {
     for frame in 0..40 {
         let all = file.at("cloth", "cloth", frame as f32 / 20.0);
         let mut weights = file.stage.scene().morph_weights(cloth).unwrap().to_vec();
+        assert!(weights.iter().all(|weight| (0.0..=1.0).contains(weight)), "Blender clamps them");
         let mut order: Vec<usize> = (0..weights.len()).collect();
         order.sort_by(|&a, &b| weights[b].abs().total_cmp(&weights[a].abs()));
         order[8..].iter().for_each(|&light| weights[light] = 0.0);

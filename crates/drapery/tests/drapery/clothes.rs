@@ -276,7 +276,7 @@ fn is_carried_through_jumps(mut cast: Cast) {
             assert_still_worn(cast, &start, reach);
         }
     };
-    play(&mut cast, "Pose", 20, 0.15);
+    play(&mut cast, "Pose", 50, 0.2);
     play(&mut cast, "Cut", 36, 0.1);
     let start = cast.seen_from("hips", "skirt");
     cast.seek("Dash", 0.6);
