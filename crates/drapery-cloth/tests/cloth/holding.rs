@@ -12,6 +12,7 @@ on_both_solvers!(
     grab_gives_way_beyond_reach_and_at_obstacles,
     pins_come_and_go_while_running,
     pin_that_jumps_neither_tears_nor_sinks,
+    a_pin_that_jumps_over_several_frames_is_stopped_by_a_wall,
     pins_may_gather_the_cloth,
     leash_limits_the_distance,
     tethers_bound_the_stretch,
@@ -142,4 +143,19 @@ fn tethers_bound_the_stretch(solver: Solver) {
         cloth.positions()[0].distance(cloth.positions()[90]) / 1.0_f32.hypot(0.5)
     });
     assert!(tethered < 1.03 && free > 1.1, "{tethered} {free}");
+}
+
+/// On the GPU, the later frames are planned from where the cloth was before the jump.
+fn a_pin_that_jumps_over_several_frames_is_stopped_by_a_wall(solver: Solver) {
+    let wall = Colliders::from_iter([block(Vec3::new(0.1, 4.0, 4.0), Vec3::new(0.7, -2.0, 0.0))]);
+    for frames in 2..=Cloth::MOST_FRAMES {
+        let sheet = Sheet::square(1.0).resolution(8);
+        let mut cloth = on(solver, Cloth::new(&sheet, Fabric::COTTON).unwrap());
+        cloth.pin(8, cloth.positions()[8]).unwrap();
+        run(&mut cloth, &wall, FRAME);
+        cloth.pin(8, Vec3::new(1.6, 0.0, -0.5)).unwrap();
+        cloth.step(frames as f32 * FRAME, &wall);
+        run(&mut cloth, &wall, FRAME);
+        assert!(cloth.positions()[8].x < 0.65, "{frames} frames: {}", cloth.positions()[8]);
+    }
 }

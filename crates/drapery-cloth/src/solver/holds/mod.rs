@@ -49,6 +49,8 @@ pub(crate) struct Hold {
     /// Set on a pin that has jumped, until its particle arrives. It pulls as a grab does meanwhile,
     /// since a pin that outran the cloth would tear it.
     pub towing: bool,
+    /// The frames since a pin last jumped.
+    pub since_jump: f32,
 }
 
 impl Hold {
@@ -60,7 +62,10 @@ impl Hold {
         let was_due = self.from.lerp(self.earlier, lag);
         let behind = position.distance(was_due) > gap + 0.25 * travel * (1.0 + lag);
         let jolt = (self.to - self.from).distance(self.from - self.earlier);
-        let towing = travel > farthest || jolt > HARDEST_JOLT * FRAME || self.towing && behind;
+        let jumps = travel > farthest || jolt > HARDEST_JOLT * FRAME;
+        self.since_jump = if jumps { 0.0 } else { self.since_jump + 1.0 };
+        // A position from before the jump says nothing of whether the particle has caught up.
+        let towing = jumps || self.towing && (behind || lag >= self.since_jump);
         std::mem::replace(&mut self.towing, towing) != towing
     }
 }
@@ -91,6 +96,7 @@ impl Holds {
             slack,
             letting_go: false,
             towing: false,
+            since_jump: 0.0,
         };
         let Some(hold) = self.all.get_mut(&key) else {
             self.all.insert(key, fresh);
