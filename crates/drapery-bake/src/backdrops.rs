@@ -17,6 +17,7 @@ use super::recording::{Cue, Moment};
 const MARGIN: f32 = 0.03;
 
 /// A copy of a stage's scene, to be posed for any moment.
+#[derive(Clone)]
 pub(crate) struct Poser {
     pub scene: Scene,
     /// A player puts back what one clip moved and the next does not.
@@ -46,7 +47,8 @@ impl Poser {
 }
 
 pub(crate) struct Backdrops<'a> {
-    stage: &'a Stage,
+    /// As the stage has it.
+    poser: Poser,
     vicinity: Vicinity,
     moments: &'a [Moment],
     /// The solids that the moments' clips move.
@@ -58,7 +60,7 @@ pub(crate) struct Backdrops<'a> {
 impl<'a> Backdrops<'a> {
     /// `margin` is how far a finish may take the cloth. A still has no `moments`.
     pub fn new(
-        stage: &'a Stage,
+        stage: &Stage,
         pieces: &[Piece],
         moments: &'a [Moment],
         margin: f32,
@@ -77,12 +79,12 @@ impl<'a> Backdrops<'a> {
             scene.entities().filter(is_solid).partition(|&entity| moves(entity));
         let still = vicinity.triangles(shown(scene, &still))?;
         let still = Soup::new(still.positions, still.triangles).into();
-        Ok(Self { stage, vicinity, moments, moving, still })
+        Ok(Self { poser: Poser::new(stage, scene.clone()), vicinity, moments, moving, still })
     }
 
     /// As the stage now has them.
     pub fn last(&self) -> Result<Soup> {
-        self.posed(self.stage.scene())
+        self.posed(&self.poser.scene)
     }
 
     /// What `ask` makes of each of some frames and its solids.
@@ -100,8 +102,7 @@ impl<'a> Backdrops<'a> {
             poser.pose(&self.moments[frame])?;
             Ok(ask(frame, &self.posed(&poser.scene)?))
         };
-        let start = || Poser::new(self.stage, self.stage.scene().clone());
-        frames.into_par_iter().with_min_len(run).map_init(start, pose).collect()
+        frames.into_par_iter().with_min_len(run).map_init(|| self.poser.clone(), pose).collect()
     }
 
     fn posed(&self, scene: &Scene) -> Result<Soup> {

@@ -6,8 +6,8 @@ use drapery_scene::{Aabb, Entity};
 use drapery_stage::Stage;
 use glam::{Vec3, Vec3Swizzles};
 
+use super::Baked;
 use super::timeline::PATIENCE;
-use super::{Baked, Playback};
 
 /// Cloth that reaches no higher than this share of the model's height has slid off it.
 const SLID_OFF: f32 = 0.2;
@@ -57,9 +57,11 @@ pub(crate) fn of(baked: &Baked, stage: &Stage, start: &Start, timed_out: bool) -
     );
     let crossings = baked.crossings;
     warn(crossings > 0, format!("the cloth crosses something in {crossings} places"));
-    if let Some(Playback { targets, bones, .. }) = baked.playback {
-        warn(targets + bones == 0, "the cloth did not move, so it has no animation".to_owned());
-    }
+    let is_still = baked.clips.iter().all(|clip| clip.targets + clip.bones == 0);
+    warn(
+        is_still && !baked.clips.is_empty(),
+        "the cloth did not move, so it has no animation".to_owned(),
+    );
     let frames: usize = baked.clips.iter().map(|clip| clip.crossing_frames).sum();
     let worst = baked
         .clips

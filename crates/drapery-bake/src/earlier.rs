@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use drapery_cloth::FRAME;
-use drapery_scene::{Channel, Clip, Entity, Influences, NodeProperty, Scene, Skin, Target};
+use drapery_scene::{Channel, Clip, Entity, Influences, Mesh, NodeProperty, Scene, Skin, Target};
 use drapery_stage::{Result, Stage};
 use glam::{Affine3A, Vec3};
 
@@ -16,9 +16,7 @@ use super::recording::{Cue, Moment, Recording};
 use super::skinning::Pose;
 use super::timeline::frames;
 
-/// What the name of each baked morph target and joint starts with. Names, unlike extras, come
-/// through other programs.
-pub(crate) const PREFIX: &str = "drapery_";
+pub(crate) const PREFIX: &str = Mesh::BAKED;
 /// The joint that a cloth with no skin hangs its bones from.
 pub(crate) const HOLDER: &str = "drapery_root";
 
@@ -26,14 +24,9 @@ fn is_bone(scene: &Scene, joint: Entity) -> bool {
     scene.name(joint).is_some_and(|name| name.starts_with(PREFIX) && name != HOLDER)
 }
 
-/// How many of a mesh's morph targets are its own shape keys, which come before the baked ones.
-fn key_count(mesh: &drapery_scene::Mesh) -> usize {
-    mesh.target_names().iter().take_while(|name| !name.starts_with(PREFIX)).count()
-}
-
 /// The member with no baked targets, and with each baked bone's weights on that bone's parent.
 pub(crate) fn without_motion(scene: &Scene, mut member: Member) -> Result<Member> {
-    let (keys, mut names) = (key_count(&member.mesh), member.mesh.target_names());
+    let (keys, mut names) = (member.mesh.shape_key_count(), member.mesh.target_names());
     let skin = member.skin.clone().filter(|skin| skin.joints.iter().any(|&it| is_bone(scene, it)));
     if keys == names.len() && skin.is_none() {
         return Ok(member);
@@ -58,6 +51,7 @@ pub(crate) fn without_motion(scene: &Scene, mut member: Member) -> Result<Member
         }
         *primitive = primitive.with_geometry(geometry)?;
     }
+    member.was_baked = true;
     names.truncate(keys);
     member.mesh.set_target_names(names);
     member.keys.truncate(keys);
@@ -138,7 +132,7 @@ pub(crate) fn recordings(
 
 /// Whether `clip` moves a cloth's baked targets or bones.
 fn is_baked(scene: &Scene, cloth: Entity, clip: &Clip) -> bool {
-    let keys = scene.mesh(cloth).map_or(0, |mesh| key_count(mesh));
+    let keys = scene.mesh(cloth).map_or(0, |mesh| mesh.shape_key_count());
     let is_our_bone = |joint| {
         is_bone(scene, joint) && scene.skin(cloth).is_some_and(|it| it.joints.contains(&joint))
     };

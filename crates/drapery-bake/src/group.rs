@@ -35,6 +35,8 @@ pub(crate) struct Member {
     pub keys: Vec<f32>,
     /// From the group's space to the mesh's.
     pub to_own: Affine3A,
+    /// Whether it came with the motion of an earlier bake.
+    pub was_baked: bool,
 }
 
 impl Group {
@@ -53,7 +55,7 @@ impl Group {
                 let (skin, to_own) = (rigged.skin(entity).cloned(), Affine3A::IDENTITY);
                 members.push(earlier::without_motion(
                     rigged,
-                    Member { entity, mesh, skin, keys, to_own },
+                    Member { entity, mesh, skin, keys, to_own, was_baked: false },
                 )?);
                 let is_worn = sewn.iter().any(|&it| stage.worn(it).is_some());
                 let slacks = stage.max_distances(entity).unwrap_or_default();
@@ -113,6 +115,7 @@ impl Group {
                 skin: None,
                 keys: Vec::new(),
                 to_own: Affine3A::IDENTITY,
+                was_baked: false,
             });
         }
         Ok(Self::placed(to, members, self.is_tucked.clone()))

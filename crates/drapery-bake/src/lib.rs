@@ -137,7 +137,7 @@ impl Bake {
     ///
     /// The cloth settles with the model in its own pose, which is how the stage is left and what
     /// other clips see. A clip that ends in the pose that it began in becomes a loop, as all do with
-    /// [`Motion::Loop`].
+    /// [`Motion::Loop`]. One that shrinks or grows the wearer is left as it is, with a warning.
     ///
     /// # Errors
     /// As for [`run`](Self::run), or a clip is not the model's, or `seconds` is given.
@@ -169,11 +169,13 @@ impl Bake {
         stage.catch_up().await?;
         let (start, rigged) = (doubts::Start::of(stage), stage.rigged_scene()?);
         let groups = Group::all(stage, &rigged)?;
+        let (starts, mut warnings) =
+            (groups.iter().map(|it| it.pose(stage.scene())).collect(), Vec::new());
         let takes = match clips {
             Some((root, clips)) => {
-                Repertoire { bake: self, root, clips, groups: &groups }
-                    .play(stage, &mut progress)
-                    .await?
+                let repertoire =
+                    Repertoire::new(self, stage, (root, clips), &groups, &mut warnings)?;
+                repertoire.play(stage, &mut progress).await?
             }
             None => vec![
                 Timeline::new(self, stage, LEAD_IN)?.play(stage, &groups, &mut progress).await?,
@@ -181,7 +183,8 @@ impl Bake {
         };
         progress(Progress::Finishing);
         let timed_out = takes[0].timed_out;
-        let mut baked = Baked::new(self, stage, (&rigged, groups), takes)?;
+        let mut baked = Baked::new(self, stage, (&rigged, groups, starts), takes)?;
+        baked.warnings.extend(warnings);
         baked.warnings.extend(doubts::of(&baked, stage, &start, timed_out));
         Ok(baked)
     }

@@ -85,7 +85,16 @@ impl Morphs {
 
     /// A frame as a player would show it, in the scene's space.
     pub fn play(&self, piece: &Piece, frame: usize) -> Vec<Vec3> {
-        self.runs[self.runs.partition_point(|run| run.frames.end <= frame)].play(piece, frame)
+        self.run_at(frame).play(piece, frame)
+    }
+
+    /// The targets that have a part in a frame's clip.
+    pub fn count_at(&self, frame: usize) -> usize {
+        self.run_at(frame).normals.len()
+    }
+
+    fn run_at(&self, frame: usize) -> &Run {
+        &self.runs[self.runs.partition_point(|run| run.frames.end <= frame)]
     }
 
     pub fn count(&self) -> usize {

@@ -42,10 +42,8 @@ pub(crate) fn add(coarse: &mut Mesh, fine: &Mesh) -> Result<Option<String>> {
             textures.entry(TextureSlot::Normal).or_insert_with(|| texture.clone());
         }
     }
-    let name = &coarse.name;
-    Ok(fault.map(|cause| {
-        format!("the folds that \"{name}\" has lost are in no normal map, as {cause}")
-    }))
+    Ok(fault
+        .map(|cause| format!("the folds that the cloth has lost are in no normal map, as {cause}")))
 }
 
 /// Gives `coarse` tangents, and the chart if it is new. `None` if no chart fits.

@@ -60,7 +60,7 @@ pub struct Playback {
     pub clip: String,
     /// Its length in seconds.
     pub seconds: f32,
-    /// The most morph targets that any cloth has.
+    /// The most morph targets that any cloth uses in it.
     pub targets: usize,
     /// The bones of all the cloth, if the motion is written as a skin.
     pub bones: usize,
@@ -90,7 +90,7 @@ impl Baked {
     pub(crate) fn new(
         bake: &Bake,
         stage: &Stage,
-        (rigged, groups): (&Scene, Vec<Group>),
+        (rigged, groups, starts): (&Scene, Vec<Group>, Vec<Pose>),
         takes: Vec<Take>,
     ) -> Result<Self> {
         let report = stage.report().ok_or_else(|| Error::invalid("the cloth is gone"))?;
@@ -111,7 +111,7 @@ impl Baked {
             put_back: None,
         };
 
-        let bases = bases(stage, &groups, &takes);
+        let bases = bases(stage, (&groups, starts), &takes);
         let mut reel = Reel::new(&groups, takes.len() > 1);
         takes
             .into_iter()
@@ -257,13 +257,17 @@ impl Baked {
 }
 
 /// Each group's shape where no clip moves it: as the stage has it, or as a lone loop ends.
-fn bases(stage: &Stage, groups: &[Group], takes: &[Take]) -> Vec<Pose> {
-    let base = |(index, group): (usize, &Group)| {
+/// One that was baked before has settled already, and would sag a little more with every bake.
+fn bases(stage: &Stage, (groups, starts): (&[Group], Vec<Pose>), takes: &[Take]) -> Vec<Pose> {
+    let base = |(index, (group, start)): (usize, (&Group, Pose))| {
+        if takes.len() > 1 && group.members.iter().all(|member| member.was_baked) {
+            return start;
+        }
         let now = group.pose(stage.scene());
         let last = takes[0].recording.as_ref().and_then(|it| it.poses[index].last().cloned());
         last.map(|last| Pose { joints: now.joints.clone(), ..last }).unwrap_or(now)
     };
-    groups.iter().enumerate().map(base).collect()
+    groups.iter().zip(starts).enumerate().map(base).collect()
 }
 
 /// One for each piece, or none for a still.

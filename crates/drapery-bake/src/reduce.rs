@@ -3,9 +3,9 @@
 //! Edges collapse by quadric error (Garland and Heckbert 1997), which keeps hems and silhouettes.
 //! A large triangle cuts the corner of whatever the cloth lies on, so it is then lifted clear.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use drapery_geom::{TriangleBvh, boundary};
+use drapery_geom::{TriangleBvh, boundary, components, edges};
 use drapery_scene::Topology;
 use drapery_stage::{Error, Result, ensure};
 use glam::Vec3;
@@ -17,6 +17,7 @@ use super::backdrops::Backdrops;
 use super::basis::evenly_along_path;
 use super::contact::{Soup, corners};
 use super::finish::Origin;
+use super::group::Group;
 use super::piece::Piece;
 use super::skinning::Pose;
 use super::{Bake, normal_map};
@@ -40,6 +41,8 @@ pub(crate) fn reduce(
     if finished_count(&fine, bake, &fine.group.triangles) <= most {
         return Ok(fine);
     }
+    let solids = backdrops.last()?;
+    untuck(&mut fine, &solids);
     let (mut wanted, mut triangles) = (most, Vec::new());
     let indices = merged_triangles(&mut fine)?;
     // A rim's share of the budget is not known until the hem has been reduced.
@@ -68,7 +71,7 @@ pub(crate) fn reduce(
     let (mut group, _) = fine.group.resampled(&origins, &renumbered)?;
 
     let lift = Lift::new(&fine, &triangles, &kept);
-    let base = lift.pose(&fine.base, &backdrops.last()?);
+    let base = lift.pose(&fine.base, &solids);
     let poses = backdrops
         .map(0..fine.poses.len(), |frame, solids| lift.pose(&fine.poses[frame], solids))?;
     group.shape(&base)?;
@@ -77,6 +80,21 @@ pub(crate) fn reduce(
         warnings.extend(normal_map::add(&mut coarse.mesh, &fine.mesh)?);
     }
     Ok(Piece::new(group, base, poses))
+}
+
+/// Frees each held patch that is nowhere in the body. Its triangles will grow, and must keep clear.
+fn untuck(piece: &mut Piece, solids: &Soup) {
+    let (placed, Group { triangles, is_tucked, .. }) = (piece.placed(), &mut piece.group);
+    let first = |vertex: u32| piece.welded[vertex as usize];
+    let links =
+        triangles.iter().flat_map(edges).filter(|ends| ends.iter().all(|&v| is_tucked[v as usize]));
+    let patch_of = components(placed.len(), links.map(|ends| ends.map(first)));
+    let crossing = triangles.iter().filter(|&&it| solids.count_crossing(corners(&placed, it)) > 0);
+    let sunk: HashSet<u32> =
+        crossing.flatten().map(|&vertex| patch_of[first(vertex) as usize]).collect();
+    (0..)
+        .zip(is_tucked)
+        .for_each(|(v, is_tucked)| *is_tucked &= sunk.contains(&patch_of[first(v) as usize]));
 }
 
 fn finished_count(piece: &Piece, bake: &Bake, triangles: &[[u32; 3]]) -> usize {

@@ -111,7 +111,9 @@ impl Shot {
             playback.rms_error = playback.rms_error.max(rms * metres);
             playback.max_error = playback.max_error.max(worst * metres);
             match encoding {
-                Encoding::Morphs(morphs) => playback.targets = playback.targets.max(morphs.count()),
+                Encoding::Morphs(morphs) => {
+                    playback.targets = playback.targets.max(morphs.count_at(self.frames.start))
+                }
                 Encoding::Bones(bones) => playback.bones += bones.count(),
             }
         }

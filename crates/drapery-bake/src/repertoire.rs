@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 
 use drapery_cloth::{FRAME, Solver};
 use drapery_scene::{
-    Aabb, Channel, Clip, Entity, NodeProperty, Player, Repeat, SceneError, Target,
+    Aabb, Channel, Clip, Entity, NodeProperty, Player, Repeat, Scene, SceneError, Target,
 };
 use drapery_stage::{Floor, Result, Snapshot, Stage, ensure};
 use rayon::prelude::*;
@@ -23,17 +23,67 @@ const RUN_IN: f32 = 1.5;
 const LOOP_ANGLE: f32 = 0.1;
 /// A clip starts at rest if its joints move at less than this share of their top speed at first.
 const SLOW_START: f32 = 0.25;
-/// How many of a clip's poses the floor is kept under.
-const FLOOR_POSES: usize = 8;
+/// A clip resizes the wearer if it scales a joint by more than this factor. Cloth cannot follow.
+const RESIZING: f32 = 1.3;
+/// A clip does not loop if the body ends higher or lower by this share of its size.
+const LOOP_RISE: f32 = 0.03;
+/// Into how many steps a clip is cut, to see where it takes the body.
+const SURVEY_STEPS: usize = 16;
 
 pub(crate) struct Repertoire<'a> {
-    pub bake: &'a Bake,
-    pub root: Entity,
-    pub clips: &'a [Arc<Clip>],
-    pub groups: &'a [Group],
+    bake: &'a Bake,
+    root: Entity,
+    entries: Vec<Entry<'a>>,
+    groups: &'a [Group],
 }
 
-impl Repertoire<'_> {
+/// A clip that is to be baked.
+struct Entry<'a> {
+    clip: &'a Arc<Clip>,
+    /// The body's bounds at even steps through it.
+    bodies: Vec<Aabb>,
+}
+
+impl<'a> Repertoire<'a> {
+    /// Leaves out, with a warning, the clips that cloth cannot follow.
+    pub fn new(
+        bake: &'a Bake,
+        stage: &Stage,
+        (root, clips): (Entity, &'a [Arc<Clip>]),
+        groups: &'a [Group],
+        warnings: &mut Vec<String>,
+    ) -> Result<Self> {
+        let volumes = |scene: &Scene| {
+            let joints = groups.iter().flat_map(|group| group.skinning.matrices(scene));
+            Vec::from_iter(joints.map(|joint| joint.matrix3.determinant()))
+        };
+        let (usual, mut entries) = (volumes(stage.scene()), Vec::new());
+        let is_resized =
+            |(now, usual): (f32, &f32)| (now / usual).cbrt().max((usual / now).cbrt()) > RESIZING;
+        for clip in clips {
+            let (mut scene, mut bodies, mut resizes) = (stage.scene().clone(), Vec::new(), false);
+            for step in 0..=SURVEY_STEPS {
+                scene.apply_clip(
+                    root,
+                    clip,
+                    clip.duration() * step as f32 / SURVEY_STEPS as f32,
+                )?;
+                let skinned =
+                    scene.subtree_drawables(root).filter(|it| !it.joint_matrices().is_empty());
+                bodies.push(skinned.map(|part| part.bounds()).collect());
+                resizes |= volumes(&scene).into_iter().zip(&usual).any(is_resized);
+            }
+            match resizes {
+                true => warnings.push(format!(
+                    "\"{}\" resizes the wearer, so the cloth only follows its skin there",
+                    clip.name
+                )),
+                false => entries.push(Entry { clip, bodies }),
+            }
+        }
+        Ok(Self { bake, root, entries, groups })
+    }
+
     /// Stands the model as its file has it, and holds the others still.
     pub fn prepare(stage: &mut Stage, member: Entity, clips: &[Arc<Clip>]) -> Result<Entity> {
         let copy = stage.scene().instantiation(member).ok_or(SceneError::NoModel(member))?;
@@ -73,7 +123,7 @@ impl Repertoire<'_> {
         let settling =
             Timeline::new(&still, stage, 0.0)?.play(stage, self.groups, &mut |_| ()).await?;
         let (settled, mut done) = (stage.snapshot(), 0.0);
-        let total = Some(self.clips.iter().map(|clip| clip.duration() + FRAME).sum());
+        let total = Some(self.entries.iter().map(|it| it.clip.duration() + FRAME).sum());
         let mut report = |clip: &Clip| {
             done += clip.duration() + FRAME;
             progress(Progress::Simulating { seconds: done, total });
@@ -84,9 +134,9 @@ impl Repertoire<'_> {
         if is_on_cpu && stage.settings().threads.is_none() && !cfg!(target_family = "wasm") {
             takes.extend(self.play_abreast(&settled, report)?);
         } else {
-            for clip in self.clips {
-                takes.push(self.play_one(stage, &settled, clip).await?);
-                report(clip);
+            for entry in &self.entries {
+                takes.push(self.play_one(stage, &settled, entry).await?);
+                report(entry.clip);
             }
             stage.restore(&settled)?;
         }
@@ -96,20 +146,21 @@ impl Repertoire<'_> {
     /// A garment is too small to share between cores, so each core takes a clip.
     fn play_abreast(&self, settled: &Snapshot, report: impl FnMut(&Clip)) -> Result<Vec<Take>> {
         let (finished, news) = mpsc::channel();
-        let play = move |clip| {
+        let play = move |entry: &Entry<'a>| {
             let mut stage = Stage::new();
             stage.restore(settled)?;
             stage.configure(|settings| settings.threads = Some(NonZeroUsize::MIN))?;
             let settled = stage.snapshot();
-            let take = pollster::block_on(self.play_one(&mut stage, &settled, clip));
-            _ = finished.send(&**clip);
+            let take = pollster::block_on(self.play_one(&mut stage, &settled, entry));
+            _ = finished.send(&**entry.clip);
             take
         };
         let mut takes = Ok(Vec::new());
         rayon::in_place_scope(|scope| {
             let takes = &mut takes;
-            scope
-                .spawn(move |_| *takes = self.clips.par_iter().with_max_len(1).map(play).collect());
+            scope.spawn(move |_| {
+                *takes = self.entries.par_iter().with_max_len(1).map(play).collect()
+            });
             // On one of the pool's own threads, waiting here could leave none to do the work.
             if rayon::current_thread_index().is_none() {
                 news.iter().for_each(report);
@@ -122,10 +173,10 @@ impl Repertoire<'_> {
         &self,
         stage: &mut Stage,
         settled: &Snapshot,
-        clip: &Arc<Clip>,
+        entry @ &Entry { clip, .. }: &Entry<'_>,
     ) -> Result<Take> {
         stage.restore(settled)?;
-        self.lower_floor(stage, clip)?;
+        entry.lower_floor(stage)?;
         let player = stage.player_mut(self.root)?;
         (player.speed, player.repeat) = (0.0, Repeat::Loop);
         player.cross_fade(clip, EASE_IN);
@@ -134,7 +185,7 @@ impl Repertoire<'_> {
         }
         stage.player_mut(self.root)?.speed = 1.0;
 
-        let is_loop = self.bake.motion == Motion::Loop || loops(clip);
+        let is_loop = self.bake.motion == Motion::Loop || entry.loops();
         let (motion, seconds, settle) = match clip.duration() {
             0.0 => (Motion::Still, Some(RUN_IN), None),
             _ if is_loop && !starts_at_rest(clip) => (Motion::Loop, None, Some(0.0)),
@@ -159,41 +210,31 @@ impl Repertoire<'_> {
         }
         Ok(Take { frames: take.frames + frames(EASE_IN) + 1, ..take })
     }
-
-    /// A body that swims, or sinks a little as it lies down, must not leave its clothes on the floor.
-    fn lower_floor(&self, stage: &mut Stage, clip: &Clip) -> Result<()> {
-        let Some(level) = stage.floor_level().filter(|_| stage.floor() == Floor::Lowest) else {
-            return Ok(());
-        };
-        let (mut scene, mut body) = (stage.scene().clone(), Aabb::EMPTY);
-        for pose in 0..=FLOOR_POSES {
-            scene.apply_clip(
-                self.root,
-                clip,
-                clip.duration() * pose as f32 / FLOOR_POSES as f32,
-            )?;
-            let skinned =
-                scene.subtree_drawables(self.root).filter(|it| !it.joint_matrices().is_empty());
-            body = skinned.fold(body, |body, part| body.merge(part.bounds()));
-        }
-        stage.set_floor(Floor::At(level.min(body.min().y)))
-    }
 }
 
-/// Whether a clip ends in the pose that it began in, wherever it has travelled to.
-fn loops(clip: &Clip) -> bool {
-    let duration = clip.duration();
-    let returns = |Channel { target, curve }: &Channel| match (
-        target,
-        curve.sample_rotation(0.0),
-        curve.sample_rotation(duration),
-    ) {
-        (Target::Node(_, NodeProperty::Rotation), Some(first), Some(last)) => {
-            first.angle_between(last) < LOOP_ANGLE
+impl Entry<'_> {
+    /// A body that swims, or sinks a little as it lies down, must not leave its clothes on the floor.
+    fn lower_floor(&self, stage: &mut Stage) -> Result<()> {
+        match stage.floor_level().filter(|_| stage.floor() == Floor::Lowest) {
+            Some(level) => stage.set_floor(Floor::At(
+                self.bodies.iter().map(|it| it.min().y).fold(level, f32::min),
+            )),
+            None => Ok(()),
         }
-        _ => true,
-    };
-    clip.channels.iter().all(returns)
+    }
+
+    /// Whether the clip ends in the pose that it began in, wherever on the level it has gone.
+    fn loops(&self) -> bool {
+        let returns = |Channel { target, curve }: &Channel| {
+            let ends = curve.sample_rotation(0.0).zip(curve.sample_rotation(self.clip.duration()));
+            let turn = ends.filter(|_| matches!(target, Target::Node(_, NodeProperty::Rotation)));
+            turn.is_none_or(|(first, last)| first.angle_between(last) < LOOP_ANGLE)
+        };
+        let (first, last) = (self.bodies[0], self.bodies[SURVEY_STEPS]);
+        let is_level =
+            first.is_empty() || (last.min().y - first.min().y).abs() < LOOP_RISE * first.diagonal();
+        is_level && self.clip.channels.iter().all(returns)
+    }
 }
 
 /// Whether a clip is an action that begins and ends at a standstill, and not a gait.

@@ -7,12 +7,12 @@ use drapery_scene::{
     Entity, Influences, Keep, NodeProperty, Scene, SceneError, Skin, Target, Transform,
 };
 use drapery_stage::Result;
-use glam::{Affine3A, Quat};
+use glam::{Affine3A, Quat, Vec3};
 
 use super::{Bones, Weights};
 use crate::clip::Series;
 use crate::earlier::{HOLDER, PREFIX};
-use crate::group::Group;
+use crate::group::{Group, Member};
 use crate::piece::Piece;
 use crate::skinning::turn_normal;
 
@@ -100,20 +100,35 @@ impl Bones {
             joints.push(bone);
         }
 
-        // The base pose becomes the bind pose, so that one skin serves every member.
+        // The base pose becomes the bind pose, so that one skin serves every member. A mesh that is
+        // mirrored stays so, as players wind its triangles by that.
         let binds =
             joints.iter().map(|&joint| invert_affine(&world(scene, joint)).unwrap_or_default());
-        let skin = Arc::new(Skin::new(joints.clone(), Vec::from_iter(binds)));
+        let skins =
+            [Affine3A::IDENTITY, Affine3A::from_scale(Vec3::new(-1.0, 1.0, 1.0))].map(|mirror| {
+                (
+                    mirror,
+                    Arc::new(Skin::new(
+                        joints.clone(),
+                        Vec::from_iter(binds.clone().map(|it| it * mirror)),
+                    )),
+                )
+            });
+        let skin_of = |member: &Member| {
+            &skins[usize::from((piece.base.joints[0] * member.to_own).matrix3.determinant() < 0.0)]
+        };
         for (bone, transform) in lasts.into_iter().filter(|_| !self.shape.is_base) {
             scene.set_transform(bone, transform)?;
         }
         group.edit(|member, vertices, geometry| {
             geometry.influences = vec![Influences::default()];
             let from_own = invert_affine(&member.to_own).unwrap_or_default();
+            let mirror = skin_of(member).0;
             for (own, vertex) in vertices.enumerate() {
-                let map = piece.group.skinning.matrix(&piece.base.joints, vertex) * from_own;
-                geometry.positions[own] = self.shape.positions[vertex];
-                geometry.normals[own] = self.shape.normals[vertex];
+                let map =
+                    mirror * piece.group.skinning.matrix(&piece.base.joints, vertex) * from_own;
+                geometry.positions[own] = mirror.transform_point3(self.shape.positions[vertex]);
+                geometry.normals[own] = mirror.transform_vector3(self.shape.normals[vertex]);
                 if let Some(tangent) = geometry.tangents.get_mut(own) {
                     *tangent = map
                         .transform_vector3(tangent.truncate())
@@ -136,7 +151,7 @@ impl Bones {
             }
         })?;
         for member in &mut group.members {
-            member.skin = Some(skin.clone());
+            member.skin = Some(skin_of(member).1.clone());
             // A skin ignores its node's transform, but for the winding, and validators warn of one.
             let is_mirrored =
                 scene.matrix(member.entity).is_some_and(|it| it.matrix3.determinant() < 0.0);

@@ -56,6 +56,7 @@ pub struct BakeArgs {
     /// Write the motion in each of these animations: all, none, or names, which may have * in them.
     /// Those that loop still do [default: with --wear, all]
     #[arg(long, value_name = "NAME,...", conflicts_with_all = ["seconds", "animation", "time"])]
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     clips: Vec<String>,
 
     /// Write the motion as a skin with up to this many new joints, which any player can play
@@ -101,10 +102,10 @@ impl BakeArgs {
         (self.animate || self.looped) && self.clips.is_empty()
     }
 
-    /// Bakes every clip, unless the flags already say what to bake.
-    pub fn default_to_all_clips(&mut self) {
+    /// Bakes these clips, unless the flags already say what to bake.
+    pub fn default_to_clips(&mut self, clips: &str) {
         if self.clips.is_empty() && self.seconds.is_none() {
-            self.clips.push("all".to_owned());
+            self.clips.push(clips.to_owned());
         }
     }
 

@@ -48,8 +48,8 @@ pub fn run(args: &Args) -> ExitCode {
     let named = args.models.iter().chain(args.cloth.files());
     let protected = Inputs::new(|| named.flat_map(|path| args.model.files(path)).collect());
     let mut bake = args.bake.clone();
-    if args.cloth.wear.is_given() && args.model.animation.is_none() && args.model.time.is_none() {
-        bake.default_to_all_clips();
+    if args.cloth.wear.is_given() && args.model.time.is_none() {
+        bake.default_to_clips(args.model.animation.as_deref().unwrap_or("all"));
     }
     bake.run(inputs, &protected, args.cloth.world.solver, |input| args.stage(input, &bake))
 }

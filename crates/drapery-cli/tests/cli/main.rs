@@ -1,5 +1,6 @@
 //! The program as a script sees it: arguments in; exit code, lines and files out.
 
+mod clothes;
 mod compatibility;
 mod drape;
 mod inspect;

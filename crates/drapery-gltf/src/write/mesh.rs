@@ -109,7 +109,7 @@ impl Export<'_> {
         {
             self.reshaped.insert(self.nodes[&entity]);
         }
-        let had_targets = old.mesh.as_ref().map_or(0, |old| old.morph_target_count());
+        let had_targets = old.mesh.as_ref().map_or(0, |old| old.shape_key_count());
         if mesh.morph_target_count() < had_targets {
             self.lose(entity, "its morph targets");
         }

@@ -7,6 +7,15 @@ use super::Mesh;
 const KEY: &str = "targetNames";
 
 impl Mesh {
+    /// What the name of each morph target and joint that a bake adds starts with. Names, unlike
+    /// extras, come through other programs.
+    pub const BAKED: &str = "drapery_";
+
+    /// How many of the morph targets are its own, which come before any [baked](Self::BAKED) ones.
+    pub fn shape_key_count(&self) -> usize {
+        self.target_names().iter().take_while(|name| !name.starts_with(Self::BAKED)).count()
+    }
+
     /// The name of each morph target, from `extras.targetNames`. It is empty for one with none.
     pub fn target_names(&self) -> Vec<String> {
         let name =

@@ -17,8 +17,8 @@ const MOST_TRIANGLES: usize = 2_000_000;
 const CREASE: f32 = 0.5;
 
 /// The mesh with no edge longer than `longest`, in its own space. Its vertices keep their numbers
-/// within each primitive.
-pub(crate) fn refine(mesh: &Mesh, longest: f32) -> Result<Mesh> {
+/// within each primitive. At a `roundness` of 0 its faces stay flat.
+pub(crate) fn refine(mesh: &Mesh, longest: f32, roundness: f32) -> Result<Mesh> {
     let mut mesh = mesh.clone();
     loop {
         let (curves, before) = (Curves::of(&mesh), mesh.triangle_count());
@@ -26,7 +26,8 @@ pub(crate) fn refine(mesh: &Mesh, longest: f32) -> Result<Mesh> {
         for primitive in &mut mesh.primitives {
             let (old, offset) = (primitive.geometry(), first);
             first += old.positions.len() as u32;
-            if let Some(finer) = split(old, longest, |ends| curves.bulge(ends.map(|v| v + offset)))
+            if let Some(finer) =
+                split(old, longest, |ends| roundness * curves.bulge(ends.map(|v| v + offset)))
             {
                 *primitive = primitive.with_geometry(finer)?;
             }

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use drapery_cloth::Fabric;
-use drapery_scene::{Aabb, Entity, Player, Scene, SceneError};
+use drapery_geom::TriangleBvh;
+use drapery_scene::{Aabb, Drawable, Entity, Mesh, Player, Scene, SceneError, WorldTriangles};
 use glam::Vec3;
 
 use super::binding::Binding;
@@ -18,6 +19,10 @@ use crate::garment::{Welded, area, lighten, one_wall, refine};
 const SPACING: f32 = 0.017;
 /// An edge is split if it is longer than this many cells, so a cell's diagonal is not.
 const LONGEST_EDGE: f32 = 1.6;
+/// A garment that was baked before has stretched a little as it settled, and is fine enough.
+const STRETCHED: f32 = 1.5;
+/// A body is in a garment if it comes within this share of the garment's size.
+const NEAR: f32 = 0.2;
 
 /// How a garment is [worn](Stage::wear).
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -52,7 +57,7 @@ impl Set {
     }
 
     /// Refines the garment and picks its triangles to simulate, in a set that is [unposed](Self::unposed).
-    fn tailor(&mut self, entity: Entity, spec: WearSpec) -> Result<(Binding, drapery_scene::Mesh)> {
+    fn tailor(&mut self, entity: Entity, spec: WearSpec) -> Result<(Binding, Mesh)> {
         let (Binding { source, rest, modelled, .. }, _) = Binding::of_mesh(&self.scene, entity)?;
         let length = Aabb::from_points(rest.positions().iter().copied()).size().max_element();
         let spacing = spec
@@ -64,8 +69,14 @@ impl Set {
             (area(rest.positions(), rest.triangles()) / area(&local, rest.triangles())).sqrt();
         ensure(scale > 0.0, drapery_cloth::Error::NoArea)?;
 
+        let longest =
+            LONGEST_EDGE * spacing / scale * if self.was_baked(entity) { STRETCHED } else { 1.0 };
+        // Two walls that were rounded off, each by itself, would cross.
+        let is_solid = one_wall(&Welded::new(rest.positions(), rest.triangles())).len()
+            < rest.triangles().len();
         let weights = self.scene.morph_weights(entity).unwrap_or_default().to_vec();
-        self.scene.set_mesh(entity, refine(&modelled, LONGEST_EDGE * spacing / scale)?)?;
+        self.scene
+            .set_mesh(entity, refine(&modelled, longest, if is_solid { 0.0 } else { 1.0 })?)?;
         self.scene.set_morph_weights(entity, &weights)?;
         let (mut binding, mesh) = Binding::of_mesh(&self.scene, entity)?;
         let points = binding.rest.positions();
@@ -81,6 +92,15 @@ impl Set {
             binding.home = home.into();
         }
         Ok((Binding { source, wear: Some(spec), ..binding }, mesh))
+    }
+
+    fn was_baked(&self, garment: Entity) -> bool {
+        let joints = self.scene.skin(garment).into_iter().flat_map(|skin| &skin.joints);
+        joints.filter_map(|&joint| self.scene.name(joint)).any(|name| name.starts_with(Mesh::BAKED))
+            || self
+                .scene
+                .mesh(garment)
+                .is_some_and(|it| it.shape_key_count() < it.morph_target_count())
     }
 
     /// The vertices of the other meshes that a garment may be sewn to.
@@ -99,12 +119,22 @@ impl Set {
     /// For a garment that no joint moves, the skin weights of the body that is in it.
     fn skin_of_body(&self, binding: &Binding) -> Result<Option<Rig>> {
         let points = binding.rest.positions();
-        let bounds = Aabb::from_points(points.iter().copied());
         let skinned: Vec<_> = self.solids().filter(|it| !it.joint_matrices().is_empty()).collect();
-        let mut around = skinned
+        let reach = NEAR * Aabb::from_points(points.iter().copied()).diagonal();
+        let nearness = |solid: &Drawable| {
+            let WorldTriangles { positions, triangles } = solid.world_triangles();
+            let tree = TriangleBvh::new(&positions, &triangles);
+            points
+                .iter()
+                .filter_map(|&at| tree.nearest_point(at, reach))
+                .map(|hit| reach - hit.distance)
+                .sum::<f32>()
+        };
+        let around = skinned
             .iter()
-            .filter(|it| it.bounds().intersects(&bounds.padded(0.1 * bounds.diagonal())));
-        let Some(body) = around.next().map(|it| it.entity()).filter(|_| !binding.home.is_skinned())
+            .filter(|_| !binding.home.is_skinned())
+            .map(|it| (it.entity(), nearness(it)));
+        let Some((body, _)) = around.filter(|it| it.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))
         else {
             return Ok(None);
         };

@@ -75,7 +75,8 @@ fn each_clip_gets_its_own_motion_and_the_rest_follow_the_skin() {
 fn shape_keys_keep_their_names_and_their_animation() {
     for (encode, clip) in ENCODINGS.into_iter().flat_map(|it| [(it, "Bow"), (it, "Puff")]) {
         let baked = caped().bake(&["Twist", clip], encode);
-        let (mut file, targets) = (Cast::reopened(&baked), baked.clips[0].targets);
+        let (mut file, targets) =
+            (Cast::reopened(&baked), baked.clips.iter().map(|it| it.targets).sum::<usize>());
         let names = file.stage.scene().mesh(file.find("cape")).unwrap().target_names();
         assert_eq!((names[0].as_str(), names.len()), ("Wide", 1 + targets));
         let moved = file.at("cape", "Puff", 0.5)[34] - file.at("cape", "Puff", 0.0)[34];
@@ -92,6 +93,10 @@ fn baking_again_keeps_the_other_clips_and_replaces_its_own() {
         cast.stage.configure(|settings| settings.wind = Vec3::NEG_Z * 6.0).unwrap();
         let baked = cast.bake(&["Bow"], ENCODINGS[second]);
         let mut after = Cast::reopened(&baked);
+        assert!(
+            farthest(&before.seen_from("chest", "cape"), &after.seen_from("chest", "cape")) < 1e-5
+        );
+        assert_eq!(baked.writer().write().unwrap().warnings, [""; 0]);
         let mut change = |clip: &str, time: f32| {
             let old = before.at("cape", clip, time);
             farthest(&old, &after.at("cape", clip, time)[..old.len()])
@@ -192,4 +197,42 @@ fn bones_have_the_error_that_is_reported() {
         (playback.bones, playback.targets, geometry.influences.len(), geometry.morph_targets.len()),
         (12, 0, 1, 1)
     );
+}
+
+#[test]
+fn a_fall_is_no_loop_and_a_clip_that_resizes_the_wearer_is_left_alone() {
+    let hips = |property, ends: &[f32]| {
+        vec![channel(0, property, Interpolation::Linear, &[0.0, 0.3], ends)]
+    };
+    let more = vec![
+        Clip::new("Drop", hips(NodeProperty::Translation, &[0.0, 1.4, 0.0, 0.0, 0.95, 0.0])),
+        Clip::new("Vanish", hips(NodeProperty::Scale, &[1.0, 1.0, 1.0, 0.0, 0.0, 0.0])),
+    ];
+    let mut cast = Cast::new(dressed(vec![("cape", mesh([cape()]))], more));
+    cast.wear("cape");
+    let baked = cast.bake(&["Drop", "Vanish"], |_| ());
+    assert_eq!(
+        Vec::from_iter(baked.clips.iter().map(|it| (it.clip.as_str(), it.loops))),
+        [("Drop", false)]
+    );
+    assert!(baked.warnings[0].starts_with("\"Vanish\" resizes"), "{:?}", baked.warnings);
+}
+
+#[test]
+fn a_mirrored_character_faces_the_same_way_in_either_encoding() {
+    let [morphs, bones] = ENCODINGS.map(|encode| {
+        let mut cast = Cast::new(dressed(vec![("cape", mesh([cape()]))], Vec::new()));
+        cast.stage.scene_mut().set_scale(cast.root, Vec3::new(-1.0, 1.0, 1.0)).unwrap();
+        cast.wear("cape");
+        let mut file = Cast::reopened(&cast.bake(&["Bow"], encode));
+        let drawable = file.stage.scene().drawable(file.find("cape")).unwrap();
+        assert!(drawable.joint_matrices().iter().all(|joint| joint.matrix3.determinant() < 0.0));
+        let geometry = drawable.mesh().primitives[0].geometry();
+        for triangle in geometry.triangles() {
+            let [a, b, c] = triangle.map(|vertex| geometry.positions[vertex as usize]);
+            assert!((b - a).cross(c - a).dot(geometry.normals[triangle[0] as usize]) > 0.0);
+        }
+        file.at("cape", "Bow", 0.4)
+    });
+    assert!(farthest(&morphs, &bones) < 0.015);
 }
