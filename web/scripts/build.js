@@ -22,6 +22,26 @@ const BUILDS = {
   "drapery-codecs": ["--features", "codecs"],
 };
 
+/**
+ * These tidy what LLVM leaves in seconds, where `-Oz` takes minutes and gzips no smaller. Functions
+ * with like names have like code, and gzip finds only the repeats that lie close together. The names
+ * are dropped on the way out.
+ */
+const PASSES = [
+  "--simplify-locals",
+  "--coalesce-locals",
+  "--reorder-locals",
+  "--precompute",
+  "--rse",
+  "--remove-unused-names",
+  "--merge-blocks",
+  "--vacuum",
+  "--remove-unused-brs",
+  "--optimize-instructions",
+  "--duplicate-function-elimination",
+  "--reorder-functions-by-name",
+];
+
 function engine(name) {
   const target = ["-p", "drapery-web", "--target", TRIPLE, "--profile", "browser", ...BUILDS[name]];
   run("cargo", ["build", "--locked", ...target], { RUSTFLAGS: "-C target-feature=+simd128" });
@@ -31,11 +51,9 @@ function engine(name) {
   const files = [join(TARGET, TRIPLE, "browser/drapery_web.wasm"), folder];
   run("cargo", ["run", "--locked", ...tool, "--target-dir", join(TARGET, "bindgen"), ...files]);
 
-  // Functions with like names have like code, and gzip finds only the repeats that lie close
-  // together. The names are dropped on the way out.
   const wasm = join(folder, "drapery_bg.wasm");
   const optimiser = join(WEB, "node_modules/binaryen/bin/wasm-opt");
-  run(process.execPath, [optimiser, wasm, "--reorder-functions-by-name", "-o", wasm]);
+  run(process.execPath, [optimiser, wasm, ...PASSES, "-o", wasm]);
 
   // wasm-bindgen keeps its one instance in module variables. In a function, each call has its own.
   const glue = readFileSync(join(folder, "drapery.js"), "utf8");

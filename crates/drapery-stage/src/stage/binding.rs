@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use drapery_cloth::{ClothMesh, Fabric};
 use drapery_geom::invert_affine;
-use drapery_scene::{Entity, Geometry, Mesh, Primitive, Scene, SceneError, Skin};
+use drapery_scene::{Drawable, Entity, Geometry, Mesh, Primitive, Scene, SceneError, Skin};
 use glam::{Affine3A, Vec2, Vec3};
 
 use super::edition::Edition;
@@ -40,6 +40,8 @@ pub(super) struct Binding {
     pub look: Option<Look>,
     /// In the scene's space, as the entity stood when it became cloth.
     pub rest: Arc<ClothMesh>,
+    /// The normals that were modelled for `rest`, which vertices that ride keep; zero where none was.
+    pub normals: Arc<[Vec3]>,
     /// Its mesh as it would be if it were not cloth: refined, but with its skin weights, shape
     /// keys and paint.
     pub modelled: Arc<Mesh>,
@@ -100,7 +102,14 @@ impl Binding {
         let source = Source::Mesh { mesh: own.clone(), skin, weights };
         let hem = seam_points(&Welded::new(rest.positions(), rest.triangles())).into();
         let home = Rig::new(scene, entity, vertices)?;
-        Ok((Self { hem, ..Self::new(entity, source, rest, own.clone(), home) }, mesh))
+        Ok((
+            Self {
+                hem,
+                normals: posed_normals(&drawable).into(),
+                ..Self::new(entity, source, rest, own.clone(), home)
+            },
+            mesh,
+        ))
     }
 
     fn new(
@@ -119,6 +128,7 @@ impl Binding {
             layer: 0,
             rest: rest.into(),
             modelled,
+            normals: Arc::default(),
             simulated: None,
             hem: Arc::default(),
             host: None,
@@ -213,6 +223,17 @@ impl Binding {
         }
         Ok(())
     }
+}
+
+fn posed_normals(drawable: &Drawable) -> Vec<Vec3> {
+    let placement = drawable.placements().first().copied().unwrap_or_default();
+    let (turn, mut normals) = (placement.matrix3.inverse().transpose(), Vec::new());
+    for part in 0..drawable.mesh().primitives.len() {
+        let end = normals.len() + drawable.positions(part).len();
+        normals.extend(drawable.normals(part).iter().map(|&normal| turn * normal));
+        normals.resize(end, Vec3::ZERO);
+    }
+    normals
 }
 
 /// Without skin, morph targets or tangents, none of which fit once it moves, and with normals.

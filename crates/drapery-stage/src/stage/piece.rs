@@ -120,7 +120,7 @@ impl Piece {
         }
         let proxy = (simulated.len() < points.len()).then(|| Proxy {
             embedding: Embedding::new(
-                (&sewn, &smooth_normals(&sewn, &shown)),
+                (&sewn, &rest_normals(group, &sewn, &shown)),
                 &simulated,
                 mesh.triangles(),
             ),
@@ -183,6 +183,17 @@ impl Piece {
             None => [points, normals].map(Cow::Borrowed),
         }
     }
+}
+
+fn rest_normals(group: &[&Binding], points: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Vec3> {
+    let modelled = group.iter().flat_map(|binding| {
+        (0..binding.vertex_count())
+            .map(|vertex| binding.normals.get(vertex).copied().unwrap_or_default())
+    });
+    modelled
+        .zip(smooth_normals(points, triangles))
+        .map(|(own, smooth)| own.normalize_or(smooth))
+        .collect()
 }
 
 fn pick<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
