@@ -106,14 +106,30 @@ impl Recording {
         self.moments = self.moments.drain(start..=start + length).collect();
     }
 
-    /// Fades the end into the first frame, in which the cloth is at rest.
-    pub fn return_to_start(&mut self) {
-        let blend = Cycle::blend(self.moments.len() - 1);
-        for (first, later) in self.poses.iter_mut().filter_map(|poses| poses.split_first_mut()) {
-            for (pose, step) in later.iter_mut().rev().zip((1..=blend).rev()) {
-                pose.blend_toward(first, eased(step, blend));
+    /// Keeps frames 0 to `last`, and has them end as they began, with the cloth at rest.
+    ///
+    /// A fade from cloth that is still flung up would shrink it through the body. So the end is
+    /// first hurried on to the later frame in which the cloth has fallen back.
+    pub fn return_to_start(&mut self, last: usize) {
+        let blend = Cycle::blend(last);
+        let cost = |end: &usize| {
+            self.difference(*end, 0) * (1.0 + (end - last) as f32 / blend as f32).powi(2)
+        };
+        let end =
+            (last..self.moments.len()).min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(last);
+        for poses in &mut self.poses {
+            for step in 1..=blend {
+                let frame = last - blend + step;
+                let time =
+                    frame as f32 + (end - last) as f32 * (step as f32 / blend as f32).powi(2);
+                let mut pose = poses[time as usize].clone();
+                pose.blend_toward(&poses[time.ceil() as usize], time.fract());
+                pose.blend_toward(&poses[0], eased(step, blend).powi(2));
+                poses[frame] = Pose { joints: std::mem::take(&mut poses[frame].joints), ..pose };
             }
+            poses.truncate(last + 1);
         }
+        self.moments.truncate(last + 1);
         self.is_loop = true;
     }
 

@@ -19,6 +19,8 @@ use super::{Bake, Motion, Progress};
 const EASE_IN: f32 = 0.5;
 /// The seconds that the cloth then has to settle, or to fall into a loop's rhythm.
 const RUN_IN: f32 = 1.5;
+/// The seconds after an action in which the cloth may fall back.
+const RUN_OUT: f32 = 1.0;
 /// A clip loops if no joint ends more than this many radians from how it began.
 const LOOP_ANGLE: f32 = 0.1;
 /// A clip starts at rest if its joints move at less than this share of their top speed at first.
@@ -198,7 +200,14 @@ impl<'a> Repertoire<'a> {
         if let Some(recording) =
             take.recording.as_mut().filter(|_| is_loop && motion == Motion::Once)
         {
-            recording.return_to_start();
+            let last = recording.moments.len() - 1;
+            for _ in 0..frames(RUN_OUT) {
+                stage.step_unseen().await?;
+                stage.step(0.0)?;
+                recording.add(stage, self.groups, &[self.root])?;
+            }
+            take.frames += frames(RUN_OUT);
+            recording.return_to_start(last);
         }
         // A clip of no length is a pose.
         if take.recording.is_none() {
