@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ SHARED = ROOT.parent / "shared"
 DRAPERY = os.environ.get("DRAPERY", ROOT / "target/release/drapery")
 
 # Each takes the file to write, and returns what it measured or raises a RuntimeError.
-Checks = dict[str, Callable[[Path], str]]
+Checks = Mapping[str, Callable[[Path], str]]
 
 
 def run(*command: object) -> str:
@@ -51,7 +51,7 @@ def main(quick: Checks, full: Checks, folder: Path, usage: str | None) -> int:
         return passed
 
     words = [word for word in sys.argv[1:] if word != "--full"]
-    checks = quick | full if "--full" in sys.argv else quick
+    checks = {**quick, **full} if "--full" in sys.argv else quick
     names = [name for name in checks if not words or any(word in name for word in words)]
     if not names:
         sys.exit(usage)

@@ -1,5 +1,6 @@
 //! Runs a stage to the end and makes a file's worth of the result: still, animated or looping.
 
+mod assembly;
 mod backdrops;
 mod basis;
 mod bones;

@@ -267,22 +267,22 @@ fn is_carried_through_jumps(mut cast: Cast) {
     let cloth = cast.find("skirt");
     cast.stage.make_cloth(cloth, Fabric::DENIM).unwrap();
     cast.stage.pin(cloth, waistband()).unwrap();
+    // No vertex may move by more than `reach` in a frame, as seen from the hips.
     let play = |cast: &mut Cast, clip: &str, frames: usize, reach: f32| {
         cast.seek(clip, 0.0);
-        let start = cast.seen_from("hips", "skirt");
         for _ in 0..frames {
+            let start = cast.seen_from("hips", "skirt");
             run(&mut cast.stage, 1);
             pollster::block_on(cast.stage.catch_up()).unwrap();
             assert_still_worn(cast, &start, reach);
         }
     };
-    play(&mut cast, "Pose", 50, 0.2);
-    play(&mut cast, "Cut", 36, 0.1);
+    play(&mut cast, "Cut", 70, 0.015);
     let start = cast.seen_from("hips", "skirt");
     cast.seek("Dash", 0.6);
     assert_still_worn(&cast, &start, 1e-4);
-    play(&mut cast, "Dash", 36, 0.7);
-    play(&mut cast, "Travel", 80, 0.7);
+    play(&mut cast, "Dash", 36, 0.2);
+    play(&mut cast, "Travel", 80, 0.2);
     assert!(
         cast.seen_from("hips", "skirt").iter().any(|at| at.y < -0.25 && at.z > 0.05),
         "the legs are in it"
