@@ -18,7 +18,7 @@ use super::reduce::reduce;
 use super::reel::{Encoding, Reel, Shot};
 use super::skinning::Pose;
 use super::timeline::{Take, is_still};
-use super::{Bake, Baked, earlier};
+use super::{Bake, Baked, blends, earlier};
 
 impl Baked {
     /// `rigged` is the scene that the `groups` were taken from.
@@ -72,6 +72,7 @@ impl Baked {
         if is_recounted || !shots.is_empty() {
             let backdrops =
                 Backdrops::new(stage, &pieces, &moments, bake.thickness.unwrap_or(0.0))?;
+            pieces.iter_mut().try_for_each(|piece| blends::resolve(piece, &backdrops))?;
             if is_recounted {
                 pieces = baked.finish(bake, pieces, &backdrops)?;
             }

@@ -45,18 +45,10 @@ impl<'a> Guard<'a> {
         solids: &Soup,
     ) -> Vec<(u32, Bound)> {
         let truth = self.piece.clear_shape(frame);
-        // A blend may be far from what was simulated, and on another side of an arm with good reason.
-        let is_blend = self.piece.poses[frame].simulated.is_some();
         let mut worst: BTreeMap<u32, (f32, Bound)> = BTreeMap::new();
         for &triangle in triangles {
             let (safe, shown) = (corners(&truth, triangle), corners(played, triangle));
             solids.near(bounds(safe).merge(bounds(shown)).padded(self.clearance / 2.0), |solid| {
-                if is_blend
-                    && axes(shown, solid)
-                        .any(|axis| gap(shown, solid, axis) >= self.clearance / 2.0)
-                {
-                    return;
-                }
                 let Some((axis, level)) = self.broken_plane(safe, shown, solid) else { return };
                 for (vertex, corner) in triangle.into_iter().zip(shown) {
                     let depth = level - axis.dot(corner);

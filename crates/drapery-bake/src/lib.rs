@@ -3,6 +3,7 @@
 mod assembly;
 mod backdrops;
 mod basis;
+mod blends;
 mod bones;
 mod clip;
 mod contact;

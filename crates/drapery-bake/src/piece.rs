@@ -105,8 +105,7 @@ impl Piece {
 
     /// The written vertices, laid on the simulated surface of a frame, which crosses nothing.
     pub fn clear_shape(&self, frame: usize) -> Vec<Vec3> {
-        let Pose { positions, simulated, joints, .. } = &self.poses[frame];
-        let simulated = simulated.as_ref().unwrap_or(positions);
+        let Pose { positions: simulated, joints, .. } = &self.poses[frame];
         let finished = self
             .finish
             .as_ref()

@@ -177,18 +177,13 @@ impl<'a> Lift<'a> {
     }
 
     fn pose(&self, pose: &Pose, solids: &Soup) -> Pose {
-        let clear = self.lifted(pose.simulated.as_ref().unwrap_or(&pose.positions), pose, solids);
-        let blend = pose.simulated.as_ref().map(|_| self.lifted(&pose.positions, pose, solids));
-        let (positions, simulated) = match blend {
-            Some(blend) => (blend, Some(clear)),
-            None => (clear, None),
-        };
+        let positions = self.lifted(pose, solids);
         let normals = self.kept.iter().map(|&vertex| pose.normals[vertex as usize]).collect();
-        Pose { positions, normals, simulated, joints: pose.joints.clone() }
+        Pose { positions, normals, simulated: None, joints: pose.joints.clone() }
     }
 
-    /// The kept ones of `positions`.
-    fn lifted(&self, positions: &[Vec3], Pose { joints, .. }: &Pose, solids: &Soup) -> Vec<Vec3> {
+    /// The positions of the vertices that are kept.
+    fn lifted(&self, Pose { positions, joints, .. }: &Pose, solids: &Soup) -> Vec<Vec3> {
         let (skinning, clearance) = (&self.fine.group.skinning, CLEARANCE * self.size);
         let simulated = skinning.place(joints, positions);
         let (mut lifted, mut suspects) = (simulated.clone(), self.triangles.clone());
