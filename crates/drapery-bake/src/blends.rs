@@ -1,20 +1,21 @@
 //! Keeps the frames that close a loop out of solids.
 //!
 //! Halfway between two shapes that lie on either side of a leg is inside the leg. So a blend that
-//! crosses something is reached in small steps from a simulated shape, and stops where it touches.
+//! crosses something is reached in small steps from a simulated shape, and slides along what it touches.
 
-use drapery_geom::edges;
+use std::collections::BTreeSet;
+
 use drapery_stage::Result;
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::backdrops::Backdrops;
 use super::contact::{Soup, corners};
 use super::piece::Piece;
 use super::skinning::Pose;
 
-const STEPS: usize = 24;
-/// A vertex goes at most this share of an edge farther than a neighbour that has stopped.
-const SHEAR: f32 = 0.2;
+const STEPS: usize = 32;
+/// A vertex that slides also rises by this share of its move, to get over the edges of facets.
+const LIFT: f32 = 0.2;
 
 /// Afterward no pose is a blend, and each crosses nothing that the simulation did not.
 pub(crate) fn resolve(piece: &mut Piece, backdrops: &Backdrops) -> Result<()> {
@@ -44,39 +45,52 @@ fn clear_positions(piece: &Piece, pose: &Pose, triangles: &[[u32; 3]], solids: &
         return pose.positions.clone();
     }
 
-    let mut shares = vec![0.0_f32; from.len()];
-    for _ in 0..STEPS {
-        let mut next: Vec<f32> =
-            shares.iter().map(|share| (share + 1.0 / STEPS as f32).min(1.0)).collect();
-        for [a, b] in triangles
-            .iter()
-            .flat_map(edges)
-            .flat_map(|[a, b]| [[a, b], [b, a]])
-            .map(|it| it.map(|v| v as usize))
-        {
-            let lead = SHEAR * from[a].distance(from[b]) / from[a].distance(to[a]);
-            next[a] = next[a].min(shares[b] + lead.max(1.0 / STEPS as f32));
+    let mut points = from.clone();
+    for step in 0..STEPS {
+        let due =
+            |step: usize, vertex: usize| from[vertex].lerp(to[vertex], step as f32 / STEPS as f32);
+        // Each vertex lags as its neighbours do, so that one that is held up makes no spike.
+        let mut lags = vec![Vec4::ZERO; from.len()];
+        for triangle in triangles.iter().map(|it| it.map(|vertex| vertex as usize)) {
+            let lag: Vec4 = triangle.iter().map(|&v| (points[v] - due(step, v)).extend(1.0)).sum();
+            triangle.iter().for_each(|&vertex| lags[vertex] += lag);
         }
-        let mut suspects = clear.clone();
-        while !suspects.is_empty() {
-            let points: Vec<Vec3> = (0..from.len()).map(|v| from[v].lerp(to[v], next[v])).collect();
-            let mut is_stopped = vec![false; from.len()];
-            for vertex in
-                suspects.iter().filter(|&&it| crosses(&points, it)).flatten().map(|&v| v as usize)
-            {
-                is_stopped[vertex] |=
-                    std::mem::replace(&mut next[vertex], shares[vertex]) != shares[vertex];
-            }
-            suspects = clear
-                .iter()
-                .copied()
-                .filter(|it| it.iter().any(|&v| is_stopped[v as usize]))
-                .collect();
-        }
-        shares = next;
+        let goal = |v: usize| due(step + 1, v) + lags[v].truncate() / lags[v].w.max(1.0);
+        points = slide(&points, (0..from.len()).map(goal).collect(), &clear, solids);
     }
-    let share = |vertex: usize| shares[piece.welded[vertex] as usize];
-    (0..from.len())
-        .map(|vertex| simulated[vertex].lerp(pose.positions[vertex], share(vertex)))
-        .collect()
+    let unskinned = |(vertex, &first): (usize, &u32)| {
+        let back = piece.group.skinning.matrix(&pose.joints, vertex).matrix3.inverse();
+        let lag = back * (points[first as usize] - to[first as usize]);
+        pose.positions[vertex] + if lag.is_finite() { lag } else { Vec3::ZERO }
+    };
+    piece.welded.iter().enumerate().map(unskinned).collect()
+}
+
+/// `goals`, but where a triangle would cross a solid its vertices only slide, or else stay.
+fn slide(
+    points: &[Vec3],
+    mut goals: Vec<Vec3>,
+    triangles: &[[u32; 3]],
+    solids: &Soup,
+) -> Vec<Vec3> {
+    let (mut suspects, mut has_slid) = (triangles.to_vec(), vec![false; points.len()]);
+    while !suspects.is_empty() {
+        suspects.retain(|&triangle| solids.count_crossing(corners(&goals, triangle)) > 0);
+        let mut is_changed = vec![false; points.len()];
+        for vertex in BTreeSet::from_iter(suspects.iter().flatten().map(|&it| it as usize)) {
+            let (point, before) = (points[vertex], goals[vertex]);
+            let away = solids.offset_of(point, f32::MAX).unwrap_or_default().normalize_or_zero();
+            goals[vertex] = match std::mem::replace(&mut has_slid[vertex], true) {
+                false => {
+                    before - (before - point).dot(away).min(0.0) * away
+                        + LIFT * before.distance(point) * away
+                }
+                true => point,
+            };
+            is_changed[vertex] = goals[vertex] != before;
+        }
+        suspects = triangles.to_vec();
+        suspects.retain(|triangle| triangle.iter().any(|&vertex| is_changed[vertex as usize]));
+    }
+    goals
 }
