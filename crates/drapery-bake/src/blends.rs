@@ -19,8 +19,7 @@ const LIFT: f32 = 0.2;
 
 /// Afterward no pose is a blend, and each crosses nothing that the simulation did not.
 pub(crate) fn resolve(piece: &mut Piece, backdrops: &Backdrops) -> Result<()> {
-    let free = piece.group.free_triangles().into_iter();
-    let triangles: Vec<_> = free.map(|it| it.map(|vertex| piece.welded[vertex as usize])).collect();
+    let triangles = piece.welded_free_triangles();
     let frames: Vec<usize> =
         (0..piece.poses.len()).filter(|&it| piece.poses[it].simulated.is_some()).collect();
     for run in frames.chunk_by(|a, b| a + 1 == *b) {

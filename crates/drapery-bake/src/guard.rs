@@ -31,9 +31,11 @@ pub(crate) struct Guard<'a> {
 
 impl<'a> Guard<'a> {
     pub fn new(piece: &'a Piece) -> Self {
-        let free = piece.group.free_triangles().into_iter();
-        let triangles = free.map(|it| it.map(|vertex| piece.welded[vertex as usize])).collect();
-        Self { piece, triangles, clearance: CLEARANCE * piece.size() }
+        Self {
+            piece,
+            triangles: piece.welded_free_triangles(),
+            clearance: CLEARANCE * piece.size(),
+        }
     }
 
     /// For each welded vertex that strays in this frame, the bound that it breaks most.

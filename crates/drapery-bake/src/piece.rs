@@ -164,6 +164,12 @@ impl Piece {
         Ok(())
     }
 
+    /// The triangles that must keep clear of solids, welded so that both sides of a seam move alike.
+    pub fn welded_free_triangles(&self) -> Vec<[u32; 3]> {
+        let free = self.group.free_triangles().into_iter();
+        free.map(|it| it.map(|vertex| self.welded[vertex as usize])).collect()
+    }
+
     /// The pairs of triangles that cross in the base shape, with `solids` and within the cloth.
     pub fn crossings(&self, solids: &Soup) -> usize {
         let (placed, free) = (self.placed(), self.group.free_triangles());

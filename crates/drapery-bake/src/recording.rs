@@ -28,7 +28,6 @@ pub(crate) struct Cue {
     pub time: f32,
 }
 
-#[derive(Default)]
 pub(crate) struct Recording {
     /// For each group, its pose at each moment.
     pub poses: Vec<Vec<Pose>>,
