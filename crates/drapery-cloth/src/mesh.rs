@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Affine3A, Vec2, Vec3};
 
-use crate::error::{Error, check_count, check_index, check_mesh};
+use crate::error::{Error, check_count, check_index, check_mesh, check_point};
 use crate::fabric::Fabric;
 
 /// Anything that can be cut into cloth: a [`Sheet`](crate::Sheet) or a [`ClothMesh`].
@@ -25,6 +25,7 @@ pub struct ClothMesh {
     positions: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
     uvs: Option<Vec<Vec2>>,
+    flat_triangles: Option<Vec<[Vec2; 3]>>,
     pub(crate) panels: Vec<(Range<usize>, Fabric)>,
 }
 
@@ -35,7 +36,7 @@ impl ClothMesh {
     /// A coordinate is not finite or beyond 1000 km, or an index is out of range.
     pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, Error> {
         check_mesh(&positions, &triangles)?;
-        Ok(Self { positions, triangles, uvs: None, panels: Vec::new() })
+        Ok(Self { positions, triangles, uvs: None, flat_triangles: None, panels: Vec::new() })
     }
 
     /// Adds texture coordinates, whose u direction is the warp. Without them the yarns follow the
@@ -46,6 +47,21 @@ impl ClothMesh {
     pub fn with_uvs(mut self, uvs: Vec<Vec2>) -> Result<Self, Error> {
         check_count("texture coordinates", uvs.len(), self.positions.len())?;
         self.uvs = Some(uvs);
+        Ok(self)
+    }
+
+    /// Gives each triangle the shape that it was cut in, as corners in a plane whose x axis is the
+    /// warp. The cloth then tries to lie flat, and its positions say only where it starts and
+    /// which vertices are sewn together.
+    ///
+    /// # Errors
+    /// There is not one for each triangle, or a coordinate is out of range.
+    pub fn with_flat_triangles(mut self, corners: Vec<[Vec2; 3]>) -> Result<Self, Error> {
+        check_count("flat triangles", corners.len(), self.triangles.len())?;
+        for corner in corners.as_flattened() {
+            check_point("a flat triangle's corner", corner.extend(0.0))?;
+        }
+        self.flat_triangles = Some(corners);
         Ok(self)
     }
 
@@ -64,7 +80,7 @@ impl ClothMesh {
         Ok(self)
     }
 
-    /// The same mesh moved, turned or scaled.
+    /// The same mesh moved, turned or scaled. Flat triangles keep their size.
     ///
     /// # Errors
     /// The transform takes a coordinate out of range.
@@ -89,6 +105,11 @@ impl ClothMesh {
     /// Each vertex's texture coordinates, if the mesh has them.
     pub fn uvs(&self) -> Option<&[Vec2]> {
         self.uvs.as_deref()
+    }
+
+    /// Each triangle as it was [cut](Self::with_flat_triangles), if that was given.
+    pub fn flat_triangles(&self) -> Option<&[[Vec2; 3]]> {
+        self.flat_triangles.as_deref()
     }
 }
 

@@ -118,7 +118,7 @@ impl Stencil {
 pub(super) fn find(surface: &Surface, quads: &mut [Quad]) -> (Option<Grid>, Vec<Option<Site>>) {
     let mut sites = vec![None; surface.rest.len()];
     let mut quads: Vec<_> = quads.iter_mut().filter(|quad| quad.corners().len() == 4).collect();
-    if quads.len() < FEWEST_CELLS || surface.fabrics.len() > 1 {
+    if quads.len() < FEWEST_CELLS || surface.fabrics.len() > 1 || surface.is_flat() {
         return (None, sites);
     }
     let axes = Axes::of(surface, &quads);

@@ -56,9 +56,8 @@ pub(super) fn hinges(
     let hands = dealt.len().div_ceil(1024) * 64;
     sort_by_bucket(&mut dealt, hands, |(index, _)| index / 1024 * 64 + index % 64 * 13 % 64);
     let stencils: Vec<_> = dealt.into_iter().map(|(_, stencil)| stencil).collect();
-    let crowd = Incidence::of(mass.len(), stencils.iter().map(|stencil| stencil.0));
-    let hinge = |&(particles, share): &([u32; 4], f32)| {
-        let rest = surface.at(particles);
+    let crowd = Incidence::of(mass.len(), stencils.iter().map(|stencil| stencil.particles));
+    let hinge = |&Bend { particles, rest, share }: &Bend| {
         let gradients = gradients(rest);
         let mean_height = 0.5 * (gradients[2].recip() + gradients[3].recip());
         let fabric = surface.fabric(particles[0]);
@@ -81,57 +80,75 @@ pub(super) fn hinges(
     hinges
 }
 
-/// Each hinge's particles and its share of the full stiffness.
-///
+/// Where a hinge is to be.
+#[derive(Clone, Copy)]
+struct Bend {
+    particles: [u32; 4],
+    rest: [Vec3; 4],
+    /// Of the full stiffness.
+    share: f32,
+}
+
 /// One hinge per edge suits an irregular mesh, but on a grid it makes folds follow the diagonals.
 /// There, each yarn bends at each particle, and a cell's diagonal stands only for its twist. That
 /// is the isotropic plate, however the cells were split.
-fn stencils(
-    surface: &Surface,
-    edges: &Edges,
-    quads: &[Quad],
-    sites: &[Option<Site>],
-) -> Vec<([u32; 4], f32)> {
+fn stencils(surface: &Surface, edges: &Edges, quads: &[Quad], sites: &[Option<Site>]) -> Vec<Bend> {
     let mut cells = vec![None; surface.triangles.len()];
-    for quad in
-        quads.iter().filter(|quad| quad.corners().len() == 4 && is_cell(surface.at(quad.particles)))
+    for quad in quads.iter().filter(|quad| quad.corners().len() == 4 && is_cell(surface.cell(quad)))
     {
-        quad.triangles.iter().for_each(|&triangle| cells[triangle as usize] = Some(quad.particles));
+        quad.triangles.iter().for_each(|&triangle| cells[triangle as usize] = Some(quad));
     }
     // The corner that is joined to `end`, besides `other`.
-    let beside = |[a, b, c, d]: [u32; 4], end: u32, other: u32| {
+    let beside = |cell: &Quad, end: u32, other: u32| {
+        let [a, b, c, d] = cell.particles;
         let joined = if end == a || end == b { [c, d] } else { [a, b] };
         joined[usize::from(joined[0] == other)]
     };
-    let mut stencils: Vec<([u32; 4], f32)> = Vec::new();
+    // Any three corners of a cell have the shape of one of its halves.
+    let across = |cells: [&Quad; 2], [from, to]: [u32; 2], wings: [u32; 2]| {
+        let shapes = [0, 1].map(|k| {
+            let (shape, particles) = (surface.cell(cells[k]), cells[k].particles);
+            [from, to, wings[k]]
+                .map(|it| shape[particles.iter().position(|&p| p == it).unwrap_or(0)])
+        });
+        Bend { particles: [from, to, wings[0], wings[1]], rest: surface.joined(shapes), share: 0.0 }
+    };
+    let mut stencils: Vec<Bend> = Vec::new();
     let mut yarn_bends = HashMap::new();
     for sides in edges.iter().flat_map(|sides| sides.windows(2)) {
-        let (from, to) = (sides[0].from, sides[0].to);
-        let plain = [from, to, sides[0].wing, sides[1].wing];
-        match [sides[0], sides[1]].map(|side| cells[side.triangle as usize]) {
-            [Some(left), Some(right)] if left == right => stencils.push((plain, 0.5)),
+        let (from, to, triangles) = (sides[0].from, sides[0].to, [0, 1].map(|k| sides[k].triangle));
+        let particles = [from, to, sides[0].wing, sides[1].wing];
+        let plain = |share| Bend { particles, rest: surface.pair(triangles, particles), share };
+        match triangles.map(|triangle| cells[triangle as usize]) {
+            [Some(left), Some(right)] if left.particles == right.particles => {
+                stencils.push(plain(0.5))
+            }
             [Some(left), Some(right)] => {
                 for (end, other) in [(from, to), (to, from)] {
                     let wings = [left, right].map(|cell| beside(cell, end, other));
                     let key = (end, wings[0].min(wings[1]), wings[0].max(wings[1]));
+                    let bend = || across([left, right], [from, to], wings);
                     let index = *yarn_bends.entry(key).or_insert_with(|| {
-                        stencils.push(([from, to, wings[0], wings[1]], 0.0));
+                        stencils.push(bend());
                         stencils.len() - 1
                     });
-                    stencils[index].1 += 0.5;
+                    stencils[index].share += 0.5;
                     // Either edge would do. Taking the same throughout a grid makes its hinges alike.
                     if sites[end as usize].is_some() && sites[other as usize] > sites[end as usize]
                     {
-                        stencils[index].0 = [from, to, wings[0], wings[1]];
+                        stencils[index] = Bend { share: stencils[index].share, ..bend() };
                     }
                 }
             }
-            _ => stencils.push((plain, 1.0)),
+            _ => stencils.push(plain(1.0)),
         }
     }
-    for pair in stencils.iter_mut().flat_map(|(particles, _)| particles.chunks_mut(2)) {
-        if sites[pair[0] as usize] > sites[pair[1] as usize] {
-            pair.reverse();
+    for Bend { particles, rest, .. } in &mut stencils {
+        for k in [0, 2] {
+            if sites[particles[k] as usize] > sites[particles[k + 1] as usize] {
+                particles.swap(k, k + 1);
+                rest.swap(k, k + 1);
+            }
         }
     }
     stencils

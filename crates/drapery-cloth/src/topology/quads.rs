@@ -8,7 +8,7 @@
 use glam::{Mat2, Vec2, Vec3};
 
 use super::Surface;
-use super::edges::Edges;
+use super::edges::{Edges, Side};
 use crate::order::{float_key, pair_key, sort_by_key};
 
 /// Triangles (0, 1, 2) and (0, 3, 1). A lone triangle has the spare particle as its fourth.
@@ -77,11 +77,13 @@ impl Quad {
 
 /// Covers the surface with quads, which have no colours yet.
 pub(super) fn quads(surface: &Surface, edges: &Edges) -> Vec<Quad> {
-    let length =
-        |from: u32, to: u32| surface.rest[from as usize].distance(surface.rest[to as usize]);
+    let diagonal = |side: &Side| {
+        let [from, to, _] = surface.shape(side.triangle as usize, [side.from, side.to, side.wing]);
+        if side.from < side.to { to - from } else { from - to }
+    };
     let mut diagonals: Vec<_> =
         edges.iter().filter_map(|sides| <[_; 2]>::try_from(sides).ok()).collect();
-    sort_by_key(&mut diagonals, |[side, _]| float_key(-length(side.from, side.to)));
+    sort_by_key(&mut diagonals, |[side, _]| float_key(-diagonal(side).length()));
 
     let mut paired = vec![false; surface.triangles.len()];
     let mut quads = Vec::new();
@@ -90,7 +92,9 @@ pub(super) fn quads(surface: &Surface, edges: &Edges) -> Vec<Quad> {
         // With the diagonal along a yarn, the halves could shear opposite ways unnoticed.
         let on_bias =
             || grain(surface, triangles[0], [a.from, a.to, a.wing]).element_product().abs() > 0.1;
-        if triangles.iter().all(|&triangle| !paired[triangle]) && on_bias() {
+        // The yarns of two panels do not run on across their seam.
+        let is_one_weave = diagonal(&a).distance(diagonal(&b)) < 0.1 * diagonal(&a).length();
+        if triangles.iter().all(|&triangle| !paired[triangle]) && is_one_weave && on_bias() {
             triangles.iter().for_each(|&triangle| paired[triangle] = true);
             quads.push(quad(surface, [a.from, a.to, a.wing, b.wing], &triangles));
         }
@@ -104,16 +108,17 @@ pub(super) fn quads(surface: &Surface, edges: &Edges) -> Vec<Quad> {
 
 /// The warp's direction in a triangle: along its edge from `a` to `b`, and across it towards `c`.
 fn grain(surface: &Surface, triangle: usize, particles: [u32; 3]) -> Vec2 {
-    let [a, b, c] = surface.at(particles);
-    let (along, warp) = ((b - a).normalize(), surface.warps[triangle].unwrap_or(c - a));
+    let [a, b, c] = surface.shape(triangle, particles);
+    let (along, warp) = ((b - a).normalize(), surface.warp(triangle).unwrap_or(c - a));
     Vec2::new(warp.dot(along), warp.dot((c - a).reject_from(along).normalize()))
         .normalize_or(Vec2::X)
 }
 
 fn quad(surface: &Surface, particles: [u32; 4], triangles: &[usize]) -> Quad {
-    let [a, b, c] = surface.at([particles[0], particles[1], particles[2]]);
-    let d = surface.rest.get(particles[3] as usize).copied().unwrap_or(a);
-    let grain = grain(surface, triangles[0], [particles[0], particles[1], particles[2]]);
+    let first = [particles[0], particles[1], particles[2]];
+    let [a, b, c] = surface.shape(triangles[0], first);
+    let other = |&second: &usize| surface.pair([triangles[0] as u32, second as u32], particles)[3];
+    let (d, grain) = (triangles.get(1).map_or(a, other), grain(surface, triangles[0], first));
     let mut halves = [Half::new(b - a, c - a, grain, 1.0), Half::default()];
     if triangles.len() == 2 {
         halves[1] = Half::new(b - a, d - a, grain * Vec2::new(1.0, -1.0), -1.0);

@@ -1,6 +1,6 @@
 //! One piece's mesh, welded and sorted, on its way to becoming a [`Model`](super::Model).
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::{ContactMaterial, Incidence, Quad, Vertex, weld};
 use crate::colliders::Friction;
@@ -22,7 +22,9 @@ pub(super) struct Surface {
     pub rest: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
     /// Per triangle, where the texture coordinates give one.
-    pub warps: Vec<Option<Vec3>>,
+    warps: Vec<Option<Vec3>>,
+    /// Each triangle as it was cut, or none if `rest` is the rest shape.
+    flats: Vec<[Vec2; 3]>,
     pub vertices: Vec<Vertex>,
     /// The piece's own, then each panel's.
     pub fabrics: Vec<Fabric>,
@@ -39,12 +41,6 @@ impl Surface {
     pub fn new(mesh: &ClothMesh, fabric: Fabric) -> Result<Self, Error> {
         fabric.validate()?;
         let welded = weld::weld(mesh)?;
-        let twice_area = |triangle: &[u32; 3]| {
-            let [a, b, c] = triangle.map(|particle| welded.positions[particle as usize]);
-            f64::from((b - a).cross(c - a).length())
-        };
-        let cell =
-            welded.triangles.iter().map(twice_area).sum::<f64>() / welded.triangles.len() as f64;
         let bounds = Bounds::around(welded.positions.iter().map(|&position| position.into()));
         let origin = Vec3::from(0.5 * (bounds.min + bounds.max));
         let mut surface = Self {
@@ -52,13 +48,20 @@ impl Surface {
             rest: welded.positions.iter().map(|position| position - origin).collect(),
             triangles: welded.triangles,
             warps: welded.warps,
+            flats: welded.flats,
             vertices: welded.vertices,
             fabrics: std::iter::once(fabric).chain(mesh.panels.iter().map(|it| it.1)).collect(),
             panel_of: Vec::new(),
-            spacing: cell.sqrt() as f32,
+            spacing: 0.0,
             extent: (bounds.max - bounds.min).max_element(),
             warnings: welded.warnings,
         };
+        let twice_area = |triangle: usize| {
+            let [a, b, c] = surface.shape(triangle, surface.triangles[triangle]);
+            f64::from((b - a).cross(c - a).length())
+        };
+        let count = surface.triangles.len();
+        surface.spacing = ((0..count).map(twice_area).sum::<f64>() / count as f64).sqrt() as f32;
         surface.sort_spatially();
         for (panel, (vertices, _)) in (1..).zip(&mesh.panels) {
             surface.panel_of.resize(surface.rest.len(), 0);
@@ -90,6 +93,9 @@ impl Surface {
         let order = spatial_order(&bounds.map(|b| Vec3::from(b.min + b.max)).collect::<Vec<_>>());
         self.triangles = permuted(&self.triangles, &order);
         self.warps = permuted(&self.warps, &order);
+        if self.is_flat() {
+            self.flats = permuted(&self.flats, &order);
+        }
     }
 
     pub fn fabric(&self, particle: u32) -> &Fabric {
@@ -98,6 +104,46 @@ impl Surface {
 
     pub fn at<const N: usize>(&self, particles: [u32; N]) -> [Vec3; N] {
         particles.map(|particle| self.rest[particle as usize])
+    }
+
+    /// Whether the rest shape is a flat pattern.
+    pub fn is_flat(&self) -> bool {
+        !self.flats.is_empty()
+    }
+
+    /// The rest shape of a triangle, whose particles may be given in any order.
+    pub fn shape(&self, triangle: usize, particles: [u32; 3]) -> [Vec3; 3] {
+        let Some(flat) = self.flats.get(triangle) else { return self.at(particles) };
+        let corner = |particle| self.triangles[triangle].iter().position(|&it| it == particle);
+        particles.map(|particle| flat[corner(particle).unwrap_or(0)].extend(0.0))
+    }
+
+    /// The rest shape of two triangles on the edge from particle 0 to 1.
+    pub fn pair(&self, triangles: [u32; 2], [a, b, c, d]: [u32; 4]) -> [Vec3; 4] {
+        self.joined(
+            [(0, c), (1, d)].map(|(k, wing)| self.shape(triangles[k] as usize, [a, b, wing])),
+        )
+    }
+
+    /// Two rest shapes that begin with the same edge. Flat ones are laid side by side, since they
+    /// may have been cut from different panels.
+    pub fn joined(&self, [[a, b, c], [from, to, wing]]: [[Vec3; 3]; 2]) -> [Vec3; 4] {
+        if !self.is_flat() {
+            return [a, b, c, wing];
+        }
+        let along = (wing - from).dot(to - from) / from.distance_squared(to);
+        let height = (wing - from).reject_from(to - from).length();
+        [a, b, c, a.lerp(b, along) - height * (c - a).reject_from(b - a).normalize()]
+    }
+
+    /// The rest shape of a quad of two triangles.
+    pub fn cell(&self, quad: &Quad) -> [Vec3; 4] {
+        self.pair(quad.triangles, quad.particles)
+    }
+
+    /// The warp's direction in a triangle's rest shape, if it has been given one.
+    pub fn warp(&self, triangle: usize) -> Option<Vec3> {
+        if self.is_flat() { Some(Vec3::X) } else { self.warps[triangle] }
     }
 
     pub fn masses(&self, quads: &[Quad]) -> Vec<f32> {
@@ -113,7 +159,7 @@ impl Surface {
     pub fn material(&self, particle: u32, triangles_at: &Incidence) -> ContactMaterial {
         let (Self { spacing, extent, .. }, fabric) = (self, self.fabric(particle));
         let heights = triangles_at.elements(particle).map(|triangle| {
-            let [a, b, c] = self.triangles[triangle].map(|p| self.rest[p as usize]);
+            let [a, b, c] = self.shape(triangle, self.triangles[triangle]);
             (b - a).cross(c - a).length() / a.distance(b).max(b.distance(c)).max(c.distance(a))
         });
         let gap = |cells: f32| (cells * spacing).min(WIDEST_GAP * extent);

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec2, Vec3};
 
 use super::Vertex;
 use super::edges::Edges;
@@ -21,6 +21,8 @@ pub(super) struct Welded {
     pub triangles: Vec<[u32; 3]>,
     /// The warp's direction in each triangle, where texture coordinates give one.
     pub warps: Vec<Option<Vec3>>,
+    /// Each triangle as it was cut, or none if the cloth rests as it starts.
+    pub flats: Vec<[Vec2; 3]>,
     pub vertices: Vec<Vertex>,
     pub warnings: Vec<String>,
 }
@@ -29,14 +31,17 @@ pub(super) fn weld(mesh: &ClothMesh) -> Result<Welded, Error> {
     let representative = coincident(mesh.positions());
     let mut particles = vec![None; representative.len()];
     let (mut positions, mut triangles, mut warps) = (Vec::new(), Vec::new(), Vec::new());
-    let mut seen = HashSet::new();
+    let (mut flats, mut seen) = (Vec::new(), HashSet::new());
     let (mut degenerate, mut doubled) = (Vec::new(), 0);
 
-    for &triangle in mesh.triangles() {
+    for (index, &triangle) in mesh.triangles().iter().enumerate() {
+        let flat = mesh.flat_triangles().map(|all| all[index]);
         let merged = triangle.map(|vertex| representative[vertex as usize]);
         let mut key = merged.map(|vertex| vertex as u32);
         key.sort_unstable();
-        if is_degenerate(merged.map(|vertex| mesh.positions()[vertex])) {
+        let is_pinched = key[0] == key[1] || key[1] == key[2];
+        let start = merged.map(|vertex| mesh.positions()[vertex]);
+        if is_pinched || is_degenerate(flat.map_or(start, |flat| flat.map(|at| at.extend(0.0)))) {
             degenerate.push(merged);
         } else if seen.insert(key) {
             triangles.push(merged.map(|vertex| {
@@ -46,6 +51,7 @@ pub(super) fn weld(mesh: &ClothMesh) -> Result<Welded, Error> {
                 })
             }));
             warps.push(warp(mesh, triangle));
+            flats.extend(flat);
         } else {
             doubled += 1;
         }
@@ -63,7 +69,13 @@ pub(super) fn weld(mesh: &ClothMesh) -> Result<Welded, Error> {
     }
     let edges = Edges::of(&triangles);
     let branching = edges.iter().filter(|sides| sides.len() > 2).count();
+    let unwound = triangles.clone();
     wind_consistently(&mut triangles, &edges);
+    for (flat, (before, after)) in flats.iter_mut().zip(unwound.iter().zip(&triangles)) {
+        if before != after {
+            flat.swap(1, 2);
+        }
+    }
 
     let findings = [
         (degenerate.len(), "triangles have no area and are not simulated"),
@@ -80,6 +92,7 @@ pub(super) fn weld(mesh: &ClothMesh) -> Result<Welded, Error> {
         positions,
         triangles,
         warps,
+        flats,
         vertices: vertices
             .map(|(&vertex, stray)| Vertex {
                 particle: particles[vertex].unwrap_or(0),
