@@ -26,12 +26,15 @@ impl Start {
 
 pub(crate) fn of(baked: &Baked, stage: &Stage, start: &Start, timed_out: bool) -> Vec<String> {
     let mut doubts = stage.doubts();
+    doubts.extend(stage.cloths().filter_map(|cloth| stage.fit(cloth)).flat_map(|fit| fit.warnings));
     let mut warn = |applies: bool, text: String| doubts.extend(applies.then_some(text));
     warn(timed_out, format!("the cloth was still moving after {PATIENCE} s, and was stopped"));
 
     let (model, is_windy) = (stage.subject().bounds(), stage.settings().wind != Vec3::ZERO);
-    let is_held =
-        |&cloth: &Entity| stage.pins(cloth).next().is_some() || stage.worn(cloth).is_some();
+    let is_sewn = |cloth: Entity| stage.garment(cloth).is_some();
+    let is_held = |&cloth: &Entity| {
+        stage.pins(cloth).next().is_some() || stage.worn(cloth).is_some() || is_sewn(cloth)
+    };
     for (&entity, &before) in start.0.iter().filter(|it| !stage.sewn_to(*it.0).iter().any(is_held))
     {
         let Some(after) = stage.scene().world_bounds(entity) else { continue };
@@ -48,8 +51,11 @@ pub(crate) fn of(baked: &Baked, stage: &Stage, start: &Start, timed_out: bool) -
 
     let limits = stage.cloths().filter_map(|entity| Some(stage.fabric(entity)?.strain_limit));
     let (limit, report) = (limits.fold(0.0, f32::max), baked.report);
+    let is_strained =
+        report.max_strain > limit + GREAT_STRAIN || report.p99_strain > limit + WIDE_STRAIN;
     warn(
-        report.max_strain > limit + GREAT_STRAIN || report.p99_strain > limit + WIDE_STRAIN,
+        // A sewn garment's fit says more, and does not count gathers and elastic as strain.
+        is_strained && !stage.cloths().all(is_sewn),
         format!(
             "the cloth is strained by up to {:.0}%; it may be caught, pinched or pinned too far apart",
             100.0 * report.max_strain

@@ -3,6 +3,7 @@
 pub mod camera;
 pub mod clips;
 pub mod cloth;
+pub mod garment;
 pub mod look;
 pub mod model;
 pub mod staging;

@@ -7,5 +7,6 @@ pub mod drape;
 pub mod inspect;
 pub mod pick;
 pub mod render;
+pub mod sew;
 pub mod simulate;
 mod staged;

@@ -10,12 +10,13 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{completions, drape, inspect, pick, render, simulate};
+use crate::commands::{completions, drape, inspect, pick, render, sew, simulate};
 
 const EXAMPLES: &str = "\
 Examples:
   drapery chair.glb --drape
   drapery drape chair.glb -o draped.glb
+  drapery sew dress --body avatar.glb -o dressed.glb
   drapery simulate examples/flag.toml --loop -o flag.glb
   drapery render chair.glb -o chair.png
   drapery inspect chair.glb
@@ -38,6 +39,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Drape(Box<drape::Args>),
+    Sew(Box<sew::Args>),
     Simulate(simulate::Args),
     Render(render::Args),
     Inspect(inspect::Args),
@@ -53,6 +55,7 @@ fn main() -> ExitCode {
     output::photographer::quieten_mesa();
     match command {
         Command::Drape(args) => drape::run(&args),
+        Command::Sew(args) => sew::run(&args),
         Command::Simulate(args) => simulate::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Inspect(args) => inspect::run(&args),

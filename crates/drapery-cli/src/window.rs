@@ -31,6 +31,7 @@ use winit::window::WindowId;
 use self::app::App;
 use self::session::Message;
 use crate::args::cloth::ClothArgs;
+use crate::args::garment::GarmentArgs;
 use crate::args::look::LookArgs;
 use crate::args::model::ModelArgs;
 use crate::failure::Failure;
@@ -43,13 +44,19 @@ const NO_LIBRARY: &str = "cannot open a window, as a system library is missing \
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A model (.glb, .gltf) or scene file (.toml) to open [default: a table with a cloth]
+    /// A model (.glb, .gltf, .obj), scene file (.toml) or GarmentCode pattern (.json) to open
+    /// [default: a table with a cloth]
     #[arg(value_name = "FILE")]
     file: Option<PathBuf>,
 
     /// Drop a sheet on the model
     #[arg(long)]
     drape: bool,
+
+    /// Sew this on the model, or on the mannequin: tshirt, skirt, dress, trousers, or a GarmentCode
+    /// pattern
+    #[arg(long, value_name = "PATTERN", conflicts_with_all = ["drape", "wear"])]
+    sew: Option<PathBuf>,
 
     /// Where Ctrl+S saves: a .glb, or a .toml scene file [default: ask]
     #[arg(short, long, value_name = "FILE")]
@@ -61,6 +68,9 @@ pub struct Args {
 
     #[command(flatten)]
     cloth: ClothArgs,
+
+    #[command(flatten)]
+    garment: GarmentArgs,
 
     #[command(flatten)]
     model: ModelArgs,

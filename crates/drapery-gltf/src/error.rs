@@ -42,6 +42,12 @@ impl Error {
         Self::new(ErrorKind::Invalid, cause)
     }
 
+    /// An [`ErrorKind::Invalid`] in `file`, for readers of other formats.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn damaged(file: &Path, cause: impl Display) -> Self {
+        Self::invalid(cause).in_file(file)
+    }
+
     pub(crate) fn from_data(error: drapery_scene::DataError) -> Self {
         Self::invalid(error.cause).at(error.place)
     }

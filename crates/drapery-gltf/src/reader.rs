@@ -108,18 +108,28 @@ impl Reader {
     /// If the file cannot be read, and as [`Reader::read`].
     #[cfg(not(target_family = "wasm"))]
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Model> {
-        use files::folder::{Folder, read_at_most};
+        use files::folder::Folder;
 
         let path = path.as_ref();
         let load = || {
             let unreadable = |error| files::io_error("cannot read", &error);
-            let file = read_at_most(path, self.limits.decoded_bytes).map_err(unreadable)?;
+            let file = self.bytes(path)?;
             let mut folder = Folder::around(path, self.reach).map_err(unreadable)?;
             let (mut data, source) = self.convert(file, &mut folder)?;
             data.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             Source { files: folder.visited, ..source }.attach(data)
         };
         load().map_err(|error| error.in_file(path))
+    }
+
+    /// The whole of a file of any format, within this reader's limits.
+    ///
+    /// # Errors
+    /// If it cannot be read, or is too large.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
+        let bytes = files::folder::read_at_most(path, self.limits.decoded_bytes);
+        bytes.map_err(|error| files::io_error("cannot read", &error).in_file(path))
     }
 
     /// Reads the bytes of a `.glb` or `.gltf` file, asking `resolver` for the files that it names.

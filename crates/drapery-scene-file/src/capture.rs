@@ -5,10 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use drapery_cloth::{Fabric, Settings};
-use drapery_gltf as gltf;
 use drapery_scene::{Entity, Instantiation, LocalTransform, Scene, Target, Transform, Visibility};
+use drapery_stage::{Design, Length, Unit, builtin, ensure};
 use drapery_stage::{Error, Floor, Height, Outline, Pin, Region, Result, SheetSpec, Size, Stage};
-use drapery_stage::{builtin, ensure};
 use glam::Vec3;
 use unicode_normalization::UnicodeNormalization;
 
@@ -45,7 +44,7 @@ pub(crate) fn document(stage: &Stage) -> Result<Document> {
     let seen = capture.colliders.iter().filter_map(|&(copy, entry)| capture.collider(copy, entry));
     document.collider = seen.chain(remainder.hidden_colliders).map(unplaced).collect();
     for entity in stage.cloths().filter(|&cloth| stage.host(cloth).is_none()) {
-        document.cloth.push(unplaced(capture.cloth(entity)?));
+        document.cloth.push(unplaced(capture.cloth(entity, remainder.patterns.get(&entity))?));
     }
     Ok(document)
 }
@@ -96,7 +95,7 @@ impl Capture<'_> {
     fn model(&self, copy: &Instantiation) -> Result<ModelEntry> {
         let (scene, model, root) = (self.stage.scene(), copy.model(), copy.root());
         let builtin = builtin::name_of(model);
-        let file = gltf::source_files(model).first();
+        let file = drapery_formats::source_files(model).first();
         let cause =
             format_args!("the model \"{}\" came from no file that could be named", model.name);
         ensure(file.is_some() || builtin.is_some(), cause)?;
@@ -210,11 +209,12 @@ impl Capture<'_> {
         (namesakes == 1 && scene.find_all(name).count() == 1).then_some(name)
     }
 
-    fn cloth(&self, entity: Entity) -> Result<ClothEntry> {
+    fn cloth(&self, entity: Entity, pattern: Option<&ClothEntry>) -> Result<ClothEntry> {
         let stage = self.stage;
         let fabric = stage.fabric(entity).ok_or(Error::NotCloth(entity))?;
         let mut entry = match stage.sheet(entity) {
             Some(spec) => self.sheet(entity, spec),
+            None if stage.garment(entity).is_some() => self.garment(entity, pattern)?,
             None => {
                 ClothEntry { node: Some(unplaced(self.reference(entity)?)), ..Default::default() }
             }
@@ -226,8 +226,9 @@ impl Capture<'_> {
             entry.trims.get_or_insert_default().push(unplaced(self.reference(trim)?));
         }
         describe_fabric(&mut entry, fabric);
-        entry.layer = stage.layer(entity).and_then(|layer| unless(0, layer));
-        if let Some(look) = stage.look(entity) {
+        // A garment would otherwise be given the layer above the last.
+        entry.layer = stage.layer(entity).filter(|&layer| layer != 0 || entry.is_sewn());
+        if let Some(look) = stage.look(entity).or(stage.sewn_from(entity).map(|it| &it.2.look)) {
             let own_mesh = entry.node.is_some().then(|| look.color_of(fabric));
             entry.color = look.color.or(own_mesh).map(Word);
             if let Some(path) = look.texture.as_ref().map(|image| Path::new(image.name())) {
@@ -242,6 +243,35 @@ impl Capture<'_> {
         entry.folds = stage.folds(entity).map(Points).map(unplaced);
         for (pin, held) in stage.pins(entity).zip(stage.held_vertices(entity)) {
             entry.pin.push(unplaced(self.pin(entity, pin, held)?));
+        }
+        Ok(entry)
+    }
+
+    /// `pattern` is the entry that it was read from, if that has panels of its own.
+    fn garment(&self, entity: Entity, pattern: Option<&ClothEntry>) -> Result<ClothEntry> {
+        let (wearer, design, spec) = self.stage.sewn_from(entity).ok_or(Error::NotCloth(entity))?;
+        let distance = |amount: f32| Distance(Length { amount, unit: Some(Unit::METRE) });
+        let mut entry = ClothEntry {
+            name: self.stage.scene().name(entity).map(str::to_owned),
+            on: Some(unplaced(self.reference(wearer)?)),
+            spacing: Some(distance(spec.spacing)),
+            ..ClothEntry::default()
+        };
+        match (design, pattern.cloned()) {
+            (_, Some(ClothEntry { pattern, path_unit, seams, panel, .. })) => {
+                entry = ClothEntry { pattern, path_unit, seams, panel, ..entry };
+            }
+            (Design::Block(block, style), _) => {
+                entry.garment = Some(unplaced(block.name().to_owned()));
+                [entry.length, entry.sleeve, entry.ease] =
+                    [style.length, style.sleeve, style.ease].map(|it| it.map(distance));
+            }
+            _ => {
+                let file = self.stage.garment(entity).and_then(|garment| garment.file.clone());
+                let cause = "a scene file cannot hold a pattern that was made in code";
+                entry.pattern =
+                    Some(unplaced(FilePath(file.ok_or_else(|| Error::invalid(cause))?)));
+            }
         }
         Ok(entry)
     }

@@ -170,9 +170,37 @@ table! {
         tiling: Spread<Number, 2>,
         hidden: bool,
         folds: Spanned<Points>,
+        garment: Spanned<String>,
+        pattern: Spanned<FilePath>,
+        on: Spanned<NodeRef>,
+        length: Distance,
+        sleeve: Distance,
+        ease: Distance,
+        spacing: Distance,
+        path_unit: Word<Unit>,
+        seams: Vec<Spanned<Vec<String>>>,
         physics: BTreeMap<String, Spanned<Number>>,
     }
+    [panel]: PanelEntry;
     [pin]: PinEntry;
+}
+
+table! {
+    PanelEntry {
+        name: String,
+        path: Spanned<String>,
+        id: String,
+        edges: Vec<String>,
+        on: Spanned<String>,
+        pair: bool,
+        grain: Number,
+        fabric: Spanned<String>,
+        #[serde(alias = "colour")]
+        color: Word<Color>,
+        texture: Spanned<FilePath>,
+        tiling: Spread<Number, 2>,
+        elastic: BTreeMap<String, Spanned<Number>>,
+    }
 }
 
 table! {
@@ -222,8 +250,18 @@ impl Document {
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let models = self.model.iter_mut().map(|model| &mut model.get_mut().file);
         let cloths = self.cloth.iter_mut().map(Spanned::get_mut);
-        let named = models.chain(cloths.flat_map(|cloth| [&mut cloth.file, &mut cloth.texture]));
+        let named = models.chain(cloths.flat_map(|cloth| {
+            let prints = cloth.panel.iter_mut().map(|panel| &mut panel.get_mut().texture);
+            prints.chain([&mut cloth.file, &mut cloth.pattern, &mut cloth.texture])
+        }));
         named.flatten().map(Spanned::get_mut).chain(&mut self.environment).map(|path| &mut path.0)
+    }
+}
+
+impl ClothEntry {
+    /// Whether it is a garment to be sewn.
+    pub fn is_sewn(&self) -> bool {
+        self.garment.is_some() || !self.panel.is_empty() || self.pattern.is_some()
     }
 }
 

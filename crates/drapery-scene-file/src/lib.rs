@@ -7,14 +7,16 @@ mod staging;
 mod text;
 mod values;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use drapery_gltf::{self as gltf, Reader, real_path};
-use drapery_scene::{Image, Viewpoint};
-use drapery_stage::{Error, Result, Stage, Unit, ensure};
+use drapery_pattern::Garment;
+use drapery_scene::{Entity, Image, Viewpoint};
+use drapery_stage::{Error, Result, Stage, Unit, Up, ensure};
 
-use self::format::{ColliderEntry, Document, FORMAT, ViewEntry, unplaced};
+use self::format::{ClothEntry, ColliderEntry, Document, FORMAT, ModelEntry, ViewEntry, unplaced};
 use self::values::{FilePath, Number, Word};
 
 /// A description of a [`Stage`] that can be read, staged, captured and saved.
@@ -54,6 +56,8 @@ struct Remainder {
     seconds: Option<f32>,
     settle: Option<f32>,
     hidden_colliders: Vec<ColliderEntry>,
+    /// The entry of each garment that has panels of its own.
+    patterns: BTreeMap<Entity, ClothEntry>,
 }
 
 impl SceneFile {
@@ -118,6 +122,14 @@ impl SceneFile {
         document.paths_mut().for_each(|path| *path = relative(&real_path(&*path), folder));
         let text = toml::to_string(&document).map_err(Error::invalid)?;
         Ok(gltf::write_atomically(path, text.as_bytes())?)
+    }
+
+    /// Has its garments sewn on the model in this file, in place of its first model or of the mannequin.
+    pub fn set_body(&mut self, model: impl Into<PathBuf>, up: Up) {
+        let (file, up) =
+            (Some(unplaced(FilePath(model.into()))), values::name_of(up, &format::UPS));
+        let entry = unplaced(ModelEntry { file, up: up.map(unplaced), ..ModelEntry::default() });
+        self.document.model.splice(..self.document.model.len().min(1), [entry]);
     }
 
     /// Checks that `seconds` and `settle` are each between zero and `longest`.
@@ -191,6 +203,29 @@ pub fn load_image(path: impl AsRef<Path>, reader: &Reader) -> Result<Image> {
     let image = reader.read_image(&path.to_string_lossy(), &bytes)?;
     image.pixels().map_err(|cause| failed(&cause))?;
     Ok(image)
+}
+
+/// Opens a sewing pattern in GarmentCode's JSON. It is named after its file.
+///
+/// # Errors
+/// The file cannot be read, or is not such a pattern.
+pub fn load_garment(path: impl AsRef<Path>, reader: &Reader) -> Result<Garment> {
+    let path = path.as_ref();
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let name = stem.trim_end_matches("_specification");
+    let mut garment = parse_file(path, reader, |text| Garment::from_garment_code(name, text))?;
+    garment.file = Some(real_path(path));
+    Ok(garment)
+}
+
+/// Reads a pattern or a drawing, and blames the file for any mistake in it.
+fn parse_file<T>(
+    path: &Path,
+    reader: &Reader,
+    parse: impl FnOnce(&str) -> drapery_pattern::Result<T>,
+) -> Result<T> {
+    let parsed = parse(&gltf::decode_text(&reader.bytes(path)?).text);
+    parsed.map_err(|cause| Error::invalid(format_args!("{}: {cause}", path.display())))
 }
 
 /// Refuses pipes and devices, which may never end.

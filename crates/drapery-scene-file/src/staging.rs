@@ -1,19 +1,20 @@
 //! From a document to a stage: first the models, then their edits, then the cloth.
 
 mod cloths;
+mod garments;
 mod models;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use drapery_cloth::Settings;
 use drapery_gltf::Reader;
 use drapery_scene::{Aabb, Entity, Image, Model, Visibility};
-use drapery_stage::{Error, Floor, Result, Stage, Unit};
+use drapery_stage::{Error, Floor, Result, Stage, Unit, builtin};
 use toml::Spanned;
 use unicode_normalization::UnicodeNormalization;
 
-use super::format::{ColliderEntry, Document, NodeRef};
+use super::format::{ClothEntry, ColliderEntry, Document, NodeRef};
 use super::text::unknown;
 use super::values::{Level, Number};
 use super::{Remainder, SceneFile};
@@ -26,18 +27,33 @@ struct Stager<'a> {
     models: Vec<Entity>,
     colliders: Vec<Option<Entity>>,
     hidden_colliders: Vec<ColliderEntry>,
+    patterns: BTreeMap<Entity, ClothEntry>,
     /// What has been loaded, by its real path, so that each file is read and written once.
     loaded: HashMap<PathBuf, Model>,
     images: HashMap<PathBuf, Image>,
 }
 
 pub(crate) fn stage(file: &SceneFile, reader: &Reader) -> Result<Stage> {
-    let (stage, models, colliders, hidden_colliders, loaded, images) = Default::default();
-    let mut stager =
-        Stager { file, reader, stage, models, colliders, hidden_colliders, loaded, images };
+    let (stage, models, colliders, hidden_colliders, patterns, loaded, images) = Default::default();
+    let mut stager = Stager {
+        file,
+        reader,
+        stage,
+        models,
+        colliders,
+        hidden_colliders,
+        patterns,
+        loaded,
+        images,
+    };
     stager.run(&file.document).map_err(|error| file.fault(None, error))?;
-    let Stager { mut stage, hidden_colliders, .. } = stager;
-    stage.attach(Remainder { seconds: file.seconds, settle: file.settle, hidden_colliders });
+    let Stager { mut stage, hidden_colliders, patterns, .. } = stager;
+    stage.attach(Remainder {
+        seconds: file.seconds,
+        settle: file.settle,
+        hidden_colliders,
+        patterns,
+    });
     Ok(stage)
 }
 
@@ -46,6 +62,9 @@ impl Stager<'_> {
         for entry in &document.model {
             let root = self.on(entry, Self::add_model)?;
             self.models.push(root);
+        }
+        if document.model.is_empty() && document.cloth.iter().any(|it| it.get_ref().is_sewn()) {
+            self.models.push(self.stage.add_model(&builtin::mannequin()));
         }
         self.give_roles(document)?;
         let unit = self.choose_unit()?;

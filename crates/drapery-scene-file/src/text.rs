@@ -10,7 +10,7 @@ use super::format::{Document, FORMAT};
 use super::values::Whole;
 
 /// The keys whose values are paths.
-const PATH_KEYS: [&str; 3] = ["file", "texture", "environment"];
+const PATH_KEYS: [&str; 4] = ["file", "pattern", "texture", "environment"];
 
 /// Evens out line ends, undoes what pasting from a web page does, and turns the backslashes of
 /// paths, which TOML would take for escapes. Every line keeps its number.

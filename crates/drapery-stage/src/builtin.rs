@@ -1,7 +1,9 @@
 //! Models that are made in code, so that there is always something to drape.
 
 mod figure;
+mod mannequin;
 mod shapes;
+mod skeleton;
 mod table;
 
 use std::sync::Arc;
@@ -10,11 +12,12 @@ use drapery_scene::{Geometry, Material, Model, ModelData};
 use glam::Vec3;
 
 pub use self::figure::figure;
+pub use self::mannequin::mannequin;
 pub use self::table::table;
 use crate::Color;
 
 /// Each built-in model's name, and the function that makes it.
-pub const ALL: [(&str, Make); 2] = [("table", table), ("figure", figure)];
+pub const ALL: [(&str, Make); 3] = [("table", table), ("figure", figure), ("mannequin", mannequin)];
 
 type Make = fn() -> Model;
 

@@ -23,6 +23,9 @@ pub enum Error {
     /// The cloth refused a parameter or a mesh.
     #[error(transparent)]
     Cloth(#[from] cloth::Error),
+    /// A pattern makes no sense, or a body cannot be dressed.
+    #[error(transparent)]
+    Pattern(#[from] drapery_pattern::Error),
     /// A model could not be read or written.
     #[error(transparent)]
     Gltf(#[from] gltf::Error),

@@ -20,7 +20,8 @@ pub use crate::look::{Color, Look};
 pub use crate::pin::{Edge, Paint, Pin, Region};
 pub use crate::sheet::{Height, Outline, SheetSpec};
 pub use crate::stage::{
-    Floor, Grab, PinnedVertex, Snapshot, SolverChoice, Stage, Vicinity, WearSpec,
+    Design, Fit, Floor, Grab, PinnedVertex, SewSpec, Snapshot, SolverChoice, Stage, Vicinity,
+    WearSpec,
 };
 pub use crate::subject::{Aside, Part, Role, Subject};
 pub use crate::unit::{Length, Size, Unit};

@@ -7,7 +7,7 @@ use drapery_cloth::Fabric;
 use drapery_scene::{Image, Material, Texture, TextureSlot};
 use glam::{Vec2, Vec3};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 
 /// Red, green and blue in sRGB. It reads as any opaque CSS colour, such as `#b5473a`, `tomato` or
 /// `rgb(181 71 58)`. Hex digits need no `#`.
@@ -97,6 +97,11 @@ impl Look {
     /// Plain cloth of one colour.
     pub fn dyed(color: Color) -> Self {
         Self { color: Some(color), ..Self::default() }
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let tiles = self.tiling.is_finite() && self.tiling.element_product() != 0.0;
+        ensure(tiles, "tiling must be a number other than zero")
     }
 
     /// The colour that `fabric` has in this look.

@@ -43,9 +43,12 @@ pub(crate) enum ColorMap {
 }
 
 impl ColorMap {
-    fn colors(self, stage: &Stage, cloth: Entity) -> Option<Vec<Vec3>> {
+    pub fn colors(self, stage: &Stage, cloth: Entity) -> Option<Vec<Vec3>> {
         Some(match self {
-            Self::Strain => stage.strains(cloth)?.into_iter().map(strain_color).collect(),
+            Self::Strain => {
+                let strains = stage.tightness(cloth).or_else(|| stage.strains(cloth))?;
+                strains.into_iter().map(strain_color).collect()
+            }
             Self::Contacts => {
                 stage.touches(cloth)?.into_iter().map(|it| touch_color(it).linear()).collect()
             }
@@ -53,14 +56,22 @@ impl ColorMap {
     }
 }
 
+/// A copy of the scene with each sewn garment coloured by the [`strain_color`] of its
+/// [tightness](Stage::tightness).
+pub fn fit_map(stage: &Stage) -> Scene {
+    paint(stage, |cloth| Some(stage.tightness(cloth)?.into_iter().map(strain_color).collect()))
+}
+
 /// A copy of the scene with its cloth in a map's colours, so that nothing saved ever has them.
-pub(crate) fn paint(stage: &Stage, map: ColorMap) -> Scene {
+pub(crate) fn paint(stage: &Stage, colors: impl Fn(Entity) -> Option<Vec<Vec3>>) -> Scene {
     let mut scene = stage.scene().clone();
     let mut matte = Material::dielectric(Vec3::ONE, 1.0);
     matte.double_sided = true;
     let matte = Arc::new(matte);
     for entity in stage.cloths() {
-        if let Some(mesh) = painted_mesh(stage, entity, map, &matte) {
+        if let Some(mesh) =
+            colors(entity).and_then(|colors| painted_mesh(stage, entity, colors, &matte))
+        {
             scene.set_mesh(entity, mesh).expect("a stage's cloth is in its scene");
         }
     }
@@ -70,10 +81,10 @@ pub(crate) fn paint(stage: &Stage, map: ColorMap) -> Scene {
 fn painted_mesh(
     stage: &Stage,
     entity: Entity,
-    map: ColorMap,
+    colors: Vec<Vec3>,
     material: &Arc<Material>,
 ) -> Option<Mesh> {
-    let mut colors = map.colors(stage, entity)?.into_iter();
+    let mut colors = colors.into_iter();
     let primitives = stage.scene().mesh(entity)?.primitives.iter().map(|primitive| {
         let mut geometry = primitive.geometry().clone();
         let own = colors.by_ref().take(geometry.positions.len());

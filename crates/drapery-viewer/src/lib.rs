@@ -33,6 +33,7 @@ mod keys;
 mod navigation;
 mod pace;
 mod picture;
+mod replay;
 
 use std::collections::VecDeque;
 
@@ -41,7 +42,7 @@ use drapery_scene::{Entity, Orbit, Ray, Scene, View, Viewpoint};
 use drapery_stage::{Result, Stage};
 use glam::Vec2;
 
-pub use self::color_map::{STRAIN_RANGE, strain_color, touch_color};
+pub use self::color_map::{STRAIN_RANGE, fit_map, strain_color, touch_color};
 pub use self::command::Command;
 use self::gesture::Pointers;
 use self::hand::Hands;
@@ -107,7 +108,7 @@ impl Viewer {
     pub fn set_stage(&mut self, stage: Stage) {
         self.let_go();
         (self.stage, self.history) = (stage, History::default());
-        (self.selection, self.paused) = (None, false);
+        (self.selection, self.paused, self.picture.replay) = (None, false, None);
         self.pace.nudge();
         self.frame_opening();
     }
@@ -263,7 +264,7 @@ impl Viewer {
     }
 
     fn is_moving(&self) -> bool {
-        let runs = self.time_runs() && !self.stage.is_at_rest();
+        let runs = self.time_runs() && (!self.stage.is_at_rest() || self.is_replaying());
         runs || self.rig.is_moving() || self.hands.are_moving() || !self.stage.is_current()
     }
 
@@ -272,6 +273,10 @@ impl Viewer {
     }
 
     fn simulate(&mut self, seconds: f32) -> Result<()> {
+        if let Some(replay) = self.picture.replay.take().filter(|_| self.hands.is_empty()) {
+            self.picture.replay = replay.after(if self.paused { 0.0 } else { seconds });
+            return Ok(());
+        }
         if self.stage.simulation().is_none() {
             self.let_cloth_go();
             return self.stage.step(if self.paused { 0.0 } else { seconds }).map(drop);

@@ -3,12 +3,13 @@
 use std::cell::Cell;
 
 use drapery_render::{Error, Ground, Readback, Renderer, Settings, Stats, wgpu};
-use drapery_scene::{Aabb, Entity, Projection, Revision, View};
+use drapery_scene::{Aabb, Entity, Projection, Revision, Scene, View};
 use drapery_stage::PinnedVertex;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::Viewer;
 use super::color_map::{ColorMap, paint};
+use super::replay::Replay;
 
 const OWN_BOX: Vec4 = Vec4::new(0.95, 0.36, 0.05, 1.0);
 const SUBTREE_BOX: Vec4 = Vec4::new(0.1, 0.35, 0.9, 0.9);
@@ -18,6 +19,7 @@ const PIN: Vec4 = Vec4::new(0.03, 0.25, 0.95, 1.0);
 pub(crate) struct Picture {
     settings: Settings,
     color_map: Option<ColorMap>,
+    pub replay: Option<Replay>,
     pub drawn: Option<Inputs>,
     /// Whether the stage opened with something set aside, such as a wide ground.
     pub needs_focus: bool,
@@ -42,6 +44,7 @@ pub(crate) struct Inputs {
     size: Vec2,
     settings: Settings,
     color_map: Option<ColorMap>,
+    replayed_seconds: Option<f32>,
     selection: Option<Entity>,
     pins: Vec<PinnedVertex>,
 }
@@ -95,7 +98,7 @@ impl Viewer {
         let mut settings = self.plain_settings();
         self.mark(&mut settings, target.texture().height() as f32 / self.size.y);
         self.share_vertices(renderer)?;
-        let painted = self.picture.color_map.map(|map| paint(&self.stage, map));
+        let painted = self.stand_in();
         renderer.render(painted.as_ref().unwrap_or(self.scene()), &self.view(), &settings, target)
     }
 
@@ -105,7 +108,7 @@ impl Viewer {
     /// Those of [`Renderer::capture`].
     pub fn capture(&mut self, renderer: &mut Renderer, size: [u32; 2]) -> Result<Readback, Error> {
         self.share_vertices(renderer)?;
-        let painted = self.picture.color_map.map(|map| paint(&self.stage, map));
+        let painted = self.stand_in();
         let scene = painted.as_ref().unwrap_or(self.scene());
         renderer.capture(scene, &self.view(), &self.plain_settings(), size)
     }
@@ -117,7 +120,22 @@ impl Viewer {
         pins
     }
 
+    /// What is drawn in place of the stage's scene, if anything is.
+    fn stand_in(&self) -> Option<Scene> {
+        let replayed =
+            self.picture.replay.map(|replay| (replay.scene)(&self.stage, replay.seconds));
+        replayed.or_else(|| {
+            self.picture
+                .color_map
+                .map(|map| paint(&self.stage, |cloth| map.colors(&self.stage, cloth)))
+        })
+    }
+
     fn share_vertices(&mut self, _renderer: &mut Renderer) -> Result<(), Error> {
+        #[cfg(feature = "gpu")]
+        if self.is_replaying() {
+            return _renderer.replace_overrides(&[]);
+        }
         #[cfg(feature = "gpu")]
         if let Err(cause) = self.stage.share_vertices(_renderer) {
             return Err(Error::Unsuitable { cause: cause.to_string() });
@@ -133,6 +151,7 @@ impl Viewer {
             size: self.size,
             settings: self.picture.settings.clone(),
             color_map: self.picture.color_map,
+            replayed_seconds: self.picture.replay.map(|replay| replay.seconds),
             selection: self.selection(),
             pins: self.shown_pins(),
         }

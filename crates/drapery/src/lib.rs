@@ -22,9 +22,13 @@
 
 pub use drapery_bake::{Bake, Baked, Motion, Playback, Progress};
 pub use drapery_cloth as cloth;
+#[cfg(not(target_family = "wasm"))]
+pub use drapery_formats::{load_model, source_files};
 pub use drapery_gltf as gltf;
 #[cfg(not(target_family = "wasm"))]
 pub use drapery_gltf::save_png;
+pub use drapery_pattern as pattern;
+pub use drapery_pattern::{Garment, Panel, Seam};
 #[cfg(feature = "render")]
 pub use drapery_render as render;
 pub use drapery_scene::{
@@ -38,16 +42,17 @@ pub use drapery_scene::{
     WorldTriangles, Wrap, glam,
 };
 #[cfg(not(target_family = "wasm"))]
-pub use drapery_scene_file::{SceneFile, load_image};
+pub use drapery_scene_file::{SceneFile, load_garment, load_image};
 pub use drapery_stage::{
-    Aside, Color, Edge, Error, Floor, Grab, Height, Length, Look, Outline, Paint, Part, Pin,
-    PinnedVertex, Region, Result, Role, SheetSpec, Size, Snapshot, SolverChoice, Stage, Subject,
-    Unit, Up, Vicinity, WearSpec,
+    Aside, Color, Design, Edge, Error, Fit, Floor, Grab, Height, Length, Look, Outline, Paint,
+    Part, Pin, PinnedVertex, Region, Result, Role, SewSpec, SheetSpec, Size, Snapshot,
+    SolverChoice, Stage, Subject, Unit, Up, Vicinity, WearSpec,
 };
+pub use drapery_tailor::{Block, Measurements, Style};
 #[cfg(feature = "render")]
 pub use drapery_viewer as viewer;
 
 /// Models that are made in code, so that there is always something to drape.
 pub mod builtin {
-    pub use drapery_stage::builtin::{figure, table};
+    pub use drapery_stage::builtin::{figure, mannequin, table};
 }

@@ -19,6 +19,9 @@ pub struct ClothArgs {
     sheet: SheetArgs,
 
     #[command(flatten)]
+    pub fabric: FabricArgs,
+
+    #[command(flatten)]
     pub wear: WearArgs,
 
     #[command(flatten)]
@@ -47,11 +50,6 @@ struct SheetArgs {
     #[arg(long = "cloth", value_name = "FILE", conflicts_with_all = ["resolution", "shape"])]
     file: Option<PathBuf>,
 
-    /// cotton, silk, wool, polyester, denim, leather or costume [default: cotton, or with --wear
-    /// costume]
-    #[arg(long, value_name = "NAME", value_parser = fabric)]
-    fabric: Option<Fabric>,
-
     /// Where the centre starts [default: over the middle of the model]
     #[arg(long, value_name = "X,Z|X,Y,Z", value_parser = position, allow_hyphen_values = true)]
     position: Option<Position>,
@@ -64,6 +62,15 @@ struct SheetArgs {
     #[arg(long, value_name = "DEGREES", default_value = "0", value_parser = values::number)]
     #[arg(allow_hyphen_values = true)]
     turn: f32,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Fabric")]
+pub struct FabricArgs {
+    /// cotton, silk, wool, polyester, denim, leather or costume [default: cotton, or with --wear
+    /// costume]
+    #[arg(long, value_name = "NAME", value_parser = fabric)]
+    pub fabric: Option<Fabric>,
 
     /// Any opaque CSS colour [default: one that suits the fabric]
     #[arg(long, alias = "colour")]
@@ -71,7 +78,7 @@ struct SheetArgs {
 
     /// Print this PNG, JPEG, WebP or KTX2 image on the cloth
     #[arg(long, value_name = "IMAGE")]
-    texture: Option<PathBuf>,
+    pub texture: Option<PathBuf>,
 
     /// How many times the image repeats across the width and the depth [default: 1]
     #[arg(long, value_name = "U[xV]", value_parser = tiling, requires = "texture")]
@@ -123,17 +130,15 @@ impl ClothArgs {
 
     /// Adds the sheet or the meshes of `--cloth`, or puts on those of `--wear`.
     pub fn add_cloth(&self, stage: &mut Stage, reader: &Reader) -> Result<Vec<Entity>, Failure> {
-        let SheetArgs { file, fabric, color, texture, tiling, .. } = &self.sheet;
-        let mut look = Look::default();
-        look.color = *color;
-        look.texture =
-            texture.as_ref().map(|path| drapery::load_image(path, reader)).transpose()?;
-        look.tiling = tiling.unwrap_or(look.tiling);
+        let (file, fabric, look) =
+            (&self.sheet.file, self.fabric.fabric, self.fabric.look(reader)?);
         let spec = self.sheet.spec(stage.unit())?.moved(-stage.origin());
         let entities = match file {
-            Some(path) => {
-                stage.drop_model(&reader.load(path)?, spec, fabric.unwrap_or_default())?
-            }
+            Some(path) => stage.drop_model(
+                &drapery::load_model(path, reader)?,
+                spec,
+                fabric.unwrap_or_default(),
+            )?,
             None if self.wear.is_given() => {
                 let mut wear = WearSpec::default();
                 wear.resolution = spec.resolution;
@@ -149,7 +154,22 @@ impl ClothArgs {
 
     /// The files that the flags name.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.sheet.file.iter().chain(&self.sheet.texture)
+        self.sheet.file.iter().chain(&self.fabric.texture)
+    }
+}
+
+impl FabricArgs {
+    pub fn is_given(&self) -> bool {
+        self.fabric.is_some() || self.color.is_some() || self.texture.is_some()
+    }
+
+    pub fn look(&self, reader: &Reader) -> Result<Look, Failure> {
+        let mut look = Look::default();
+        look.color = self.color;
+        look.texture =
+            self.texture.as_ref().map(|path| drapery::load_image(path, reader)).transpose()?;
+        look.tiling = self.tiling.unwrap_or(look.tiling);
+        Ok(look)
     }
 }
 

@@ -61,7 +61,7 @@ pub struct Opened {
 impl ModelArgs {
     /// Opens a model without decoding its images.
     pub fn open(&self, path: &Path) -> Result<Opened, Failure> {
-        self.stage(self.reader().load(path)?)
+        self.stage(drapery::load_model(path, &self.reader())?)
     }
 
     /// The reader that the flags describe.

@@ -49,7 +49,7 @@ impl ModelArgs {
     pub fn open_stage(&self, path: &Path, reader: &Reader) -> Result<Staged, Failure> {
         match is_scene_file(path) {
             true => self.open_scene_file(path, reader, None),
-            false => self.put_on_stage(self.stage(reader.load(path)?)?),
+            false => self.put_on_stage(self.stage(drapery::load_model(path, reader)?)?),
         }
     }
 
@@ -74,6 +74,36 @@ impl ModelArgs {
         reader: &Reader,
         unit: Option<Unit>,
     ) -> Result<Staged, Failure> {
+        self.stage_scene_file(path, reader, unit, |_| ())
+    }
+
+    /// Opens a scene file that has garments, with `body` in place of its first model.
+    pub fn open_pattern_file(
+        &self,
+        path: &Path,
+        body: Option<&Path>,
+        unit: Option<Unit>,
+    ) -> Result<Staged, Failure> {
+        let mut flags = self.clone();
+        let up = flags.up.take_if(|_| body.is_some()).unwrap_or_default();
+        flags.animation = None;
+        let staged = flags.stage_scene_file(path, &self.reader(), unit, |file| {
+            body.into_iter().for_each(|it| file.set_body(it, up))
+        })?;
+        let has_garment = staged.stage.cloths().any(|cloth| staged.stage.garment(cloth).is_some());
+        has_garment.then_some(staged).ok_or_else(|| {
+            "it has no garment to sew; other scene files go to `drapery simulate`".into()
+        })
+    }
+
+    /// `edit` may name files that `--confine` would not allow.
+    fn stage_scene_file(
+        &self,
+        path: &Path,
+        reader: &Reader,
+        unit: Option<Unit>,
+        edit: impl FnOnce(&mut SceneFile),
+    ) -> Result<Staged, Failure> {
         if self.scene.is_some() || self.animation.is_some() || self.variant.is_some() {
             return Err("a scene file chooses its own scene, animation and variant".into());
         }
@@ -93,6 +123,7 @@ impl ModelArgs {
                 );
             }
         }
+        edit(&mut file);
         let stage = file.stage(reader)?;
         file.view.iter_mut().for_each(|view| view.target -= stage.origin());
         let (mut warnings, mut seen) = (Vec::new(), Vec::new());

@@ -1,5 +1,6 @@
-//! What `drape` and `simulate` share: running a stage, and writing and reporting the result.
+//! What `drape`, `sew` and `simulate` share: running a stage, and writing and reporting the result.
 
+mod fit;
 mod report;
 
 use std::path::{Path, PathBuf};
@@ -33,6 +34,11 @@ pub struct BakeArgs {
     /// Also draw the result. This needs a GPU driver, which may be a software one
     #[arg(long, value_name = "OUT.png", value_parser = |text: &str| path(text, "png"))]
     preview: Option<PathBuf>,
+
+    /// Also draw where sewn garments are tight, from the front and the back: blue is slack, and
+    /// white is stretched by 5% or more
+    #[arg(long, value_name = "OUT.png", value_parser = |text: &str| path(text, "png"))]
+    fit_map: Option<PathBuf>,
 
     #[command(flatten)]
     reporting: Reporting,
@@ -117,12 +123,22 @@ impl BakeArgs {
         solver: SolverChoice,
         mut open: impl FnMut(&Path) -> Result<Staged, Failure>,
     ) -> ExitCode {
-        let templates =
-            Vec::from_iter(std::iter::once(&*self.output).chain(self.preview.as_deref()));
+        let templates = Vec::from_iter(
+            std::iter::once(&*self.output)
+                .chain(self.preview.as_deref())
+                .chain(self.fit_map.as_deref()),
+        );
         let (plan, mut devices) = (Plan::new(&templates, &inputs, protected), Devices::default());
         Batch { inputs, reporting: self.reporting }.write(plan, |input, outputs| {
-            let (started, output, preview) = (Instant::now(), &outputs[0], outputs.get(1));
+            let (started, output) = (Instant::now(), &outputs[0]);
+            let preview = self.preview.as_ref().and(outputs.get(1));
+            let fit_map = self.fit_map.as_ref().and(outputs.last());
             let mut staged = open(input)?;
+            if fit_map.is_some()
+                && staged.stage.cloths().all(|it| staged.stage.garment(it).is_none())
+            {
+                return Err("--fit-map needs a sewn garment".into());
+            }
             let mut bake = self.bake(&mut staged)?;
             let clips = clips::find(&staged.stage, &self.clips)?;
             bake.seconds.take_if(|_| clips.is_some());
@@ -131,7 +147,7 @@ impl BakeArgs {
                     .warnings
                     .push("--bones needs motion, as from --animate, --loop or --clips".to_owned());
             }
-            devices.prepare(&mut staged.stage, solver, preview.is_some())?;
+            devices.prepare(&mut staged.stage, solver, outputs.len() > 1)?;
 
             let mut bar = Bar::new(input);
             let baked = match clips {
@@ -150,7 +166,10 @@ impl BakeArgs {
                 let warnings = self.shoot(photographer, &staged, &baked, preview)?;
                 staged.warnings.extend(warnings);
             }
-            Ok(Draped::new(staged, baked, output, preview, started.elapsed()))
+            if let Some((photographer, output)) = devices.photographer.as_mut().zip(fit_map) {
+                staged.warnings.extend(fit::draw_map(photographer, &staged.stage, output)?);
+            }
+            Ok(Draped::new(staged, baked, output, [preview, fit_map], started.elapsed()))
         })
     }
 
@@ -197,7 +216,7 @@ impl BakeArgs {
         settings.background = Background::from_srgb([0xf3, 0xf1, 0xed]);
         settings.ground = stage.floor_level().map_or(Ground::Lowest, Ground::At);
         settings.focus = subject.bounds().filter(|_| !subject.aside().is_empty());
-        photographer.shoot(scene, &view.view(), &settings, PREVIEW_SIZE, output)
+        photographer.shoot(scene, &[view.view()], &settings, PREVIEW_SIZE, output)
     }
 }
 

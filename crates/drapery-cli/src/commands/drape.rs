@@ -27,7 +27,7 @@ const BUILT_IN: &str = "table";
 
 /// Drop a sheet on a model or simulate its clothes, and write the result
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("fit_map", |it| it.hide(true)))]
 pub struct Args {
     /// Models: .glb or .gltf [default: the built-in table]
     #[arg(value_name = "MODEL")]

@@ -149,7 +149,7 @@ impl Args {
             Some(viewpoint) => viewpoint.view(),
             None => self.camera.view(&stage)?,
         };
-        warnings.extend(photographer.shoot(scene, &view, &settings, self.camera.size, output)?);
+        warnings.extend(photographer.shoot(scene, &[view], &settings, self.camera.size, output)?);
         Ok(self.report(output, 1, warnings))
     }
 

@@ -1,7 +1,7 @@
 //! Writes pictures of scenes as PNG files, with no window.
 
 use drapery::render::{Error, Gpu, Renderer, Settings};
-use drapery::{Scene, View};
+use drapery::{Pixels, Scene, View};
 
 use crate::failure::Failure;
 use crate::output::destination::Destination;
@@ -17,11 +17,12 @@ impl Photographer {
         Ok(Self { renderer: Renderer::new(gpu.device(), gpu.queue()), gpu })
     }
 
-    /// Draws a picture and writes it to `output`. Returns the renderer's warnings.
+    /// Draws `views` side by side, each of this `size`, and writes them to `output`.
+    /// Returns the renderer's warnings.
     pub fn shoot(
         &mut self,
         scene: &Scene,
-        view: &View,
+        views: &[View],
         settings: &Settings,
         size: [u32; 2],
         output: &Destination,
@@ -30,11 +31,19 @@ impl Photographer {
             // An earlier picture broke the device, which need not spoil this one.
             *self = Self::new()?;
         }
-        let pixels =
-            self.renderer.capture(scene, view, settings, size).and_then(|readback| readback.wait());
+        let draw = |view| self.renderer.capture(scene, view, settings, size)?.wait();
+        let pictures: Result<Vec<Pixels>, Error> = views.iter().map(draw).collect();
         let warnings = self.renderer.take_warnings();
         self.gpu.check()?;
-        output.write(&drapery::gltf::to_png(&pixels?)?)?;
+        let (pictures, [width, height], stride) = (pictures?, size, 4 * size[0] as usize);
+        let row =
+            |y: usize| pictures.iter().map(move |picture| &picture.rgba()[y * stride..][..stride]);
+        let rgba = Vec::from_iter((0..height as usize).flat_map(row)).concat();
+        output.write(&drapery::gltf::to_png(&Pixels::new(
+            width * views.len() as u32,
+            height,
+            rgba,
+        )?)?)?;
         Ok(warnings)
     }
 }

@@ -63,7 +63,7 @@ impl Purpose {
 
     fn extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Open => &["glb", "gltf", "toml", "hdr"],
+            Self::Open => &["glb", "gltf", "obj", "toml", "json", "hdr"],
             Self::Environment => &["hdr"],
             Self::SaveModel => &["glb"],
             Self::SaveScene => &["toml"],

@@ -87,7 +87,11 @@ impl First {
 impl Loader {
     /// A loader that is waiting for the first file.
     pub fn new(args: Arc<Args>, post: Post<News>, First(reading): First, showing: Showing) -> Self {
-        let name = args.file.as_deref().map_or_else(|| "the table".into(), file_name);
+        let name = args
+            .file
+            .as_deref()
+            .or(args.sew.as_deref())
+            .map_or_else(|| "the table".into(), file_name);
         let mut loader = Self { args, post, loading: None, origin: None, watch: None };
         loader.start(name, reading, showing);
         loader
@@ -108,7 +112,7 @@ impl Loader {
 
     /// What the open file is called.
     pub fn name(&self) -> String {
-        self.path().map_or_else(|| "Table".into(), file_name)
+        self.path().or(self.args.sew.as_deref()).map_or_else(|| "Table".into(), file_name)
     }
 
     pub fn shows_scene_file(&self) -> bool {

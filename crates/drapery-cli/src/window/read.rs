@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use drapery::render::{Environment, Gpu, Renderer, Settings};
-use drapery::{SceneFile, SolverChoice, Stage, Viewpoint, builtin, gltf};
+use drapery::{SceneFile, SolverChoice, Stage, Viewpoint, builtin};
 
 use super::Args;
 use super::graphics::{Qualities, texture};
+use crate::args::garment::GarmentArgs;
 use crate::args::look::read_environment;
 use crate::args::staging::Staged;
 use crate::failure::{Failure, describe};
@@ -23,6 +24,8 @@ pub struct Origin {
 /// A file as read, before any device is involved.
 pub struct Contents {
     pub stage: Stage,
+    /// Whether its cloth lies as it was saved.
+    pub is_arranged: bool,
     pub view: Option<Viewpoint>,
     pub light: Option<(PathBuf, Environment)>,
     pub origin: Origin,
@@ -58,14 +61,29 @@ pub fn read(args: &Args, path: Option<PathBuf>, flags: Flags) -> Result<Contents
         None => failure.to_string(),
     });
     let Staged { stage, file, warnings } = staged?;
-    let models = stage.scene().instantiations().flat_map(|copy| gltf::source_files(copy.model()));
-    let files = path.iter().chain(models).cloned().chain(file.iter().flat_map(SceneFile::files));
+    let models =
+        stage.scene().instantiations().flat_map(|copy| drapery::source_files(copy.model()));
+    let patterns = stage.cloths().filter_map(|cloth| stage.garment(cloth)?.file.as_ref());
+    let files = path
+        .iter()
+        .chain(models)
+        .chain(patterns)
+        .cloned()
+        .chain(file.iter().flat_map(SceneFile::files));
     let files = files.collect();
     let is_overruled = flags == Flags::All && args.look.environment.is_some();
     let light = file.as_ref().and_then(|file| file.environment.clone()).filter(|_| !is_overruled);
     let light = light.map(|path| read_environment(&path).map(|light| (path, light))).transpose()?;
     let origin = Origin { path, flags, files };
-    Ok(Contents { stage, view: file.and_then(|file| file.view), light, origin, warnings })
+    let is_arranged = file.as_ref().is_some_and(SceneFile::is_arranged);
+    Ok(Contents {
+        stage,
+        is_arranged,
+        view: file.and_then(|file| file.view),
+        light,
+        origin,
+        warnings,
+    })
 }
 
 fn stage(args: &Args, path: Option<&Path>, flags: Flags) -> Result<Staged, Failure> {
@@ -74,15 +92,38 @@ fn stage(args: &Args, path: Option<&Path>, flags: Flags) -> Result<Staged, Failu
         (model.scene, model.animation, model.time, model.variant) = Default::default();
         (model.up, model.on, model.ignore) = Default::default();
     }
-    let mut staged = match path {
-        Some(path) => model.open_stage(path, &model.reader().for_drawing())?,
-        None => model.put_on_stage(model.stage(builtin::table())?)?,
+    let reader = model.reader().for_drawing();
+    let mut pattern = args.sew.as_deref().filter(|_| flags == Flags::All);
+    let mut staged = match path.map(|path| model.open_stage(path, &reader)) {
+        Some(Ok(staged)) => staged,
+        // A glTF file may be named .json too, so that is tried first.
+        Some(Err(failure)) if !path.is_some_and(is_json) => return Err(failure),
+        _ => {
+            pattern = path.or(pattern);
+            model.put_on_stage(
+                model.stage(pattern.map_or_else(builtin::table, |_| builtin::mannequin()))?,
+            )?
+        }
     };
     if flags == Flags::All {
         args.cloth.configure(&mut staged.stage)?;
-        if args.drape || args.cloth.wear.is_given() || path.is_none() {
+    }
+    match (pattern, flags) {
+        (Some(pattern), Flags::All) => {
+            let cloth =
+                (args.cloth.fabric.fabric.unwrap_or_default(), args.cloth.fabric.look(&reader)?);
+            args.garment.sew(&mut staged.stage, pattern, cloth, &reader)?;
+        }
+        (Some(pattern), Flags::Limits) => {
+            GarmentArgs::default().sew(&mut staged.stage, pattern, Default::default(), &reader)?;
+        }
+        (None, Flags::All) if args.garment.is_given() => {
+            return Err("the garment flags need --sew".into());
+        }
+        (None, Flags::All) if args.drape || args.cloth.wear.is_given() || path.is_none() => {
             args.cloth.add_cloth(&mut staged.stage, &args.model.reader())?;
         }
+        (None, _) => {}
     }
     staged.warnings.extend(staged.stage.doubts());
     // Naming an animation and no time is a wish to see it play.
@@ -91,6 +132,10 @@ fn stage(args: &Args, path: Option<&Path>, flags: Flags) -> Result<Staged, Failu
         staged.stage.player_mut(root)?.resume();
     }
     Ok(staged)
+}
+
+fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
 }
 
 /// Does the slow things that a first frame would otherwise do.

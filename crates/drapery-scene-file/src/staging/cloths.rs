@@ -6,7 +6,7 @@ use std::path::Path;
 use drapery_cloth::Fabric;
 use drapery_gltf::real_path;
 use drapery_scene::{Aabb, Entity, Image};
-use drapery_stage::{Error, Height, Look, Pin, Region, Result, SheetSpec, WearSpec, ensure};
+use drapery_stage::{Color, Error, Height, Look, Pin, Region, Result, SheetSpec, WearSpec, ensure};
 use toml::Spanned;
 
 use super::Stager;
@@ -14,7 +14,7 @@ use crate::format::rotation_of;
 use crate::format::{CORNERS, ClothEntry, EDGES, OUTLINES, PAINTS, PROPERTIES, PinEntry};
 use crate::load_image;
 use crate::text::unknown;
-use crate::values::{Distance, look_up};
+use crate::values::{Distance, FilePath, Number, Spread, Word, look_up};
 
 /// Each cloth is placed with all the earlier ones in mind, which past this many takes seconds.
 const MOST_CLOTHS: usize = 2000;
@@ -46,8 +46,12 @@ impl Stager<'_> {
     }
 
     fn add_cloth(&mut self, entry: &ClothEntry) -> Result<()> {
-        let (fabric, look) = (self.fabric(entry)?, self.look(entry)?);
-        let entities = self.make(entry, fabric)?;
+        let (fabric, look) =
+            (self.fabric(entry)?, self.look(entry.color, &entry.texture, entry.tiling)?);
+        let (entities, look) = match entry.is_sewn() {
+            true => (vec![self.sew(entry, fabric, look.unwrap_or_default())?], None),
+            false => (self.make(entry, fabric)?, look),
+        };
         for trim in entry.trims.iter().flatten() {
             self.on(trim, |stager, node| {
                 let trim = stager.find(node)?;
@@ -62,7 +66,7 @@ impl Stager<'_> {
             if let Some(look) = &look {
                 self.stage.set_look(entity, look.clone())?;
             }
-            self.stage.set_layer(entity, entry.layer.unwrap_or_default())?;
+            entry.layer.into_iter().try_for_each(|layer| self.stage.set_layer(entity, layer))?;
             self.on_any(&entry.folds, |stager, folds| {
                 let origin = stager.stage.origin();
                 stager
@@ -83,6 +87,10 @@ impl Stager<'_> {
     fn make(&mut self, entry: &ClothEntry, fabric: Fabric) -> Result<Vec<Entity>> {
         let (mut spec, is_worn) = (self.sheet(entry)?, entry.wear == Some(true));
         ensure(!is_worn || entry.node.is_some(), "`wear` needs the `node` that is the garment")?;
+        let ClothEntry { on, length, sleeve, ease, spacing, path_unit, seams, .. } = entry;
+        let is_cut = [length, sleeve, ease, spacing].iter().any(|key| key.is_some());
+        let cause = "it has a key of sewn garments, but no `garment`, `pattern` or panels";
+        ensure(!is_cut && on.is_none() && path_unit.is_none() && seams.is_none(), cause)?;
         let mut wear = WearSpec::default();
         wear.resolution = spec.resolution.take_if(|_| is_worn);
         match (&entry.node, &entry.file) {
@@ -107,7 +115,7 @@ impl Stager<'_> {
         }
     }
 
-    fn sheet(&mut self, entry: &ClothEntry) -> Result<SheetSpec> {
+    pub(super) fn sheet(&mut self, entry: &ClothEntry) -> Result<SheetSpec> {
         let (unit, mut spec) = (self.stage.unit(), SheetSpec::default());
         let outline = self.on_any(&entry.shape, |_, name| {
             name.parse().or_else(|_| look_up("shape", name, &OUTLINES))
@@ -146,12 +154,17 @@ impl Stager<'_> {
         Ok(fabric)
     }
 
-    fn look(&mut self, entry: &ClothEntry) -> Result<Option<Look>> {
-        let texture = self.on_any(&entry.texture, |stager, path| stager.image(&path.0))?;
-        ensure(texture.is_some() || entry.tiling.is_none(), "`tiling` needs a `texture`")?;
+    pub(super) fn look(
+        &mut self,
+        color: Option<Word<Color>>,
+        texture: &Option<Spanned<FilePath>>,
+        tiling: Option<Spread<Number, 2>>,
+    ) -> Result<Option<Look>> {
+        let texture = self.on_any(texture, |stager, path| stager.image(&path.0))?;
+        ensure(texture.is_some() || tiling.is_none(), "`tiling` needs a `texture`")?;
         let mut look = Look::default();
-        (look.color, look.texture) = (entry.color.map(|color| color.0), texture);
-        look.tiling = entry.tiling.map_or(look.tiling, |n| n.0.map(|n| n.0).into());
+        (look.color, look.texture) = (color.map(|color| color.0), texture);
+        look.tiling = tiling.map_or(look.tiling, |n| n.0.map(|n| n.0).into());
         Ok((look != Look::default()).then_some(look))
     }
 

@@ -1,19 +1,13 @@
 //! An artist's wooden mannequin that walks on the spot.
 
-use std::f32::consts::TAU;
-use std::sync::Arc;
-
-use drapery_scene::{Channel, Clip, Curve, Influences, Interpolation, LocalTransform, Mesh, Model};
-use drapery_scene::{ModelData, Node, NodeProperty, Primitive, Skin, Target, Transform};
+use drapery_scene::{Influences, Model, NodeProperty};
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4, vec3};
 
+use super::finish;
 use super::shapes::{Shapes, rounded};
-use super::{finish, model_of};
+use super::skeleton::Skeleton;
 use crate::Color;
 
-/// The seconds that two steps take, and the keys in them.
-const STRIDE: f32 = 1.2;
-const KEYS: usize = 36;
 const HIPS: Vec3 = vec3(0.0, 0.95, 0.0);
 
 /// Radius and height in millimetres, before their corners are rounded.
@@ -32,14 +26,11 @@ const HEAD: [[f32; 2]; 6] =
 
 /// The model as it is put together, one bone at a time.
 #[derive(Default)]
-struct Mannequin {
-    data: ModelData,
-    /// Each bone's place at rest.
-    pivots: Vec<Vec3>,
+struct Figure {
+    skeleton: Skeleton,
     shapes: Shapes,
     /// Each vertex's bone.
     bones: Vec<[u16; 4]>,
-    channels: Vec<Channel>,
 }
 
 /// A mannequin 1.75 m tall that faces +Z, with a clip named `Walk`.
@@ -47,11 +38,11 @@ struct Mannequin {
 /// Its skinned mesh is `figure`. Its joints are `hips`, `chest`, `head`, and for `left` and `right`
 /// the `_arm`, `_forearm`, `_thigh` and `_shin`.
 pub fn figure() -> Model {
-    let mut body = Mannequin::default();
+    let mut body = Figure::default();
     body.trunk(&PELVIS, 0.68);
     let hips = body.bone("hips", None, HIPS, |t| Quat::from_rotation_y(-0.07 * t.sin()));
     let bob = |t: f32| (HIPS + Vec3::Y * 0.016 * ((2.0 * t).cos() - 1.0)).to_array();
-    body.animate(hips, NodeProperty::Translation, bob);
+    body.skeleton.animate(hips, NodeProperty::Translation, bob);
     body.trunk(&CHEST, 0.62);
     body.shapes.limb((vec3(0.0, 1.43, 0.0), 0.045), (vec3(0.0, 1.54, 0.0), 0.04), 12);
     let twist = |t: f32| Quat::from_rotation_y(0.17 * t.sin());
@@ -65,7 +56,7 @@ pub fn figure() -> Model {
     body.finish()
 }
 
-impl Mannequin {
+impl Figure {
     fn trunk(&mut self, profile: &[[f32; 2]], depth: f32) {
         let profile: Vec<Vec2> = profile.iter().map(|&point| Vec2::from(point) / 1e3).collect();
         self.shapes.lathe(&rounded(&profile), 20, Affine3A::from_scale(vec3(1.0, 1.0, depth)));
@@ -104,48 +95,15 @@ impl Mannequin {
         pivot: Vec3,
         turn: impl Fn(f32) -> Quat,
     ) -> usize {
-        let (index, mut node) = (self.pivots.len(), Node::default());
-        let offset = pivot - parent.map_or(Vec3::ZERO, |parent| self.pivots[parent]);
-        node.name = name.to_owned();
-        node.transform = LocalTransform::Parts(Transform::from_translation(offset));
-        self.data.nodes.push(node);
-        self.pivots.push(pivot);
+        let index = self.skeleton.bone(name, parent, pivot, turn);
         self.bones.resize(self.shapes.positions.len(), [index as u16, 0, 0, 0]);
-        if let Some(parent) = parent {
-            self.data.nodes[parent].children.push(index);
-        }
-        self.animate(index, NodeProperty::Rotation, |phase| turn(phase).to_array());
         index
     }
 
-    fn animate<const N: usize>(
-        &mut self,
-        bone: usize,
-        property: NodeProperty,
-        value: impl Fn(f32) -> [f32; N],
-    ) {
-        let shares = || (0..=KEYS).map(|key| key as f32 / KEYS as f32);
-        let times: Vec<f32> = shares().map(|share| STRIDE * share).collect();
-        let values: Vec<f32> = shares().flat_map(|share| value(TAU * share)).collect();
-        let curve =
-            Curve::new(Interpolation::Linear, times, values).expect("the keys are in order");
-        self.channels.push(Channel { target: Target::Node(bone, property), curve });
-    }
-
     fn finish(self) -> Model {
-        let Self { mut data, pivots, shapes, bones, channels } = self;
+        let Self { skeleton, shapes, bones } = self;
         let mut geometry = shapes.geometry();
         geometry.influences.push(Influences { weights: vec![Vec4::X; bones.len()], joints: bones });
-        let primitive = Primitive::new(geometry).expect("the figure is finite");
-        let beech = finish("beech", Color::hex(0xd2a873), 0.5);
-        let mut node = Node::default();
-        (node.name, node.skin) = ("figure".to_owned(), Some(0));
-        node.mesh = Some(Arc::new(Mesh::from(primitive.with_material(beech))));
-        data.nodes.push(node);
-        let unbind: Vec<_> =
-            pivots.iter().map(|&pivot| Affine3A::from_translation(-pivot)).collect();
-        data.skins.push(Skin::new((0..pivots.len()).collect(), unbind));
-        data.clips.push(Arc::new(Clip::new("Walk", channels)));
-        model_of("figure", data)
+        skeleton.finish("figure", geometry, finish("beech", Color::hex(0xd2a873), 0.5))
     }
 }

@@ -10,6 +10,7 @@ use glam::{Affine3A, Vec2, Vec3};
 use super::edition::Edition;
 use super::pins::Fastening;
 use super::rig::{Rig, Weights, weighted_vertices};
+use super::sewing::Tailoring;
 use crate::error::{Result, ensure};
 use crate::garment::{Welded, seam_points};
 use crate::pin::texture_coordinates;
@@ -20,6 +21,7 @@ use crate::{Look, SheetSpec, Unit, WearSpec};
 #[derive(Clone, Debug)]
 pub(super) enum Source {
     Sheet(SheetSpec),
+    Sewn(Arc<Tailoring>),
     /// The entity's own mesh, kept so that it can have it back.
     Mesh {
         mesh: Arc<Mesh>,
@@ -112,7 +114,7 @@ impl Binding {
         ))
     }
 
-    fn new(
+    pub fn new(
         entity: Entity,
         source: Source,
         rest: ClothMesh,
@@ -144,6 +146,15 @@ impl Binding {
         matches!(self.source, Source::Sheet(_))
     }
 
+    /// Whether its entity was made for it, and goes when it does.
+    pub fn is_generated(&self) -> bool {
+        !matches!(self.source, Source::Mesh { .. })
+    }
+
+    pub fn tailoring(&self) -> Option<&Tailoring> {
+        if let Source::Sewn(tailoring) = &self.source { Some(tailoring) } else { None }
+    }
+
     pub fn is_worn(&self) -> bool {
         self.wear.is_some()
     }
@@ -172,7 +183,7 @@ impl Binding {
         self.home.pose(scene).unwrap_or_else(|| self.rest.positions().to_vec())
     }
 
-    /// Gives the entity back the mesh that it had, or despawns a sheet.
+    /// Gives the entity back the mesh that it had, or despawns one that was generated.
     pub fn unbind(self, scene: &mut Scene) -> Result<()> {
         let Source::Mesh { mesh, skin, weights } = self.source else {
             return Ok(scene.despawn(self.entity)?);

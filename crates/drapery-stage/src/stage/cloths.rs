@@ -27,6 +27,15 @@ impl Set {
         Ok(())
     }
 
+    /// A new entity named `stem`, or `stem2` and so on if that is taken.
+    pub(super) fn spawn_numbered(&mut self, stem: &str) -> Result<Entity> {
+        let mut names = (1..).map(|n| if n == 1 { stem.into() } else { format!("{stem}{n}") });
+        let name = names.find(|name| self.scene.find(name).is_none());
+        let entity = self.scene.spawn();
+        self.scene.set_name(entity, name.unwrap_or_default())?;
+        Ok(entity)
+    }
+
     /// Fits a sheet over everything but `entity`, which is to be that sheet.
     fn cut(&self, entity: Entity, spec: SheetSpec, folds: &Folds) -> Result<Cut> {
         let scene = self.scene_with_barriers()?;
@@ -93,11 +102,7 @@ impl Stage {
     /// A parameter of the sheet or the fabric is out of range.
     pub fn add_sheet(&mut self, spec: SheetSpec, fabric: Fabric) -> Result<Entity> {
         self.rearrange(|set, folds| {
-            let mut names =
-                (1..).map(|n| if n == 1 { "cloth".into() } else { format!("cloth{n}") });
-            let name = names.find(|name| set.scene.find(name).is_none());
-            let entity = set.scene.spawn();
-            set.scene.set_name(entity, name.unwrap_or_default())?;
+            let entity = set.spawn_numbered("cloth")?;
             let cut = set.cut(entity, spec, folds)?;
             set.bind(Binding::of_sheet(&set.scene, entity, cut)?, fabric)?;
             Ok(entity)
@@ -143,12 +148,12 @@ impl Stage {
         })
     }
 
-    /// Despawns a sheet, or gives an entity back the mesh that it had.
+    /// Despawns a sheet or a sewn garment, or gives an entity back the mesh that it had.
     pub fn remove_cloth(&mut self, entity: Entity) -> Result<()> {
         self.rearrange(|set, _| {
             let binding = set.bindings.remove(set.index_of(entity)?);
             // A sheet's children go with it, and may be solids.
-            if binding.is_sheet() && set.scene.children(entity).next().is_some() {
+            if binding.is_generated() && set.scene.children(entity).next().is_some() {
                 set.edition.advance();
             }
             binding.unbind(&mut set.scene)
@@ -170,7 +175,7 @@ impl Stage {
     pub fn sheet(&self, entity: Entity) -> Option<SheetSpec> {
         match self.set.binding(entity)?.source {
             Source::Sheet(spec) => Some(spec),
-            Source::Mesh { .. } => None,
+            Source::Mesh { .. } | Source::Sewn(_) => None,
         }
     }
 
@@ -250,8 +255,7 @@ impl Stage {
     pub fn set_look(&mut self, entity: Entity, look: Look) -> Result<()> {
         let index = self.set.index_of(entity)?;
         let binding = &mut self.set.bindings[index];
-        let tiles = look.tiling.is_finite() && look.tiling.element_product() != 0.0;
-        ensure(tiles, "tiling must be a number other than zero")?;
+        look.validate()?;
         let mapped = look.texture.is_none() || binding.rest.uvs().is_some();
         ensure(mapped, "the mesh has no texture coordinates, so it cannot take a texture")?;
         binding.look = Some(look);

@@ -90,7 +90,7 @@ impl Piece {
             points.extend(rest.positions());
         }
         let as_it_is = |members| Ok(Self { members, mesh: group[0].rest.clone(), proxy: None });
-        if group[0].is_sheet() && group.len() == 1 {
+        if group[0].is_generated() && group.len() == 1 {
             return as_it_is(members);
         }
         let surface = Welded::new(&points, &triangles);

@@ -6,7 +6,7 @@ use drapery_scene::Entity;
 use glam::Vec3;
 
 use super::binding::Binding;
-use super::rig::{Rig, Weights, borrow_weights};
+use super::rig::{Rig, Weights, borrow_weights, weighted_vertices};
 use super::simulation::Simulation;
 use super::snap::snap;
 use super::{Set, Stage};
@@ -37,7 +37,7 @@ pub struct PinnedVertex {
 
 impl Binding {
     pub(super) fn is_held(&self) -> bool {
-        self.fit.is_some() || !self.fastenings.is_empty()
+        self.fit.is_some() || self.tailoring().is_some() || !self.fastenings.is_empty()
     }
 
     /// Puts `pin` on the cloth, whose vertices are now at `folds`.
@@ -53,7 +53,9 @@ impl Binding {
         let anchors = match pin.to.filter(|&carrier| carrier != self.entity) {
             Some(carrier) => {
                 let weights = match scene.drawable(carrier) {
-                    Some(body) if scene.skin(carrier).is_some() => borrow_weights(&[body], &points),
+                    Some(body) if scene.skin(carrier).is_some() => {
+                        borrow_weights(weighted_vertices(&body), &points)
+                    }
                     _ => vec![Weights::new(); points.len()],
                 };
                 Rig::new(scene, carrier, points.into_iter().zip(weights))?

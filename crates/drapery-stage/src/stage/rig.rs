@@ -154,13 +154,11 @@ pub(crate) fn weighted_vertices(drawable: &Drawable) -> Vec<(Vec3, Weights)> {
     vertices
 }
 
-/// Gives each of `points` the skin weights of the part of `body` that is near it. Its meshes
-/// must have the same joints.
+/// Gives each of `points` the skin weights of the `vertices` of a body that are near it.
 ///
 /// Every vertex within twice the distance of the nearest has a say, so the weights vary smoothly
 /// from point to point however coarse the body is.
-pub(crate) fn borrow_weights(body: &[Drawable], points: &[Vec3]) -> Vec<Weights> {
-    let mut vertices: Vec<_> = body.iter().flat_map(weighted_vertices).collect();
+pub(crate) fn borrow_weights(mut vertices: Vec<(Vec3, Weights)>, points: &[Vec3]) -> Vec<Weights> {
     vertices.retain(|(position, weights)| position.is_finite() && !weights.is_empty());
     let tree = Bvh::new(vertices.iter().map(|vertex| Aabb::new(vertex.0, vertex.0)));
     let grain = (1e-4 * tree.bounds().diagonal()).max(f32::MIN_POSITIVE);

@@ -46,7 +46,7 @@ impl Binding {
     fn rig(&self, scene: &mut Scene, wearer: &Rig) -> Result<()> {
         let (own_skin, keys) = match &self.source {
             Source::Mesh { skin, weights, .. } => (skin.clone(), &weights[..]),
-            Source::Sheet(_) => (None, &[][..]),
+            Source::Sheet(_) | Source::Sewn(_) => (None, &[][..]),
         };
         let is_own = wearer.carrier() == self.entity && std::ptr::eq(wearer, &*self.home);
         let borrowed = (!is_own).then(|| borrowed_skin(scene, self, wearer)).flatten();

@@ -9,7 +9,7 @@ use drapery_scene::{Aabb, Drawable, Entity, Mesh, Player, Scene, SceneError, Wor
 use glam::Vec3;
 
 use super::binding::Binding;
-use super::rig::{Rig, borrow_weights};
+use super::rig::{Rig, borrow_weights, weighted_vertices};
 use super::{Set, Stage, fit};
 use crate::error::{Result, ensure};
 use crate::garment::{Welded, area, lighten, one_wall, refine};
@@ -35,7 +35,7 @@ pub struct WearSpec {
 
 impl Set {
     /// A copy whose models stand as their files have them, which is how garments were modelled.
-    fn unposed(&self) -> Result<Self> {
+    pub(super) fn unposed(&self) -> Result<Self> {
         let mut set = self.clone();
         set.players.values_mut().for_each(Player::stop);
         set.animate(0.0).map(|_| set)
@@ -144,8 +144,8 @@ impl Set {
         }
         let parts: Vec<_> =
             skinned.into_iter().filter(|it| joints(it.entity()) == joints(body)).collect();
-        Rig::new(&self.scene, body, points.iter().copied().zip(borrow_weights(&parts, points)))
-            .map(Some)
+        let weights = borrow_weights(parts.iter().flat_map(weighted_vertices).collect(), points);
+        Rig::new(&self.scene, body, points.iter().copied().zip(weights)).map(Some)
     }
 
     /// Fits anew each worn garment of the model that `member` belongs to. What is body, and what
@@ -191,10 +191,11 @@ impl Stage {
     /// [`cloths`](Self::cloths) until it or that cloth is removed.
     ///
     /// # Errors
-    /// `cloth` is not cloth or is itself a trim, or `trim` could not be [made cloth](Self::make_cloth).
+    /// `cloth` is not cloth, is itself a trim or was sewn, or `trim` could not be [made cloth](Self::make_cloth).
     pub fn add_trim(&mut self, cloth: Entity, trim: Entity) -> Result<()> {
         let host = self.set.bindings[self.set.index_of(cloth)?].clone();
         ensure(host.host.is_none(), "a trim cannot carry another")?;
+        ensure(host.tailoring().is_none(), "a sewn garment cannot carry a trim")?;
         ensure(!self.is_cloth(trim), "that mesh is cloth already")?;
         self.scene().mesh(trim).ok_or(SceneError::NoMesh(trim))?;
         self.rearrange(|set, _| {

@@ -1,4 +1,4 @@
-//! The closing report of `drape` and `simulate`.
+//! The closing report of `drape`, `sew` and `simulate`.
 
 use std::io;
 use std::io::Write;
@@ -9,6 +9,7 @@ use drapery::cloth::Solver;
 use drapery::{Baked, Playback, Stage, Unit};
 use serde::Serialize;
 
+use super::fit::Garment;
 use crate::args::staging::Staged;
 use crate::commands::batch::Report;
 use crate::commands::staged::{Scale, SetAside};
@@ -20,6 +21,8 @@ pub struct Draped {
     output: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     preview: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fit_map: Option<String>,
     vertices: usize,
     triangles: usize,
     simulated_seconds: f64,
@@ -30,6 +33,7 @@ pub struct Draped {
     crossings: usize,
     unit: Scale,
     sheets: Vec<Sheet>,
+    garments: Vec<Garment>,
     set_aside: Vec<SetAside>,
     #[serde(skip_serializing_if = "Option::is_none")]
     animation: Option<Animation>,
@@ -69,7 +73,7 @@ impl Draped {
         staged: Staged,
         baked: Baked,
         output: &Destination,
-        preview: Option<&Destination>,
+        [preview, fit_map]: [Option<&Destination>; 2],
         elapsed: Duration,
     ) -> Self {
         let Staged { stage, mut warnings, .. } = staged;
@@ -84,6 +88,7 @@ impl Draped {
         Self {
             output: output.name(),
             preview: preview.map(Destination::name),
+            fit_map: fit_map.map(Destination::name),
             vertices: baked.vertices,
             triangles: baked.triangles,
             simulated_seconds: baked.simulated_seconds,
@@ -98,6 +103,7 @@ impl Draped {
             crossings: baked.crossings,
             unit: Scale::of(&stage),
             sheets: sheets(&stage),
+            garments: stage.cloths().filter_map(|cloth| Garment::of(&stage, cloth)).collect(),
             set_aside: SetAside::of(&stage),
             animation: baked.playback.map(Animation::from),
             animations: baked.clips.into_iter().map(Animation::from).collect(),
@@ -131,18 +137,15 @@ impl From<Playback> for Animation {
 
 impl Report for Draped {
     fn print(&self, _input: &Path, out: &mut dyn Write) -> io::Result<()> {
-        let preview = self.preview.as_ref().map(|path| format!(" and {}", safe(path)));
+        let preview =
+            self.preview.iter().chain(&self.fit_map).map(|path| format!(" and {}", safe(path)));
         let vertices = count(self.vertices, "vertex", "vertices");
-        writeln!(
-            out,
-            "{}{}: cloth of {vertices}",
-            safe(&self.output),
-            preview.unwrap_or_default()
-        )?;
+        writeln!(out, "{}{}: cloth of {vertices}", safe(&self.output), String::from_iter(preview))?;
         for Sheet { size, resolution, .. } in &self.sheets {
             let metres = numbers(&size.map(|side| side * self.unit.metres), " × ");
             writeln!(out, "  sheet      {metres} m at resolution {resolution}")?;
         }
+        self.garments.iter().try_for_each(|garment| garment.print(out))?;
         let Self { simulated_seconds: simulated, elapsed_seconds: elapsed, .. } = self;
         let (state, solver) =
             (if self.settled { "at rest" } else { "moving" }, self.solver.to_uppercase());

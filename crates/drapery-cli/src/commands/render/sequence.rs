@@ -68,7 +68,7 @@ impl Args {
             let view = self.camera.file_camera(scene)?.unwrap_or(viewpoint.view());
             warnings.extend(photographer.shoot(
                 scene,
-                &view,
+                &[view],
                 &settings,
                 self.camera.size,
                 output,

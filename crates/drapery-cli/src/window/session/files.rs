@@ -33,7 +33,10 @@ impl Session {
         if !companions.iter().any(|extension| has_extension(&path, extension)) {
             self.open(path);
         } else if self.loader.loading().is_none() && self.dialogs.prompt.is_none() {
-            self.notices.add(Level::Warning, "Drop a .glb, .gltf, .toml or .hdr file to open it.");
+            self.notices.add(
+                Level::Warning,
+                "Drop a .glb, .gltf, .obj, .toml, .json or .hdr file to open it.",
+            );
         }
     }
 
@@ -61,7 +64,7 @@ impl Session {
         let Some(Loaded { contents, renderer }) = self.notices.report(loaded) else {
             return Ok(());
         };
-        let Contents { stage, view, light, origin, warnings } = contents;
+        let Contents { stage, is_arranged, view, light, origin, warnings } = contents;
         self.graphics.renderer = renderer;
         self.notices.shown.clear();
         if loading.is_reload {
@@ -69,6 +72,9 @@ impl Session {
         } else {
             self.saver.destination.take_if(|_| self.loader.has_opened());
             self.viewer.set_stage(stage);
+            if !is_arranged {
+                self.viewer.replay_sewing();
+            }
             view.into_iter().for_each(|view| self.viewer.orbit_mut().jump_to(view));
         }
         light.into_iter().for_each(|(path, light)| self.finish_environment(path, Ok(light)));
