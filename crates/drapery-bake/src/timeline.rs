@@ -9,8 +9,6 @@ use super::group::Group;
 use super::recording::{Recording, playing_models};
 use super::{Bake, Motion, Progress};
 
-/// The longest wait for rest, in seconds.
-pub(crate) const PATIENCE: f32 = 20.0;
 /// The longest that cloth settles unasked before an animation or a loop.
 pub(crate) const LEAD_IN: f32 = 3.0;
 /// How long wind is watched, and how long its loop is.
@@ -19,6 +17,11 @@ const WINDY: f32 = 4.0;
 const LOOP_SEARCH: f32 = 3.0;
 /// The share of a loop over which its end blends into its start.
 const LOOP_BLEND: f32 = 0.3;
+
+/// The longest wait for rest, in seconds. A sewn garment starts nearly there.
+pub(crate) fn patience(stage: &Stage) -> f32 {
+    if stage.cloths().all(|cloth| stage.garment(cloth).is_some()) { 8.0 } else { 20.0 }
+}
 
 pub(crate) fn frames(seconds: f32) -> usize {
     (seconds / FRAME).round() as usize
@@ -74,7 +77,7 @@ impl Timeline {
         let length = bake.seconds.map(frames).or(clip).or(is_windy.then(|| frames(WINDY)));
         let main = match cycle.map(|cycle| cycle.latest + cycle.length).or(length) {
             Some(length) => Span::Exactly(length),
-            None => Span::UntilRest { at_most: frames(PATIENCE) },
+            None => Span::UntilRest { at_most: frames(patience(stage)) },
         };
         let recorded = bake.motion != Motion::Still;
         if let (true, Span::Exactly(length)) = (recorded, main) {

@@ -2,7 +2,7 @@
 
 use drapery_geom::components;
 use drapery_pattern::{Cut, EdgeId, Garment, Hold, Part};
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 
 use crate::body::Landmarks;
 use crate::layout::Layout;
@@ -12,15 +12,17 @@ const LEG_PARTING: f32 = 0.002;
 /// Free edges that are within this many metres of a garment's highest are its top.
 const TOP: f32 = 0.04;
 
-/// The box that a vertex is kept in.
+/// The box that a vertex is kept in, and perhaps a plane that it is kept in front of.
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
     pub min: Vec3A,
     pub max: Vec3A,
+    /// The plane's normal, and its distance from the origin.
+    pub plane: Option<(Vec3A, f32)>,
 }
 
 impl Limits {
-    pub const NONE: Self = Self { min: Vec3A::MIN, max: Vec3A::MAX };
+    pub const NONE: Self = Self { min: Vec3A::MIN, max: Vec3A::MAX, plane: None };
 
     fn keep_above(&mut self, level: f32) {
         self.min.y = self.min.y.max(level);
@@ -33,7 +35,13 @@ impl Limits {
     /// What two vertices that are sewn together are kept in.
     pub fn and(self, other: Self) -> Self {
         let (min, max) = (self.min.max(other.min), self.max.min(other.max));
-        Self { min: min.min(min.midpoint(max)), max: max.max(min.midpoint(max)) }
+        Self { min: min.min(min.midpoint(max)), max: max.max(min.midpoint(max)), plane: self.plane.or(other.plane) }
+    }
+
+    /// The nearest point to `at` that is within them.
+    pub fn nearest(&self, at: Vec3A) -> Vec3A {
+        let behind = |(normal, offset): (Vec3A, f32)| (offset - normal.dot(at)).max(0.0) * normal;
+        (at + self.plane.map_or(Vec3A::ZERO, behind)).max(self.min).min(self.max)
     }
 }
 
@@ -115,5 +123,27 @@ pub(crate) fn limits(
             }
         }
     }
+    thread_arms(garment, cut, layout, body, &mut limits);
     limits
+}
+
+/// Keeps each seam that runs along a sleeve on its own side of the arm, over it or under it. A narrow
+/// cuff would otherwise close beside the arm.
+fn thread_arms(garment: &Garment, cut: &Cut, layout: &Layout, body: &Landmarks, limits: &mut [Limits]) {
+    let start = |vertex: u32| layout.positions[vertex as usize];
+    for &seam in garment.seams() {
+        let [Part::Arm(side), Part::Arm(_)] = seam.edges.map(|id| layout.parts[id.panel]) else { continue };
+        let (arm, line) = (body.arm(side), cut.along(seam.edges[0]));
+        let across = arm.direction.cross(Vec3::Z).normalize();
+        // The outline runs anticlockwise, so its panel lies to the left of it.
+        let run = start(line[line.len() - 1]) - start(line[0]);
+        let [a, b, c] = cut.triangles[cut.panels[seam.edges[0].panel].triangles.start].map(start);
+        let outward = run.cross((b - a).cross(c - a)).normalize_or_zero().dot(across);
+        let is_through = cut.stitches(seam).all(|[a, b]| (start(a).z - arm.root.z) * (start(b).z - arm.root.z) < 0.0);
+        if is_through && outward.abs() > 0.6 && seam.edges[0].panel != seam.edges[1].panel {
+            let normal = outward.signum() * across;
+            let plane = Some((normal.into(), normal.dot(arm.root) + 0.012 * body.height));
+            cut.stitches(seam).flatten().for_each(|vertex| limits[vertex as usize].plane = plane);
+        }
+    }
 }

@@ -5,8 +5,9 @@
 //! steps, and lengths in metres.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use drapery_geom::{Aabb, Bvh};
+use drapery_geom::{Aabb, Bvh, TriangleBvh, triangles_cross};
 use drapery_pattern::Cut;
 use glam::{Vec2, Vec3, Vec3A, Vec4};
 
@@ -15,8 +16,14 @@ use crate::holds::Limits;
 
 /// The steps between searches for particles that are near each other.
 const SEARCH_INTERVAL: u32 = 8;
-/// The farthest that a particle coasts, a hold pulls or the body pushes in one step, in cells.
+/// The farthest that a particle coasts in one step, in cells.
 const FASTEST: f32 = 0.07;
+/// An edge that is this many times its length is stuck, and is pulled up by so many cells a step.
+const STUCK: f32 = 1.23;
+const HITCH: f32 = 0.01;
+/// How often crossings are looked for, and how often the cloth round them is then smoothed.
+const COMBING_ROUNDS: usize = 6;
+const STROKES: usize = 6;
 
 /// How the cloth behaves during one step.
 #[derive(Clone, Copy)]
@@ -33,6 +40,8 @@ pub(crate) struct Conditions {
     /// How far the cloth stays from the body.
     pub clearance: f32,
     pub floor: f32,
+    /// The levels between which tight cloth is pulled up, if it is.
+    pub hips: Option<[f32; 2]>,
     /// Whether all cloth meets the arms, and not the sleeves alone.
     pub has_arms: bool,
 }
@@ -178,7 +187,7 @@ impl<'a> Relaxation<'a> {
     }
 
     pub fn step(&mut self, conditions: Conditions, solids: &mut Solids) {
-        let Conditions { opening, fullness, stiffness, momentum, gravity, .. } = conditions;
+        let Conditions { opening, fullness, stiffness, momentum, gravity, hips, .. } = conditions;
         if self.steps.is_multiple_of(SEARCH_INTERVAL) {
             self.find_pairs();
         }
@@ -209,6 +218,66 @@ impl<'a> Relaxation<'a> {
             }
         }
         self.confine(conditions, solids);
+        self.lift_edges(conditions.clearance, solids);
+        hips.into_iter().for_each(|[low, high]| self.hitch_up(low..high));
+    }
+
+    /// Keeps the middles of a sleeve's stretched edges out of the arm, which they could slip through.
+    fn lift_edges(&mut self, clearance: f32, solids: &mut Solids) {
+        for &(ends, length) in self.edges.iter().filter(|edge| self.is_sleeve[edge.0[0]]) {
+            let [a, b] = ends.map(|end| self.positions[end]);
+            let is_stretched = a.distance_squared(b) > (STUCK * length).powi(2);
+            if let Some((distance, outward)) = is_stretched.then(|| solids.whole.probe(a.midpoint(b), clearance)).flatten() {
+                ends.iter().for_each(|&end| self.positions[end] += (clearance - distance) * outward);
+            }
+        }
+    }
+
+    /// Pulls up the cloth that is stretched round the body between two levels, as one does with a
+    /// waist that has stuck on the hips.
+    fn hitch_up(&mut self, levels: Range<f32>) {
+        for &([a, b], length) in &self.edges {
+            let line = self.positions[b] - self.positions[a];
+            let is_stuck = line.length_squared() > (STUCK * length).powi(2) && line.y.abs() < 0.5 * length;
+            if is_stuck && !self.is_sleeve[a] && levels.contains(&self.positions[a].y) {
+                [a, b].iter().for_each(|&end| self.positions[end].y += HITCH * self.spacing);
+            }
+        }
+    }
+
+    /// Smooths the cloth wherever it crosses itself, over a wider patch each time. It shrinks there,
+    /// and so slips out of small knots. The seams must be welded.
+    pub fn comb(&mut self, conditions: Conditions, solids: &mut Solids) {
+        let (triangles, sewn) = (&self.cut.triangles, &self.cut.sewn);
+        for round in 0..COMBING_ROUNDS {
+            let shape = self.shape();
+            let (tree, mut is_combed) = (TriangleBvh::new(&shape, triangles), vec![false; shape.len()]);
+            let corners = |triangle: usize| triangles[triangle].map(|vertex| shape[vertex as usize]);
+            for ours in 0..triangles.len() {
+                tree.query_box(&Aabb::from_points(corners(ours)), |theirs| {
+                    if ours < theirs && triangles_cross(corners(ours), corners(theirs)) {
+                        let vertices = triangles[ours].into_iter().chain(triangles[theirs]);
+                        vertices.for_each(|vertex| is_combed[sewn[vertex as usize] as usize] = true);
+                    }
+                });
+            }
+            let mut patch: Vec<[usize; 2]> = Vec::new();
+            for _ in 0..=1 + round / 2 {
+                patch.iter().flatten().for_each(|&end| is_combed[end] = true);
+                patch = self.edges.iter().map(|edge| edge.0).filter(|&[a, b]| is_combed[a] || is_combed[b]).collect();
+            }
+            if patch.is_empty() {
+                return;
+            }
+            for _ in 0..STROKES {
+                for &[a, b] in &patch {
+                    let pull = 0.15 * (self.positions[b] - self.positions[a]);
+                    self.positions[a] += if is_combed[a] { pull } else { Vec3A::ZERO };
+                    self.positions[b] -= if is_combed[b] { pull } else { Vec3A::ZERO };
+                }
+                self.confine(conditions, solids);
+            }
+        }
     }
 
     /// Applies the holds, the floor and the body.
@@ -219,8 +288,8 @@ impl<'a> Relaxation<'a> {
     ) {
         let fastest = FASTEST * self.spacing;
         for &particle in &self.particles {
-            let (at, Limits { min, max }) = (&mut self.positions[particle], self.limits[particle]);
-            *at += (at.max(min.with_y(min.y.max(floor))).min(max) - *at)
+            let at = &mut self.positions[particle];
+            *at += (self.limits[particle].nearest(at.with_y(at.y.max(floor))) - *at)
                 .clamp_length_max(2.0 * fastest);
             let solid = if has_arms || self.is_sleeve[particle] {
                 &mut solids.whole
@@ -228,7 +297,8 @@ impl<'a> Relaxation<'a> {
                 &mut solids.form
             };
             if let Some((distance, outward)) = solid.probe(*at, clearance) {
-                *at += (clearance - distance).min(4.0 * fastest) * outward;
+                // A cuff that is too small must stretch, and not cut through the arm.
+*at += (clearance - distance).min(self.spacing) * outward;
             }
         }
     }

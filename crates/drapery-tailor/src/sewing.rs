@@ -76,8 +76,9 @@ impl Body {
         let mut cloth = self.relaxation(garment, &fine, spacing, history.last());
         cloth.weld();
         let conditions =
-            Conditions { stiffness: 0.1, momentum: 0.9, gravity: 0.0, clearance: 0.0035, ..last };
+            Conditions { stiffness: 0.1, momentum: 0.9, gravity: 0.0, clearance: 0.003, hips: None, ..last };
         (0..REFINING).for_each(|_| cloth.step(conditions, &mut solids));
+        cloth.comb(Conditions { clearance: 0.0015, ..conditions }, &mut solids);
         history.push(cloth.shape());
         history.iter_mut().flatten().for_each(|at| *at = self.to_world.transform_point3(*at));
         let parts = Layout::new(garment, &coarse, self).parts;
@@ -132,6 +133,7 @@ impl Body {
             gravity: 0.0,
             clearance: 0.007,
             floor: f32::MIN,
+            hips: None,
             has_arms: false,
         };
         let closing =
@@ -150,6 +152,7 @@ impl Body {
             stiffness: 0.03,
             momentum: 0.985,
             gravity: 7e-4 * spacing,
+            hips: Some([self.landmarks.crotch + 2.0 * spacing, self.landmarks.waist]),
             floor: ankle.min(lowest + 1.3 * share * (ankle - lowest)),
             ..limp
         };

@@ -7,6 +7,7 @@ mod inspect;
 mod outputs;
 mod props;
 mod render;
+mod sew;
 #[cfg(target_os = "linux")]
 mod window;
 

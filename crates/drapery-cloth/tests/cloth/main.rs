@@ -17,6 +17,7 @@ macro_rules! on_both_solvers {
 
 mod abuse;
 mod contact;
+mod flat;
 mod friction;
 mod holding;
 mod hurrying;

@@ -32,7 +32,7 @@ pub(super) fn tshirt(garment: &mut Garment, body: &Measurements, style: Style) -
     Bodice { neck: back.neck.with_y(0.058 * unit), ..back }.add_with(garment, back)?;
     add_sleeves(garment, body, sleeve, ease)?;
     let neckline = ["back.right_neck", "front.right_neck", "front.left_neck", "back.left_neck"];
-    add_band(garment, "neckband", Part::Neck, 0.009 * unit, 0.94, neckline)
+    add_band(garment, "neckband", Part::Neck, 0.009 * unit, 0.86, neckline)
 }
 
 pub(super) fn dress(garment: &mut Garment, body: &Measurements, style: Style) -> Result<()> {
@@ -49,6 +49,7 @@ pub(super) fn dress(garment: &mut Garment, body: &Measurements, style: Style) ->
     back.neck += vec2(0.008, 0.012) * unit;
     if sleeve == 0.0 {
         back.shoulder = back.shoulder.lerp(back.neck.x * Vec2::X, 0.25);
+        back.underarm -= vec2(0.4 * ease / 4.0, 0.014 * unit);
     }
     Bodice { neck: back.neck.with_y(0.08 * unit), ..back }.add_with(garment, back)?;
     add_sleeves(garment, body, sleeve, ease)?;

@@ -11,6 +11,7 @@ mod editing;
 mod far;
 mod props;
 mod scene_file;
+mod sewing;
 mod stage;
 mod subject;
 #[cfg(feature = "gpu")]
