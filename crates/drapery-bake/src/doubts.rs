@@ -28,7 +28,10 @@ pub(crate) fn of(baked: &Baked, stage: &Stage, start: &Start, timed_out: bool) -
     let mut doubts = stage.doubts();
     doubts.extend(stage.cloths().filter_map(|cloth| stage.fit(cloth)).flat_map(|fit| fit.warnings));
     let mut warn = |applies: bool, text: String| doubts.extend(applies.then_some(text));
-    warn(timed_out, format!("the cloth was still moving after {} s, and was stopped", patience(stage)));
+    warn(
+        timed_out,
+        format!("the cloth was still moving after {} s, and was stopped", patience(stage)),
+    );
 
     let (model, is_windy) = (stage.subject().bounds(), stage.settings().wind != Vec3::ZERO);
     let is_sewn = |cloth: Entity| stage.garment(cloth).is_some();

@@ -19,6 +19,8 @@ pub struct Garment {
     pub name: String,
     /// The file that it was read from, by which a scene file can name it.
     pub file: Option<PathBuf>,
+    /// What its reader had to guess.
+    pub warnings: Vec<String>,
     panels: Vec<Panel>,
     seams: Vec<Seam>,
 }

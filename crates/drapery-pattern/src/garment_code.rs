@@ -35,6 +35,7 @@ struct Properties {
     units_in_meter: Option<f64>,
     curvature_coords: Option<String>,
     normalize_panel_translation: bool,
+    normalized_edge_loops: bool,
 }
 
 #[derive(Deserialize)]
@@ -106,6 +107,10 @@ impl Garment {
             let entry = serde_path_to_error::deserialize(entry)
                 .map_err(|cause| Error::in_panel(name, cause))?;
             garment.add(properties.panel(name, entry)?)?;
+        }
+        if !properties.normalized_edge_loops {
+            let guess = "its edge loops are not marked as normalized, and were taken as they are";
+            garment.warnings.push(guess.to_owned());
         }
         for (index, stitch) in pattern.stitches.iter().flatten().enumerate() {
             let seam = seam(&garment, stitch).and_then(|seam| garment.add_seam(seam));

@@ -30,7 +30,8 @@ fn flat(cut: &Cut) -> impl Iterator<Item = [Vec2; 3]> {
 fn rest_length(cut: &Cut, id: EdgeId) -> f32 {
     let step = |ends: &[u32]| {
         let mut sides = cut.triangles.iter().zip(&cut.rest).flat_map(|(corners, rest)| {
-            (0..3).map(|k| ([corners[k], corners[(k + 1) % 3]], rest[k].distance(rest[(k + 1) % 3])))
+            (0..3)
+                .map(|k| ([corners[k], corners[(k + 1) % 3]], rest[k].distance(rest[(k + 1) % 3])))
         });
         sides.find(|side| side.0 == ends).unwrap().1
     };
@@ -78,7 +79,8 @@ fn garment_code_curves_enclose_their_closed_forms() {
 fn a_clockwise_panel_keeps_its_place_and_faces_the_other_way() {
     let mut specification = specification(Value::Null);
     let panel = &mut specification["pattern"]["panels"]["a"];
-    (panel["vertices"], panel["rotation"]) = (json!([[0, 0], [0, 20], [20, 20], [20, 0]]), json!([90, 90, 0]));
+    (panel["vertices"], panel["rotation"]) =
+        (json!([[0, 0], [0, 20], [20, 20], [20, 0]]), json!([90, 90, 0]));
     let garment = read(&specification).unwrap();
     let Placement::At(map, _) = garment.panels()[0].placement else { panic!() };
     // About X first, y becomes z. About Y next, z becomes x and x becomes -z.
@@ -128,7 +130,9 @@ fn gathers_and_elastic_rest_at_the_shorter_length() {
     let mut garment = garment([band, rectangle("frill", 50.0, 20.0)]);
     garment.sew("band.bottom", "frill.top").unwrap();
     let cut = garment.cut(0.01).unwrap();
-    for (edge, length) in [("frill.top", 0.2), ("band.bottom", 0.2), ("frill.bottom", 0.5), ("band.top", 0.12)] {
+    for (edge, length) in
+        [("frill.top", 0.2), ("band.bottom", 0.2), ("frill.bottom", 0.5), ("band.top", 0.12)]
+    {
         assert_near(rest_length(&cut, garment.find(edge).unwrap()[0]), length, 0.01);
     }
     assert_near(cut.give.iter().copied().fold(0.0, f32::max), 1.0 / 0.6 - 1.0, 1e-3);
@@ -140,7 +144,10 @@ fn left_is_the_wearers_from_the_front_and_from_the_back() {
         let half = rectangle("a", 10.0, 30.0).placed(Placement::On(Part::Torso, facing));
         let garment = garment([half.unfolded("left").unwrap()]);
         assert_near(garment.panels()[0].area(), 0.06, 1e-5);
-        assert_eq!(garment.edge(garment.find("a.left_right").unwrap()[0]).at(0.5), vec2(left, -0.15));
+        assert_eq!(
+            garment.edge(garment.find("a.left_right").unwrap()[0]).at(0.5),
+            vec2(left, -0.15)
+        );
     }
     let mut pair = garment(rectangle("a", 10.0, 30.0).pair());
     pair.sew("a.left", "a.left").unwrap();
@@ -166,14 +173,24 @@ fn mistakes_name_the_panel_and_the_edge() {
     two.sew("a.left", "b.right").unwrap();
     let crossed = garment([Panel::from_path("x", "M0 0 H30 L0 9 H9 Z", &SIDES, 0.01).unwrap()]);
     let mut missing = specification(Value::Null);
-    missing["pattern"]["stitches"] = json!([[{"panel": "a", "edge": 0}, {"panel": "b", "edge": 7}]]);
+    missing["pattern"]["stitches"] =
+        json!([[{"panel": "a", "edge": 0}, {"panel": "b", "edge": 7}]]);
     for (error, expected) in [
         (two.sew("a.hem", "b.top").unwrap_err().to_string(), "panel `a`: no edge is `hem`"),
-        (two.sew("a.left", "b.left").unwrap_err().to_string(), "panel `a`, edge `left`: it is in two"),
+        (
+            two.sew("a.left", "b.left").unwrap_err().to_string(),
+            "panel `a`, edge `left`: it is in two",
+        ),
         (two.sew("a.top", "b.top").unwrap_err().to_string(), "panel `a`, edge `top`: its 20.0 cm"),
         (crossed.cut(0.01).unwrap_err().to_string(), "panel `x`, edge `"),
-        (garment([rectangle("a", 4e3, 4e3)]).cut(0.01).unwrap_err().to_string(), "1600.0 m² of cloth"),
-        (Panel::from_path("a", "M0 0 H9 V9", &SIDES, 1.0).unwrap_err().to_string(), "panel `a`: its path has 3"),
+        (
+            garment([rectangle("a", 4e3, 4e3)]).cut(0.01).unwrap_err().to_string(),
+            "1600.0 m² of cloth",
+        ),
+        (
+            Panel::from_path("a", "M0 0 H9 V9", &SIDES, 1.0).unwrap_err().to_string(),
+            "panel `a`: its path has 3",
+        ),
         (read(&missing).unwrap_err(), "stitch 0: panel `b`: there is no edge 7"),
     ] {
         assert!(error.starts_with(expected), "{error}");

@@ -35,7 +35,11 @@ impl Limits {
     /// What two vertices that are sewn together are kept in.
     pub fn and(self, other: Self) -> Self {
         let (min, max) = (self.min.max(other.min), self.max.min(other.max));
-        Self { min: min.min(min.midpoint(max)), max: max.max(min.midpoint(max)), plane: self.plane.or(other.plane) }
+        Self {
+            min: min.min(min.midpoint(max)),
+            max: max.max(min.midpoint(max)),
+            plane: self.plane.or(other.plane),
+        }
     }
 
     /// The nearest point to `at` that is within them.
@@ -129,17 +133,27 @@ pub(crate) fn limits(
 
 /// Keeps each seam that runs along a sleeve on its own side of the arm, over it or under it. A narrow
 /// cuff would otherwise close beside the arm.
-fn thread_arms(garment: &Garment, cut: &Cut, layout: &Layout, body: &Landmarks, limits: &mut [Limits]) {
+fn thread_arms(
+    garment: &Garment,
+    cut: &Cut,
+    layout: &Layout,
+    body: &Landmarks,
+    limits: &mut [Limits],
+) {
     let start = |vertex: u32| layout.positions[vertex as usize];
     for &seam in garment.seams() {
-        let [Part::Arm(side), Part::Arm(_)] = seam.edges.map(|id| layout.parts[id.panel]) else { continue };
+        let [Part::Arm(side), Part::Arm(_)] = seam.edges.map(|id| layout.parts[id.panel]) else {
+            continue;
+        };
         let (arm, line) = (body.arm(side), cut.along(seam.edges[0]));
         let across = arm.direction.cross(Vec3::Z).normalize();
         // The outline runs anticlockwise, so its panel lies to the left of it.
         let run = start(line[line.len() - 1]) - start(line[0]);
         let [a, b, c] = cut.triangles[cut.panels[seam.edges[0].panel].triangles.start].map(start);
         let outward = run.cross((b - a).cross(c - a)).normalize_or_zero().dot(across);
-        let is_through = cut.stitches(seam).all(|[a, b]| (start(a).z - arm.root.z) * (start(b).z - arm.root.z) < 0.0);
+        let is_through = cut
+            .stitches(seam)
+            .all(|[a, b]| (start(a).z - arm.root.z) * (start(b).z - arm.root.z) < 0.0);
         if is_through && outward.abs() > 0.6 && seam.edges[0].panel != seam.edges[1].panel {
             let normal = outward.signum() * across;
             let plane = Some((normal.into(), normal.dot(arm.root) + 0.012 * body.height));

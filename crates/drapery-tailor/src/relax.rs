@@ -227,8 +227,11 @@ impl<'a> Relaxation<'a> {
         for &(ends, length) in self.edges.iter().filter(|edge| self.is_sleeve[edge.0[0]]) {
             let [a, b] = ends.map(|end| self.positions[end]);
             let is_stretched = a.distance_squared(b) > (STUCK * length).powi(2);
-            if let Some((distance, outward)) = is_stretched.then(|| solids.whole.probe(a.midpoint(b), clearance)).flatten() {
-                ends.iter().for_each(|&end| self.positions[end] += (clearance - distance) * outward);
+            if let Some((distance, outward)) =
+                is_stretched.then(|| solids.whole.probe(a.midpoint(b), clearance)).flatten()
+            {
+                ends.iter()
+                    .for_each(|&end| self.positions[end] += (clearance - distance) * outward);
             }
         }
     }
@@ -238,7 +241,8 @@ impl<'a> Relaxation<'a> {
     fn hitch_up(&mut self, levels: Range<f32>) {
         for &([a, b], length) in &self.edges {
             let line = self.positions[b] - self.positions[a];
-            let is_stuck = line.length_squared() > (STUCK * length).powi(2) && line.y.abs() < 0.5 * length;
+            let is_stuck =
+                line.length_squared() > (STUCK * length).powi(2) && line.y.abs() < 0.5 * length;
             if is_stuck && !self.is_sleeve[a] && levels.contains(&self.positions[a].y) {
                 [a, b].iter().for_each(|&end| self.positions[end].y += HITCH * self.spacing);
             }
@@ -251,20 +255,28 @@ impl<'a> Relaxation<'a> {
         let (triangles, sewn) = (&self.cut.triangles, &self.cut.sewn);
         for round in 0..COMBING_ROUNDS {
             let shape = self.shape();
-            let (tree, mut is_combed) = (TriangleBvh::new(&shape, triangles), vec![false; shape.len()]);
-            let corners = |triangle: usize| triangles[triangle].map(|vertex| shape[vertex as usize]);
+            let (tree, mut is_combed) =
+                (TriangleBvh::new(&shape, triangles), vec![false; shape.len()]);
+            let corners =
+                |triangle: usize| triangles[triangle].map(|vertex| shape[vertex as usize]);
             for ours in 0..triangles.len() {
                 tree.query_box(&Aabb::from_points(corners(ours)), |theirs| {
                     if ours < theirs && triangles_cross(corners(ours), corners(theirs)) {
                         let vertices = triangles[ours].into_iter().chain(triangles[theirs]);
-                        vertices.for_each(|vertex| is_combed[sewn[vertex as usize] as usize] = true);
+                        vertices
+                            .for_each(|vertex| is_combed[sewn[vertex as usize] as usize] = true);
                     }
                 });
             }
             let mut patch: Vec<[usize; 2]> = Vec::new();
             for _ in 0..=1 + round / 2 {
                 patch.iter().flatten().for_each(|&end| is_combed[end] = true);
-                patch = self.edges.iter().map(|edge| edge.0).filter(|&[a, b]| is_combed[a] || is_combed[b]).collect();
+                patch = self
+                    .edges
+                    .iter()
+                    .map(|edge| edge.0)
+                    .filter(|&[a, b]| is_combed[a] || is_combed[b])
+                    .collect();
             }
             if patch.is_empty() {
                 return;
@@ -298,7 +310,7 @@ impl<'a> Relaxation<'a> {
             };
             if let Some((distance, outward)) = solid.probe(*at, clearance) {
                 // A cuff that is too small must stretch, and not cut through the arm.
-*at += (clearance - distance).min(self.spacing) * outward;
+                *at += (clearance - distance).min(self.spacing) * outward;
             }
         }
     }

@@ -75,8 +75,14 @@ impl Body {
 
         let mut cloth = self.relaxation(garment, &fine, spacing, history.last());
         cloth.weld();
-        let conditions =
-            Conditions { stiffness: 0.1, momentum: 0.9, gravity: 0.0, clearance: 0.003, hips: None, ..last };
+        let conditions = Conditions {
+            stiffness: 0.1,
+            momentum: 0.9,
+            gravity: 0.0,
+            clearance: 0.003,
+            hips: None,
+            ..last
+        };
         (0..REFINING).for_each(|_| cloth.step(conditions, &mut solids));
         cloth.comb(Conditions { clearance: 0.0015, ..conditions }, &mut solids);
         history.push(cloth.shape());

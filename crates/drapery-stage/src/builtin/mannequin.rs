@@ -45,11 +45,20 @@ pub fn mannequin() -> Model {
 fn surface() -> Geometry {
     let shape = RuntimeShape::<u32, 3>::new(CELLS.into());
     let corner = vec3(-0.5 * (CELLS.x - 1) as f32 * CELL, -1.5 * CELL, -0.165);
+    // Far from the surface only the sign matters, so most of a row's samples need not be taken.
+    let mut last: f32 = 0.0;
     let sample = |index| {
-        sculpture::distance(corner + CELL * UVec3::from(shape.delinearize(index)).as_vec3())
+        let cell = UVec3::from(shape.delinearize(index));
+        let is_far = cell.x > 0 && last > 4.0 * CELL;
+        last = if is_far {
+            last - 2.0 * CELL
+        } else {
+            sculpture::distance(corner + CELL * cell.as_vec3())
+        };
+        last
     };
-    let (samples, mut net): (Vec<f32>, _) =
-        ((0..shape.size()).map(sample).collect(), SurfaceNetsBuffer::default());
+    let (samples, mut net) =
+        (Vec::from_iter((0..shape.size()).map(sample)), SurfaceNetsBuffer::default());
     surface_nets(&samples, &shape, [0; 3], (CELLS - 1).into(), &mut net);
 
     let gradient = |at: Vec3| {

@@ -14,6 +14,8 @@ use super::sewing::Tailoring;
 const TYPICAL: f32 = 0.9;
 /// A place is too tight if it is stretched by this much more than its fabric's limit.
 const TOO_TIGHT: f32 = 0.03;
+/// The shoulders carry a garment's weight, which may stretch a narrow strap by this much more.
+const CARRYING: f32 = 0.06;
 /// A garment has slipped if its top has sunk by this share of the body's height.
 const SLIPPED: f32 = 0.07;
 /// A place with fewer of a garment's vertices than this is only brushed by it.
@@ -30,7 +32,7 @@ pub struct Fit {
     pub seam_gaps: Vec<f32>,
     /// How far it has slid down since it was sewn, in metres.
     pub slip: f32,
-    /// Where it is too tight, has slipped or is tangled.
+    /// Where it is too tight, has slipped or is tangled, after any warnings of its pattern.
     pub warnings: Vec<String>,
 }
 
@@ -85,15 +87,17 @@ impl Stage {
         let mut stretch: Vec<(&str, f32)> = by_place.into_iter().map(typical).collect();
         stretch.sort_by(|a, b| b.1.total_cmp(&a.1));
 
-        let (name, mut warnings) = (&garment.name, Vec::new());
+        let (name, mut warnings) = (&garment.name, garment.warnings.clone());
         let limits = garment
             .panels()
             .iter()
             .map(|panel| panel.fabric.unwrap_or(binding.fabric).strain_limit);
         let limit = limits.fold(0.0, f32::max) + TOO_TIGHT;
+        let limit =
+            |place: &str| if place.ends_with("shoulder") { limit + CARRYING } else { limit };
         let tight = stretch
             .iter()
-            .filter(|it| it.1 > limit)
+            .filter(|it| it.1 > limit(it.0))
             .map(|it| format!("the {} by {:.0}%", it.0, 100.0 * it.1));
         if let Some(tight) = tight.reduce(|all, next| format!("{all}, {next}")) {
             warnings.push(format!("\"{name}\" is too tight: it is stretched at {tight}"));

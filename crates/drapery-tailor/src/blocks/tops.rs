@@ -24,7 +24,7 @@ pub(super) fn tshirt(garment: &mut Garment, body: &Measurements, style: Style) -
     let ease = choose("ease", style.ease, 0.06 * unit, [0.0, 0.4 * unit])?;
     let sleeve = sleeve_length(body, style, 0.115 * unit)?;
     let mut back = Bodice::new(body, ease);
-    let usual = body.neck_level - body.hip_level.midpoint(body.waist_level) + 0.055 * unit;
+    let usual = body.neck_level - body.hip_level.midpoint(body.waist_level) + 0.07 * unit;
     let length =
         choose("length", style.length, usual, [back.underarm.y + 0.03 * unit, 0.8 * unit])?;
     let covered = if length > body.neck_level - body.waist_level { body.hips } else { body.waist };
@@ -45,12 +45,12 @@ pub(super) fn dress(garment: &mut Garment, body: &Measurements, style: Style) ->
         choose("length", style.length, usual, [drop + 0.06 * unit, body.neck_level + 0.2 * unit])?;
     // The cloth goes over the chest and the shoulder blades, which is farther than straight down.
     back.hem = vec2((body.waist + ease) / 4.0, 1.07 * drop);
-    back.dart = (0.6 * (back.underarm.x - back.hem.x)).max(0.006 * unit);
     back.neck += vec2(0.008, 0.012) * unit;
     if sleeve == 0.0 {
         back.shoulder = back.shoulder.lerp(back.neck.x * Vec2::X, 0.25);
-        back.underarm -= vec2(0.4 * ease / 4.0, 0.014 * unit);
+        back.underarm = vec2((body.chest + 0.6 * ease) / 4.0, back.underarm.y - 0.014 * unit);
     }
+    back.dart = (0.6 * (back.underarm.x - back.hem.x)).max(0.006 * unit);
     Bodice { neck: back.neck.with_y(0.08 * unit), ..back }.add_with(garment, back)?;
     add_sleeves(garment, body, sleeve, ease)?;
 

@@ -5,7 +5,9 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use drapery::cloth::{FRAME, Fabric};
 use drapery::glam::{Quat, Vec3};
 use drapery::pattern::{Facing, Part, Placement};
-use drapery::{Aabb, Bake, Block, Design, Entity, Garment, Panel, SceneFile, SewSpec, Stage, Style};
+use drapery::{
+    Aabb, Bake, Block, Design, Entity, Garment, Panel, SceneFile, SewSpec, Stage, Style,
+};
 use drapery::{builtin, gltf::Reader};
 
 fn mannequin() -> (Stage, Entity) {
@@ -48,7 +50,8 @@ fn a_tape_agrees_with_the_section_wherever_the_body_stands() {
     let is_at_waist = |at: &Vec3| (at.y - upright.waist_level).abs() < 0.005 && at.x.abs() < 0.25;
     let half = Aabb::from_points(mesh.positions.into_iter().filter(is_at_waist)).size() / 2.0;
     // The waist is an ellipse, and this is Ramanujan's perimeter.
-    let girth = PI * (3.0 * (half.x + half.z) - ((3.0 * half.x + half.z) * (half.x + 3.0 * half.z)).sqrt());
+    let girth =
+        PI * (3.0 * (half.x + half.z) - ((3.0 * half.x + half.z) * (half.x + 3.0 * half.z)).sqrt());
     assert!((upright.waist / girth - 1.0).abs() < 0.015, "{upright:?} against {girth}");
 
     stage.scene_mut().set_rotation(body, Quat::from_rotation_y(-FRAC_PI_2)).unwrap();
@@ -65,7 +68,9 @@ fn a_tape_agrees_with_the_section_wherever_the_body_stands() {
 
 #[test]
 fn each_block_fits_and_ends_where_it_was_asked_to() {
-    for (block, length) in [(Block::Tshirt, 0.6), (Block::Skirt, 0.5), (Block::Dress, 0.9), (Block::Trousers, 0.9)] {
+    for (block, length) in
+        [(Block::Tshirt, 0.6), (Block::Skirt, 0.5), (Block::Dress, 0.9), (Block::Trousers, 0.9)]
+    {
         let (mut stage, body) = mannequin();
         let mut style = Style::default();
         style.length = Some(length);
@@ -95,13 +100,16 @@ fn elastic_holds_up_what_would_fall_without_it() {
     let (mut stage, body) = mannequin();
     let skirt = sew(&mut stage, body, tube(130.0, 25.0, Part::Waist, 0.48));
     assert_eq!(settle(&mut stage), [""; 0]);
-    assert!((bounds(&stage, skirt).max().y - stage.measure(body).unwrap().waist_level).abs() < 0.04);
+    assert!(
+        (bounds(&stage, skirt).max().y - stage.measure(body).unwrap().waist_level).abs() < 0.04
+    );
 }
 
 #[test]
 fn a_shirt_goes_over_trousers() {
     let (mut stage, body) = mannequin();
-    let [trousers, shirt] = [Block::Trousers, Block::Tshirt].map(|block| sew(&mut stage, body, block));
+    let [trousers, shirt] =
+        [Block::Trousers, Block::Tshirt].map(|block| sew(&mut stage, body, block));
     assert_eq!(settle(&mut stage), [""; 0]);
     let level = bounds(&stage, trousers).max().y - 0.05;
     for way in [Vec3::X, Vec3::Z, Vec3::NEG_Z] {
@@ -112,13 +120,15 @@ fn a_shirt_goes_over_trousers() {
 
 #[test]
 fn a_saved_scene_opens_with_its_garments_as_they_lay() {
-    let own = include_str!("../../../../examples/tshirt.toml").replace("color = \"#e8", "spacing = \"3cm\"\ncolor = \"#e8");
+    let own = include_str!("../../../../examples/tshirt.toml")
+        .replace("color = \"#e8", "spacing = \"3cm\"\ncolor = \"#e8");
     let text = format!("[[cloth]]\ngarment = 'skirt'\nlength = '30cm'\nspacing = '3cm'\n{own}");
     let mut stage = SceneFile::parse(&text, "outfit.toml").unwrap().stage(&Reader::new()).unwrap();
     (0..5).for_each(|_| _ = stage.step(FRAME).unwrap());
     let folder = tempfile::tempdir().unwrap();
     SceneFile::capture(&stage).unwrap().save(folder.path().join("saved.toml")).unwrap();
-    let again = SceneFile::load(folder.path().join("saved.toml")).unwrap().stage(&Reader::new()).unwrap();
+    let again =
+        SceneFile::load(folder.path().join("saved.toml")).unwrap().stage(&Reader::new()).unwrap();
     assert_eq!(again.cloths().count(), 2);
     for (before, after) in stage.cloths().zip(again.cloths()) {
         assert_eq!(stage.garment(before).unwrap().panels(), again.garment(after).unwrap().panels());
