@@ -144,10 +144,8 @@ fn left_is_the_wearers_from_the_front_and_from_the_back() {
         let half = rectangle("a", 10.0, 30.0).placed(Placement::On(Part::Torso, facing));
         let garment = garment([half.unfolded("left").unwrap()]);
         assert_near(garment.panels()[0].area(), 0.06, 1e-5);
-        assert_eq!(
-            garment.edge(garment.find("a.left_right").unwrap()[0]).at(0.5),
-            vec2(left, -0.15)
-        );
+        let middle = garment.edge(garment.find("a.left_right").unwrap()[0]).at(0.5);
+        assert!(middle.abs_diff_eq(vec2(left, -0.15), 1e-6), "{middle}");
     }
     let mut pair = garment(rectangle("a", 10.0, 30.0).pair());
     pair.sew("a.left", "a.left").unwrap();

@@ -41,6 +41,14 @@ impl Surface {
     pub fn new(mesh: &ClothMesh, fabric: Fabric) -> Result<Self, Error> {
         fabric.validate()?;
         let welded = weld::weld(mesh)?;
+        let twice_area = |(index, triangle): (usize, &[u32; 3])| {
+            let start = triangle.map(|particle| welded.positions[particle as usize]);
+            let [a, b, c] =
+                welded.flats.get(index).map_or(start, |flat| flat.map(|at| at.extend(0.0)));
+            f64::from((b - a).cross(c - a).length())
+        };
+        let cell = welded.triangles.iter().enumerate().map(twice_area).sum::<f64>()
+            / welded.triangles.len() as f64;
         let bounds = Bounds::around(welded.positions.iter().map(|&position| position.into()));
         let origin = Vec3::from(0.5 * (bounds.min + bounds.max));
         let mut surface = Self {
@@ -52,16 +60,10 @@ impl Surface {
             vertices: welded.vertices,
             fabrics: std::iter::once(fabric).chain(mesh.panels.iter().map(|it| it.1)).collect(),
             panel_of: Vec::new(),
-            spacing: 0.0,
+            spacing: cell.sqrt() as f32,
             extent: (bounds.max - bounds.min).max_element(),
             warnings: welded.warnings,
         };
-        let twice_area = |triangle: usize| {
-            let [a, b, c] = surface.shape(triangle, surface.triangles[triangle]);
-            f64::from((b - a).cross(c - a).length())
-        };
-        let count = surface.triangles.len();
-        surface.spacing = ((0..count).map(twice_area).sum::<f64>() / count as f64).sqrt() as f32;
         surface.sort_spatially();
         for (panel, (vertices, _)) in (1..).zip(&mesh.panels) {
             surface.panel_of.resize(surface.rest.len(), 0);

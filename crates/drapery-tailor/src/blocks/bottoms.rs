@@ -25,8 +25,9 @@ pub(super) fn skirt(garment: &mut Garment, body: &Measurements, style: Style) ->
     add_band(garment, "waistband", Part::Waist, BAND * unit, 1.0, waist)
 }
 
+/// The band's lower edge is where the body has begun to widen.
 fn waistline(body: &Measurements) -> f32 {
-    body.waist + 0.008 * body.height
+    body.waist + 0.018 * body.height
 }
 
 /// Adds the front and back of a skirt, each a sector of `angle` radians, or more if the hips need it.
