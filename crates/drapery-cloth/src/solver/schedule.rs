@@ -11,6 +11,9 @@ pub const FRAME: f32 = 1.0 / 60.0;
 const SOLVER_STRAIN: f32 = 0.012;
 /// A soft fabric needs less, until this much strain would outdo its strain limit.
 const LOADED_STRAIN: f32 = 0.025;
+/// A sewn garment's weight gathers in its straps and its waistband. With no more substeps than a sheet
+/// has, those stretch, and it creeps down the body.
+const SEWN_SUBSTEPS: f32 = 1.6;
 /// A flag's drag coefficient, snaps included.
 const FLAG_DRAG: f32 = 0.15;
 /// Per frame. A coarse mesh rests on so few points that it needs more than its weight suggests.
@@ -39,7 +42,9 @@ impl Schedule {
         let needed = model.wave_speed.max((load / LOADED_STRAIN).sqrt());
         let wave_speed = (load / SOLVER_STRAIN).sqrt().min(needed);
         let stretch = FRAME * wave_speed / (std::f32::consts::SQRT_2 * model.spacing);
-        let stretch = stretch.max(FEWEST_SUBSTEPS) * quality;
+        let stretch = stretch.max(FEWEST_SUBSTEPS)
+            * quality
+            * if model.is_sewn { SEWN_SUBSTEPS } else { 1.0 };
 
         // Past this cost a very stiff, very fine cloth bends more easily than it should.
         let affordable = stretch * (2.0 * quality * quality).max(1.0);

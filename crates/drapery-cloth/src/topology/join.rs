@@ -85,6 +85,7 @@ impl Model {
         self.extent = self.extent.max(new.extent);
         self.wave_speed = self.wave_speed.max(new.wave_speed);
         self.least_density = self.least_density.min(new.least_density);
+        self.is_sewn |= new.is_sewn;
         self.warnings.extend_from_slice(&new.warnings);
         self.parts.push(new);
     }

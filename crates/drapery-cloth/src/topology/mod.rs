@@ -60,6 +60,8 @@ pub(crate) struct Model {
     /// The speed of stretch waves in the stiffest piece.
     pub wave_speed: f32,
     pub least_density: f32,
+    /// Whether any piece rests as a flat pattern.
+    pub is_sewn: bool,
     pub warnings: Vec<String>,
 }
 
@@ -93,6 +95,7 @@ pub(crate) struct Part {
     extent: f32,
     wave_speed: f32,
     least_density: f32,
+    is_sewn: bool,
     warnings: Vec<String>,
 }
 
@@ -122,6 +125,7 @@ impl Model {
             extent,
             wave_speed,
             least_density,
+            is_sewn: surface.is_flat(),
             warnings: surface.warnings.clone(),
         };
         let mut model = Self {
@@ -137,6 +141,7 @@ impl Model {
             extent,
             wave_speed,
             least_density,
+            is_sewn: surface.is_flat(),
             mass,
             quads,
             hinges,

@@ -27,7 +27,7 @@ pub(super) fn skirt(garment: &mut Garment, body: &Measurements, style: Style) ->
 
 /// The band's lower edge is where the body has begun to widen.
 fn waistline(body: &Measurements) -> f32 {
-    body.waist + 0.018 * body.height
+    body.waist + 0.012 * body.height
 }
 
 /// Adds the front and back of a skirt, each a sector of `angle` radians, or more if the hips need it.
