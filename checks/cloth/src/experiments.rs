@@ -2,7 +2,7 @@
 //! theory says. All are at high quality, in a vacuum.
 
 use drapery_cloth::glam::{Affine3A, Quat, Vec3};
-use drapery_cloth::{Cloth, Collider, Colliders, Fabric, Settings, Sheet, Solver};
+use drapery_cloth::{Cloth, ClothMesh, Collider, Colliders, Fabric, Pattern, Settings, Sheet, Solver, Stuffing};
 
 use crate::rig::{on, run};
 
@@ -38,7 +38,7 @@ impl Outcome {
     }
 }
 
-fn specimen(solver: Solver, sheet: Sheet, fabric: Fabric, drag: f32) -> Cloth {
+fn specimen(solver: Solver, sheet: impl Pattern, fabric: Fabric, drag: f32) -> Cloth {
     let mut cloth = Cloth::new(&sheet, fabric).unwrap();
     let laboratory = |settings: &mut Settings| {
         (settings.quality, settings.air_density, settings.drag) =
@@ -145,4 +145,45 @@ pub fn incline(solver: Solver, cells: usize, degrees: f32) -> Outcome {
     });
     let (sine, cosine) = degrees.to_radians().sin_cos();
     Outcome { measured: (late - early) / 0.3, expected: (G * (sine - 0.5 * cosine)).max(0.0) }
+}
+
+/// Two copies of a level sheet that is centred on the origin, joined where `is_seam`.
+pub fn envelope(face: &ClothMesh, gap: f32, is_seam: impl Fn(Vec3) -> bool) -> ClothMesh {
+    let side = |lift: f32| Vec::from_iter(face.positions().iter().map(|&at| at.with_y(if is_seam(at) { 0.0 } else { lift })));
+    let count = face.positions().len() as u32;
+    let back = face.triangles().iter().map(|&[a, b, c]| [a, c, b].map(|vertex| vertex + count));
+    let triangles = face.triangles().iter().copied().chain(back).collect();
+    let mesh = ClothMesh::new([side(gap / 2.0), side(-gap / 2.0)].concat(), triangles).unwrap();
+    mesh.with_uvs(face.uvs().unwrap().repeat(2)).unwrap()
+}
+
+/// What the first piece of a cloth encloses, in m³.
+pub fn volume(cloth: &Cloth) -> f32 {
+    let corners = |triangle: &[u32; 3]| triangle.map(|vertex| cloth.positions()[vertex as usize]);
+    let triangles = cloth.pieces().next().unwrap().mesh.triangles().iter().map(corners);
+    triangles.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
+}
+
+/// Two discs that cannot stretch, sewn at the rim and blown up (Paulsen 1994). Returns the radius,
+/// thickness and volume, for discs of radius 1. `cells` go across a disc.
+pub fn mylar_balloon(solver: Solver, cells: usize) -> [Outcome; 3] {
+    const RADIUS: f32 = 0.25;
+    let disc = Sheet::disc(2.0 * RADIUS).resolution(cells as u32).cut().unwrap();
+    let is_rim = |at: Vec3| at.length() > 0.9999 * RADIUS;
+    let balloon = envelope(&disc, 1e-4, is_rim).stuffed(Some(Stuffing::gas(20.0))).unwrap();
+    let mut film = Fabric::COTTON;
+    [film.warp_stiffness, film.weft_stiffness, film.shear_stiffness] = [2000.0, 2000.0, 1000.0];
+    film.bending_rigidity = 1e-7;
+    let mut cloth = specimen(solver, balloon, film, 20.0);
+    cloth.configure(|settings| (settings.gravity, settings.quality) = (Vec3::ZERO, 2.0)).unwrap();
+    run(&mut cloth, &Colliders::new(), 1.0);
+
+    let (flat, blown) = (disc.positions(), cloth.positions());
+    let rim = Vec::from_iter((0..flat.len()).filter(|&vertex| is_rim(flat[vertex])).map(|vertex| blown[vertex]));
+    let middle = rim.iter().sum::<Vec3>() / rim.len() as f32;
+    let radius = rim.iter().map(|at| at.distance(middle)).sum::<f32>() / rim.len() as f32;
+    let pole = flat.iter().position(|at| at.length() < 1e-4).unwrap();
+    let thickness = blown[pole].distance(blown[pole + flat.len()]);
+    [(radius / RADIUS, 0.7628), (thickness / RADIUS, 0.9139), (volume(&cloth) / RADIUS.powi(3), 1.2185)]
+        .map(|(measured, expected)| Outcome { measured, expected })
 }

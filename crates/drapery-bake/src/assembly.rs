@@ -11,6 +11,7 @@ use super::backdrops::Backdrops;
 use super::bones::Bones;
 use super::clip::widened_keys;
 use super::contact::Soup;
+use super::finish::Finishing;
 use super::group::{Group, Member};
 use super::morphs::Morphs;
 use super::piece::Piece;
@@ -46,6 +47,9 @@ impl Baked {
             put_back: None,
         };
 
+        let finishings = Vec::from_iter(
+            groups.iter().map(|it| Finishing::new(bake, stage, it.members[0].entity)),
+        );
         let bases = bases(stage, (&groups, starts), &takes);
         let mut reel = Reel::new(&groups, takes.len() > 1);
         takes
@@ -66,15 +70,16 @@ impl Baked {
             parts.map(|((group, base), poses)| baked.piece(bake, stage, group, base, poses));
         let mut pieces = pieces.collect::<Result<Vec<_>>>()?;
 
-        let is_reshaped = bake.smooth || bake.thickness.is_some() || bake.triangles.is_some();
+        let is_reshaped =
+            finishings.iter().any(|it| *it != Finishing::default()) || bake.triangles.is_some();
         let is_recounted = is_reshaped || stage.cloths().any(|cloth| stage.worn(cloth).is_some());
         let mut encodings = Vec::new();
         if is_recounted || !shots.is_empty() {
-            let backdrops =
-                Backdrops::new(stage, &pieces, &moments, bake.thickness.unwrap_or(0.0))?;
+            let margin = finishings.iter().filter_map(|it| it.thickness).fold(0.0, f32::max);
+            let backdrops = Backdrops::new(stage, &pieces, &moments, margin)?;
             pieces.iter_mut().try_for_each(|piece| blends::resolve(piece, &backdrops))?;
             if is_recounted {
-                pieces = baked.finish(bake, pieces, &backdrops)?;
+                pieces = baked.finish(bake, pieces, finishings, &backdrops)?;
             }
             encodings = encode(bake, &pieces, (&shots, never_rests), &baked.scene, &backdrops)?;
             for shot in &shots[..simulated] {
@@ -136,39 +141,49 @@ impl Baked {
         Ok(Piece::new(alone, base, poses))
     }
 
-    /// Reduces, smooths and thickens as `bake` asks, and counts the crossings that are left.
+    /// Reduces and finishes each piece, and counts the crossings that are left.
     fn finish(
         &mut self,
         bake: &Bake,
         mut pieces: Vec<Piece>,
+        mut finishings: Vec<Finishing>,
         backdrops: &Backdrops,
     ) -> Result<Vec<Piece>> {
         if let Some(most) = bake.triangles {
+            let mut is_trimmed = false;
+            finishings
+                .iter_mut()
+                .for_each(|it| is_trimmed |= it.hem.take().is_some() | it.fringe.take().is_some());
+            self.warnings.extend(
+                is_trimmed
+                    .then(|| "cloth with a budget of triangles has no hem or fringe".to_owned()),
+            );
             let budgets = share_out(
                 most,
                 pieces.iter().map(|piece| piece.group.triangles.len()),
                 "triangles",
             )?;
-            let reduced = pieces
-                .into_iter()
-                .zip(budgets)
-                .map(|(it, most)| reduce(it, bake, most, backdrops, &mut self.warnings));
+            let reduced = pieces.into_iter().zip(finishings.iter().zip(budgets)).map(
+                |(it, (&finishing, most))| {
+                    reduce(it, finishing, most, backdrops, &mut self.warnings)
+                },
+            );
             pieces = reduced.collect::<Result<_>>()?;
         }
         let (solids, bounds) =
             (Arc::new(backdrops.last()?), Vec::from_iter(pieces.iter().map(Piece::bounds)));
         self.crossings = 0;
-        for index in 0..pieces.len() {
+        for (index, finishing) in finishings.into_iter().enumerate() {
             // Each cloth must also keep clear of the others, as finished so far.
             let region = bounds[index]
-                .padded(bounds[index].diagonal() / 2.0 + bake.thickness.unwrap_or(0.0));
+                .padded(bounds[index].diagonal() / 2.0 + finishing.thickness.unwrap_or(0.0));
             let mut others = WorldTriangles::default();
             let near = (0..pieces.len())
                 .filter(|&other| other != index && bounds[other].intersects(&region));
             near.for_each(|other| pieces[other].add_to(&mut others));
             let solids = Soup::adding(&solids, others);
-            if bake.smooth || bake.thickness.is_some() {
-                pieces[index].finish(bake, &solids)?;
+            if finishing != Finishing::default() {
+                pieces[index].finish(finishing, &solids)?;
             }
             self.crossings += pieces[index].crossings(&solids);
         }

@@ -1,50 +1,76 @@
-//! Finishes for the written cloth: a finer, smoother surface, and a thickness with an edge.
+//! Finishes for the written cloth: a finer, smoother surface, a thickness, a hem and a fringe.
 //!
 //! Each starts from the simulated surface, which crosses nothing, and moves every vertex only as
 //! far toward its ideal place as keeps that true.
 
-use std::collections::{BTreeMap, HashMap};
-use std::ops::{Add, Mul};
+mod fringe;
+mod origin;
+mod smooth;
+mod solid;
 
-use drapery_geom::{edges, smooth_normals, weld};
-use drapery_scene::Aabb;
-use glam::Vec3;
+use std::collections::{BTreeMap, HashMap};
+
+use drapery_geom::{edges, weld};
+use drapery_scene::{Aabb, Entity};
+use drapery_stage::Stage;
+use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
+use self::fringe::Fringe;
+pub(crate) use self::origin::Origin;
+pub(crate) use self::solid::RIM_STRIPS;
+use super::Bake;
 use super::contact::{Soup, corners};
 
-/// Taubin's (1995) pair of factors, which smooth without shrinking.
-const SMOOTHING: [f32; 2] = [0.6, -0.62];
-const SMOOTHING_PASSES: usize = 48;
-/// A hem that turns by more than the angle with this cosine has a corner, which stays sharp.
-const CORNER: f32 = 0.5;
 /// The gap kept from solids, as a share of the cloth's size.
 const CLEARANCE: f32 = 2.5e-4;
+/// A hem is no use on cloth that is thinner than this, in metres.
+const THINNEST_HEMMED: f32 = 0.001;
 
-/// How a finished vertex derives from the simulated ones.
-#[derive(Clone, Copy)]
-pub(crate) struct Origin {
-    /// It takes its attributes and its motion from halfway between these.
-    pub between: [u32; 2],
-    /// How far it stands off along their normal, in scene units.
-    pub lift: f32,
-    /// How much of their normal it has: 1 on the face and -1 on the back.
-    pub facing: f32,
+/// What is to be done to one cloth, in scene units.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Finishing {
+    pub smooth: bool,
+    pub thickness: Option<f32>,
+    pub hem: Option<f32>,
+    pub fringe: Option<Fringe>,
 }
 
-impl Origin {
-    /// Those of the simulated vertices themselves.
-    pub fn unfinished(count: usize) -> Vec<Self> {
-        (0..count as u32).map(|v| Self { between: [v; 2], lift: 0.0, facing: 1.0 }).collect()
+impl Finishing {
+    /// The cloth's own finish, with what `bake` asks of all cloth in its place.
+    pub fn new(bake: &Bake, stage: &Stage, cloth: Entity) -> Self {
+        let (own, size) =
+            (stage.finish(cloth).unwrap_or_default(), stage.sheet(cloth).and_then(|it| it.size));
+        let natural = stage.fabric(cloth).unwrap_or_default().thickness.max(THINNEST_HEMMED);
+        Self {
+            smooth: bake.smooth || own.smooth,
+            thickness: bake
+                .thickness
+                .or(own.thickness)
+                .or(own.hem.map(|_| natural / stage.unit().metres())),
+            hem: own.hem,
+            fringe: own
+                .fringe
+                .zip(size)
+                .map(|(length, size)| Fringe { length: length.min(size.y / 3.0), size }),
+        }
     }
 
-    /// This vertex's value of something that each simulated vertex has.
-    pub fn halfway<T: Copy + Add<Output = T> + Mul<f32, Output = T>>(&self, values: &[T]) -> T {
-        (values[self.between[0] as usize] + values[self.between[1] as usize]) * 0.5
+    /// `uvs` are those of the simulated vertices.
+    pub fn apply(self, surface: &mut Surface, uvs: &[Vec2], solids: &Soup) {
+        if self.smooth {
+            surface.smooth(solids);
+        }
+        let tassels =
+            self.fringe.map(|fringe| fringe.unravel(surface, uvs, self.thickness.unwrap_or(0.0)));
+        if let Some(thickness) = self.thickness {
+            surface.thicken(thickness, self.hem, solids);
+        }
+        tassels.into_iter().for_each(|tassels| tassels.add_to(surface, solids));
     }
 }
 
-/// A cloth in the scene's space. The simulated vertices come first, in their own order.
+/// A cloth in the scene's space.
 pub(crate) struct Surface {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
@@ -57,70 +83,6 @@ fn sorted([a, b]: [u32; 2]) -> [u32; 2] {
 }
 
 impl Surface {
-    /// Splits each triangle in four and relaxes the result.
-    pub fn smooth(&mut self, solids: &Soup) {
-        self.subdivide();
-        let (welded, relaxed) = self.relaxed();
-        self.approach(welded.iter().map(|&vertex| relaxed[vertex as usize]).collect(), solids);
-        let fresh = smooth_normals(&self.positions, &self.triangles);
-        // Faces doubled back to back cancel, and keep the normals that they had.
-        for (normal, fresh) in self.normals.iter_mut().zip(fresh) {
-            *normal = if fresh.dot(*normal) > 0.3 { fresh } else { *normal };
-        }
-    }
-
-    /// Adds a back and a rim, and parts the two sides by `thickness`.
-    pub fn thicken(&mut self, thickness: f32, solids: &Soup) {
-        let (count, hem) = (self.positions.len() as u32, self.hem());
-        // Until the sides part, a lift is just a sign.
-        self.origins.iter_mut().for_each(|origin| origin.lift = 1.0);
-        let mut outward = self.normals.clone();
-        for vertex in 0..count as usize {
-            self.copy(vertex, -1.0, -self.normals[vertex]);
-            outward.push(-self.normals[vertex]);
-        }
-        let back = |&[a, b, c]: &[u32; 3]| [a, c, b].map(|vertex| vertex + count);
-        self.triangles.extend(self.triangles.iter().map(back).collect::<Vec<_>>());
-        outward.extend(self.add_rim(&hem));
-
-        let ideal = self.positions.iter().zip(outward).map(|(&at, out)| at + thickness / 2.0 * out);
-        let shares = self.approach(ideal.collect(), solids);
-        for (origin, share) in self.origins.iter_mut().zip(shares) {
-            origin.lift *= share * thickness / 2.0;
-        }
-    }
-
-    /// Joins face to back along `hem`, shaded as if rounded. Returns the way that each new vertex
-    /// goes when the sides part.
-    fn add_rim(&mut self, hem: &[[u32; 2]]) -> Vec<Vec3> {
-        let mut sideways = BTreeMap::<usize, Vec3>::new();
-        for [a, b] in hem.iter().map(|edge| edge.map(|vertex| vertex as usize)) {
-            let along = self.positions[b] - self.positions[a];
-            for vertex in [a, b] {
-                *sideways.entry(vertex).or_default() += along.cross(self.normals[vertex]);
-            }
-        }
-        let (mut pairs, mut outward) = (BTreeMap::new(), Vec::new());
-        for (vertex, sideways) in sideways {
-            let pair = [1.0, -1.0].map(|side| {
-                let out = side * self.normals[vertex];
-                outward.push(out);
-                self.copy(vertex, side, (sideways.normalize_or_zero() + 0.6 * out).normalize())
-            });
-            pairs.insert(vertex as u32, pair);
-        }
-        for [[a_face, a_back], [b_face, b_back]] in hem.iter().map(|edge| edge.map(|v| pairs[&v])) {
-            self.triangles.extend([[a_face, a_back, b_back], [a_face, b_back, b_face]]);
-        }
-        outward
-    }
-
-    fn copy(&mut self, vertex: usize, lift: f32, normal: Vec3) -> u32 {
-        let origin =
-            Origin { lift, facing: normal.dot(self.normals[vertex]), ..self.origins[vertex] };
-        self.push(self.positions[vertex], normal, origin)
-    }
-
     fn push(&mut self, position: Vec3, normal: Vec3, origin: Origin) -> u32 {
         self.positions.push(position);
         self.normals.push(normal);
@@ -128,19 +90,66 @@ impl Surface {
         self.positions.len() as u32 - 1
     }
 
-    fn subdivide(&mut self) {
-        let mut middles = HashMap::new();
-        for triangle @ [a, b, c] in std::mem::take(&mut self.triangles) {
-            let [ab, bc, ca] = edges(&triangle).map(sorted).map(|between| {
-                *middles.entry(between).or_insert_with(|| {
-                    let origin = Origin { between, lift: 0.0, facing: 1.0 };
-                    let (position, normal) =
-                        (origin.halfway(&self.positions), origin.halfway(&self.normals));
-                    self.push(position, normal.normalize_or(Vec3::Y), origin)
+    /// The position, normal and origin of a blend of vertices.
+    fn blend(&self, parts: &[(u32, f32)]) -> (Vec3, Vec3, Origin) {
+        let sum = |values: &[Vec3]| {
+            parts.iter().map(|&(v, weight)| weight * values[v as usize]).sum::<Vec3>()
+        };
+        let origin =
+            Origin::mix(parts.iter().map(|&(v, weight)| (self.origins[v as usize], weight)));
+        (sum(&self.positions), sum(&self.normals).normalize_or(Vec3::Y), origin)
+    }
+
+    /// Adds a vertex `share` of the way along an edge.
+    fn split(&mut self, [a, b]: [u32; 2], share: f32) -> u32 {
+        let (position, normal, origin) = self.blend(&[(a, 1.0 - share), (b, share)]);
+        self.push(position, normal, origin)
+    }
+
+    /// Cuts the triangles along the line where `field` is at `level`, and extends it to the new vertices.
+    fn cut(&mut self, field: &mut Vec<f32>, level: f32) {
+        let mut made = HashMap::new();
+        for mut triangle in std::mem::take(&mut self.triangles) {
+            let sides = triangle.map(|vertex| field[vertex as usize] < level);
+            let Some(lone) =
+                (0..3).find(|&k| sides[k] != sides[(k + 1) % 3] && sides[k] != sides[(k + 2) % 3])
+            else {
+                self.triangles.push(triangle);
+                continue;
+            };
+            triangle.rotate_left(lone);
+            let [a, b, c] = triangle;
+            // From low to high, so that both sides of a seam get the very same point.
+            let [ab, ac] =
+                [b, c].map(|other| if sides[lone] { [a, other] } else { [other, a] }).map(|edge| {
+                    *made.entry(edge).or_insert_with(|| {
+                        let [low, high] = edge.map(|vertex| field[vertex as usize]);
+                        field.push(level);
+                        self.split(edge, ((level - low) / (high - low)).clamp(0.03, 0.97))
+                    })
+                });
+            self.triangles.extend([[a, ab, ac], [ab, b, c], [ab, c, ac]]);
+        }
+    }
+
+    /// Forgets the vertices that are in no triangle.
+    fn compact(&mut self) {
+        let mut numbers = vec![None; self.positions.len()];
+        let mut kept = Self {
+            positions: Vec::new(),
+            normals: Vec::new(),
+            origins: Vec::new(),
+            triangles: Vec::new(),
+        };
+        for triangle in &self.triangles {
+            let renumbered = triangle.map(|vertex| vertex as usize).map(|v| {
+                *numbers[v].get_or_insert_with(|| {
+                    kept.push(self.positions[v], self.normals[v], self.origins[v])
                 })
             });
-            self.triangles.extend([[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]);
+            kept.triangles.push(renumbered);
         }
+        *self = kept;
     }
 
     /// How many triangles each edge has, once seams are welded.
@@ -158,38 +167,6 @@ impl Surface {
         let uses = self.edge_uses(&welded);
         let all = self.triangles.iter().flat_map(edges);
         all.filter(|edge| uses[&sorted(edge.map(|vertex| welded[vertex as usize]))] == 1).collect()
-    }
-
-    /// The welding, and smoothed positions for the vertices that it keeps. Those inside move along
-    /// their normals alone, so that a print does not swim; the hem is smoothed as a curve.
-    fn relaxed(&self) -> (Vec<u32>, Vec<Vec3>) {
-        let (welded, mut positions) = (weld(&self.positions), self.positions.clone());
-        let mut neighbours = vec![[Vec::new(), Vec::new()]; positions.len()];
-        for ([a, b], uses) in self.edge_uses(&welded) {
-            let weight = positions[a as usize].distance_squared(positions[b as usize]).recip();
-            for (from, to) in [(a, b), (b, a)].into_iter().filter(|_| weight.is_finite()) {
-                neighbours[from as usize][usize::from(uses == 1)].push((to as usize, weight));
-            }
-        }
-        for factor in SMOOTHING.repeat(SMOOTHING_PASSES) {
-            let relax = |(vertex, [inner, hem]): (usize, &[Vec<(usize, f32)>; 2])| {
-                let toward = |&(other, _): &(usize, f32)| positions[other] - positions[vertex];
-                let pull = match &hem[..] {
-                    [] if !inner.is_empty() => {
-                        let sum: Vec3 = inner.iter().map(|n| n.1 * toward(n)).sum();
-                        let total: f32 = inner.iter().map(|neighbour| neighbour.1).sum();
-                        (sum / total).project_onto_normalized(self.normals[vertex])
-                    }
-                    [a, b] if -toward(a).normalize().dot(toward(b).normalize()) > CORNER => {
-                        (toward(a) + toward(b)) / 2.0
-                    }
-                    _ => Vec3::ZERO,
-                };
-                positions[vertex] + factor * pull
-            };
-            positions = neighbours.iter().enumerate().map(relax).collect();
-        }
-        (welded, positions)
     }
 
     /// Moves toward `ideal`, drawing back wherever that would cross something. Returns the share of

@@ -185,8 +185,7 @@ impl Group {
     ) -> Result<(Self, Vec<usize>)> {
         let (mut group, mut order) = (self.clone(), Vec::new());
         group.edit(|member, vertices, geometry| {
-            let is_ours =
-                |vertex: &usize| vertices.contains(&(origins[*vertex].between[0] as usize));
+            let is_ours = |vertex: &usize| vertices.contains(&(origins[*vertex].first() as usize));
             let ours: Vec<usize> = (0..origins.len()).filter(is_ours).collect();
             let own = triangles
                 .as_flattened()
@@ -198,9 +197,10 @@ impl Group {
             } else if member.to_own.matrix3.determinant() < 0.0 {
                 indices.chunks_mut(3).for_each(|triangle| triangle.swap(1, 2));
             }
-            let between =
-                ours.iter().map(|&v| origins[v].between.map(|end| end - vertices.start as u32));
-            *geometry = geometry.resampled(&Vec::from_iter(between), indices);
+            let between = ours.iter().map(|&v| {
+                origins[v].between.map(|(end, weight)| (end - vertices.start as u32, weight))
+            });
+            *geometry = geometry.blended(&Vec::from_iter(between), indices);
             // The back of a thick cloth has the face's normal map, seen from behind.
             let backs =
                 geometry.tangents.iter_mut().zip(&ours).filter(|it| origins[*it.1].facing < 0.0);
@@ -209,7 +209,7 @@ impl Group {
         })?;
         let is_tucked = order
             .iter()
-            .map(|&v| origins[v].between.iter().all(|&end| self.is_tucked[end as usize]));
+            .map(|&v| origins[v].between.iter().all(|&(end, _)| self.is_tucked[end as usize]));
         Ok((Self::new(group.members, group.skinning.joints, is_tucked.collect()), order))
     }
 

@@ -51,7 +51,7 @@ use self::timeline::{LEAD_IN, Timeline};
 #[non_exhaustive]
 pub struct Bake {
     /// Exactly how long to run, or how long a loop is, up to an hour. `None` is the length of a
-    /// playing animation, or a few seconds in wind, or else until the cloth rests.
+    /// playing animation, or a few seconds in wind, or else until the cloth rests. Cues come first.
     pub seconds: Option<f32>,
     /// Seconds for the cloth to settle before that, unrecorded and with animations held still.
     /// `None` allows some before a loop, or before an animation whose length sets `seconds`.
@@ -67,9 +67,9 @@ pub struct Bake {
     /// Reduces all the written cloth to this many triangles at most, and gives it a normal map of
     /// the folds that it loses.
     pub triangles: Option<usize>,
-    /// Whether the cloth is subdivided once and smoothed, as far as it can be without crossing.
+    /// Whether all cloth is subdivided once and smoothed, as far as it can be without crossing.
     pub smooth: bool,
-    /// Makes the cloth a solid this thick, in scene units.
+    /// Makes all cloth a solid this thick, in scene units, whatever its own [finish](Stage::set_finish).
     pub thickness: Option<f32>,
     /// Whether all but the cloth is left out.
     pub cloth_only: bool,

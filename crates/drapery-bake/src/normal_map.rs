@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use drapery_scene::{Aabb, Geometry, Image, Material, Mesh, Pixels, Texture, TextureSlot, Wrap};
-use drapery_stage::{Error, Result};
+use drapery_stage::{Error, Look, Result};
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 /// Texels along a side for each of the fine mesh's cells, and the range of that side's length.
@@ -28,7 +28,9 @@ pub(crate) fn add(coarse: &mut Mesh, fine: &Mesh) -> Result<Option<String>> {
         if geometry.triangles().is_empty() || geometry.indices.len() == fine.indices.len() {
             continue;
         }
-        if primitive.material.textures.contains_key(&TextureSlot::Normal) {
+        // A weave is too fine to show on cloth that is worth reducing.
+        let is_its_own = |texture: &Texture| !Look::is_weave(&texture.image);
+        if primitive.material.textures.get(&TextureSlot::Normal).is_some_and(is_its_own) {
             fault = Some("it has one already");
             continue;
         }
@@ -38,8 +40,11 @@ pub(crate) fn add(coarse: &mut Mesh, fine: &Mesh) -> Result<Option<String>> {
         };
         *primitive = primitive.with_geometry(geometry)?;
         for material in primitive.variants.values_mut().chain([&mut primitive.material]) {
-            let Material { textures, .. } = Arc::make_mut(material);
-            textures.entry(TextureSlot::Normal).or_insert_with(|| texture.clone());
+            let Material { textures, normal_scale, .. } = Arc::make_mut(material);
+            if !textures.get(&TextureSlot::Normal).is_some_and(is_its_own) {
+                textures.insert(TextureSlot::Normal, texture.clone());
+                *normal_scale = 1.0;
+            }
         }
     }
     Ok(fault

@@ -5,12 +5,11 @@ use std::ops::Range;
 use drapery_geom::{weld, weld_within};
 use drapery_scene::{Aabb, WorldTriangles};
 use drapery_stage::Result;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::Bake;
 use super::contact::Soup;
-use super::finish::{Origin, Surface};
+use super::finish::{Finishing, Origin, Surface};
 use super::group::Group;
 use super::skinning::Pose;
 
@@ -76,8 +75,8 @@ impl Piece {
             return (positions.to_vec(), normals.to_vec());
         };
         let follow = |origin: &Origin| {
-            let turn = origin.halfway(normals);
-            (origin.halfway(positions) + scale * origin.lift * turn, origin.facing * turn)
+            let turn = origin.blend(normals);
+            (origin.blend(positions) + scale * origin.lift * turn, origin.facing * turn)
         };
         origins.iter().map(follow).unzip()
     }
@@ -109,7 +108,7 @@ impl Piece {
         let finished = self
             .finish
             .as_ref()
-            .map(|it| Vec::from_iter(it.origins.iter().map(|o| o.halfway(simulated))));
+            .map(|it| Vec::from_iter(it.origins.iter().map(|o| o.blend(simulated))));
         self.group.skinning.place(joints, finished.as_ref().unwrap_or(simulated))
     }
 
@@ -130,8 +129,7 @@ impl Piece {
         [(squares / (frames.len() * self.welded.len()) as f32).sqrt(), worst]
     }
 
-    /// Smooths and thickens the cloth, as `bake` asks.
-    pub fn finish(&mut self, bake: &Bake, solids: &Soup) -> Result<()> {
+    pub fn finish(&mut self, finishing: Finishing, solids: &Soup) -> Result<()> {
         let volume = self.base.joints[0].matrix3.determinant();
         let mirrored = |triangles: &[[u32; 3]]| {
             Vec::from_iter(
@@ -142,12 +140,16 @@ impl Piece {
         let (origins, triangles) =
             (Origin::unfinished(normals.len()), mirrored(&self.group.triangles));
         let mut surface = Surface { positions: self.placed(), normals, origins, triangles };
-        if bake.smooth {
-            surface.smooth(solids);
-        }
-        if let Some(thickness) = bake.thickness {
-            surface.thicken(thickness, solids);
-        }
+        let own = self.group.members.iter().flat_map(|member| &member.mesh.primitives);
+        let uvs = own.flat_map(|part| {
+            let geometry = part.geometry();
+            geometry
+                .uvs
+                .first()
+                .cloned()
+                .unwrap_or_else(|| vec![Vec2::ZERO; geometry.positions.len()])
+        });
+        finishing.apply(&mut surface, &Vec::from_iter(uvs), solids);
 
         let order;
         (self.group, order) =

@@ -16,11 +16,11 @@ use meshoptimizer_rs::{
 use super::backdrops::Backdrops;
 use super::basis::evenly_along_path;
 use super::contact::{Soup, corners};
-use super::finish::Origin;
+use super::finish::{Finishing, Origin, RIM_STRIPS};
 use super::group::Group;
+use super::normal_map;
 use super::piece::Piece;
 use super::skinning::Pose;
-use super::{Bake, normal_map};
 
 /// How many frames of a motion have a say in which vertices stay, besides the base shape.
 const FRAMES: usize = 8;
@@ -33,12 +33,12 @@ const ROUNDS: i32 = 32;
 /// The piece with at most `most` triangles once it is finished. Doubts are added to `warnings`.
 pub(crate) fn reduce(
     mut fine: Piece,
-    bake: &Bake,
+    finishing: Finishing,
     most: usize,
     backdrops: &Backdrops,
     warnings: &mut Vec<String>,
 ) -> Result<Piece> {
-    if finished_count(&fine, bake, &fine.group.triangles) <= most {
+    if finished_count(&fine, finishing, &fine.group.triangles) <= most {
         return Ok(fine);
     }
     let solids = backdrops.last()?;
@@ -48,7 +48,7 @@ pub(crate) fn reduce(
     // A rim's share of the budget is not known until the hem has been reduced.
     while wanted > 0 {
         triangles = simplify(&fine, &indices, wanted)?;
-        match finished_count(&fine, bake, &triangles) {
+        match finished_count(&fine, finishing, &triangles) {
             count if count <= most => break,
             count => wanted = (wanted - 1).min(wanted * most / count),
         }
@@ -64,8 +64,8 @@ pub(crate) fn reduce(
         }
     })?;
     let mut origins = Origin::unfinished(is_kept.len());
-    origins.retain(|origin| is_kept[origin.between[0] as usize]);
-    let kept: Vec<u32> = origins.iter().map(|origin| origin.between[0]).collect();
+    origins.retain(|origin| is_kept[origin.first() as usize]);
+    let kept: Vec<u32> = origins.iter().map(|origin| origin.first()).collect();
     let renumbered: Vec<_> =
         triangles.iter().map(|it| it.map(|v| kept.partition_point(|&k| k < v) as u32)).collect();
     let (mut group, _) = fine.group.resampled(&origins, &renumbered)?;
@@ -97,11 +97,13 @@ fn untuck(piece: &mut Piece, solids: &Soup) {
         .for_each(|(v, is_tucked)| *is_tucked &= sunk.contains(&patch_of[first(v) as usize]));
 }
 
-fn finished_count(piece: &Piece, bake: &Bake, triangles: &[[u32; 3]]) -> usize {
-    let split = if bake.smooth { 2 } else { 1 };
+fn finished_count(piece: &Piece, finishing: Finishing, triangles: &[[u32; 3]]) -> usize {
+    let split = if finishing.smooth { 2 } else { 1 };
     let face = split * split * triangles.len();
     let welded = || Vec::from_iter(triangles.iter().map(|it| it.map(|v| piece.welded[v as usize])));
-    bake.thickness.map_or(face, |_| 2 * face + 2 * split * boundary(&welded()).len())
+    finishing
+        .thickness
+        .map_or(face, |_| 2 * face + 2 * RIM_STRIPS * split * boundary(&welded()).len())
 }
 
 /// The triangles, on one of each primitive's vertices that differ in nothing. A split between them

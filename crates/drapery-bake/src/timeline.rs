@@ -63,8 +63,12 @@ pub(crate) struct Take {
 impl Timeline {
     /// `lead` is the longest that the cloth settles unasked, and the least that a loop is run in.
     pub fn new(bake: &Bake, stage: &mut Stage, lead: f32) -> Result<Self> {
-        let is_windy = stage.settings().wind != Vec3::ZERO;
+        let last_wind = stage.wind_keys().map_or(stage.settings().wind, |keys| keys.at(keys.end()));
+        let (is_windy, cued) = (last_wind != Vec3::ZERO, frames(stage.seconds_to_last_cue()));
+        // The clips that go by the clock do not set the pace.
+        stage.pause_cues();
         let clip = pace_animations(bake, stage);
+        stage.resume_cues();
         let is_loop = bake.motion == Motion::Loop;
         let lead_in = match bake.settle {
             Some(seconds) => Span::Exactly(frames(seconds)),
@@ -74,10 +78,14 @@ impl Timeline {
             None => Span::Exactly(0),
         };
         let cycle = is_loop.then(|| Cycle::new(bake.seconds, clip, lead));
-        let length = bake.seconds.map(frames).or(clip).or(is_windy.then(|| frames(WINDY)));
+        let length = bake
+            .seconds
+            .map(frames)
+            .or(clip.map(|clip| clip.max(cued)))
+            .or(is_windy.then(|| cued + frames(WINDY)));
         let main = match cycle.map(|cycle| cycle.latest + cycle.length).or(length) {
             Some(length) => Span::Exactly(length),
-            None => Span::UntilRest { at_most: frames(patience(stage)) },
+            None => Span::UntilRest { at_most: cued + frames(patience(stage)) },
         };
         let recorded = bake.motion != Motion::Still;
         if let (true, Span::Exactly(length)) = (recorded, main) {
@@ -96,8 +104,10 @@ impl Timeline {
         // Animations hold still while the cloth settles.
         let roots = playing_models(stage);
         edit_players(stage, &roots, Player::pause)?;
+        stage.pause_cues();
         let settled = self.run(self.lead_in, stage, &[], |_| Ok(()), progress).await;
         edit_players(stage, &roots, Player::resume)?;
+        stage.resume_cues();
         settled?;
         self.lead_in = Span::Exactly(self.done);
 
@@ -180,7 +190,7 @@ fn ends_next_frame(player: &Player) -> bool {
 }
 
 pub(crate) fn is_still(stage: &Stage) -> bool {
-    stage.simulation().is_some_and(Cloth::is_at_rest)
+    stage.simulation().is_some_and(Cloth::is_at_rest) && stage.seconds_to_last_cue() == 0.0
 }
 
 impl Cycle {

@@ -52,6 +52,9 @@ pub enum Error {
     /// A cloth was to be left with no pieces.
     #[error("a cloth must keep at least one piece")]
     NoPieces,
+    /// Stuffing was given to a cloth that has an opening.
+    #[error("only a closed cloth can be stuffed, and this one is open along {0} edges")]
+    NotClosed(usize),
 }
 
 /// No coordinate may be larger, in metres: f32 could not resolve a contact there.

@@ -130,6 +130,68 @@ impl Fabric {
         ..Self::DENIM
     };
 
+    /// A crisp plain weave of uneven flax. An estimate.
+    pub const LINEN: Self = Self {
+        name: "linen",
+        density: 0.19,
+        warp_stiffness: 600.0,
+        weft_stiffness: 600.0,
+        shear_stiffness: 1.5,
+        bending_rigidity: 9e-6,
+        thickness: 0.0004,
+        ..Self::COTTON
+    };
+
+    /// A heavy cut pile that falls in round folds. An estimate.
+    pub const VELVET: Self = Self {
+        name: "velvet",
+        density: 0.35,
+        warp_stiffness: 400.0,
+        weft_stiffness: 400.0,
+        shear_stiffness: 4.0,
+        bending_rigidity: 2.5e-5,
+        thickness: 0.0012,
+        friction: 0.8,
+        static_friction: 0.9,
+        ..Self::COTTON
+    };
+
+    /// Looped towelling, thick and clinging. An estimate.
+    pub const TERRY: Self = Self {
+        name: "terry",
+        density: 0.5,
+        shear_stiffness: 8.0,
+        bending_rigidity: 1e-4,
+        thickness: 0.004,
+        friction: 0.9,
+        static_friction: 1.0,
+        ..Self::COTTON
+    };
+
+    /// A stiff, close plain weave, as of a tarpaulin. An estimate.
+    pub const CANVAS: Self = Self {
+        name: "canvas",
+        density: 0.4,
+        warp_stiffness: 2000.0,
+        shear_stiffness: 40.0,
+        bending_rigidity: 1.5e-4,
+        thickness: 0.0008,
+        ..Self::DENIM
+    };
+
+    /// A chunky stocking stitch, which gives in every direction. An estimate.
+    pub const KNIT: Self = Self {
+        name: "knit",
+        density: 0.4,
+        warp_stiffness: 40.0,
+        weft_stiffness: 70.0,
+        strain_limit: 0.15,
+        shear_stiffness: 3.0,
+        bending_rigidity: 3e-5,
+        thickness: 0.003,
+        ..Self::WOOL
+    };
+
     /// Every preset with its lower-case name.
     pub const PRESETS: &[(&str, Self)] = &[
         ("cotton", Self::COTTON),
@@ -139,6 +201,11 @@ impl Fabric {
         ("denim", Self::DENIM),
         ("leather", Self::LEATHER),
         ("costume", Self::COSTUME),
+        ("linen", Self::LINEN),
+        ("velvet", Self::VELVET),
+        ("terry", Self::TERRY),
+        ("canvas", Self::CANVAS),
+        ("knit", Self::KNIT),
     ];
 
     /// The preset with this name, in any letter case.

@@ -29,6 +29,7 @@ mod settings;
 mod sheet;
 mod solver;
 mod stats;
+mod stuffing;
 mod topology;
 mod tree;
 
@@ -49,3 +50,4 @@ pub use crate::sheet::Sheet;
 pub use crate::solver::gpu::Kernels;
 pub use crate::solver::schedule::FRAME;
 pub use crate::stats::{Stats, Step};
+pub use crate::stuffing::Stuffing;

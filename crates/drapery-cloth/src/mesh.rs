@@ -6,6 +6,7 @@ use glam::{Affine3A, Vec2, Vec3};
 
 use crate::error::{Error, check_count, check_index, check_mesh, check_point};
 use crate::fabric::Fabric;
+use crate::stuffing::Stuffing;
 
 /// Anything that can be cut into cloth: a [`Sheet`](crate::Sheet) or a [`ClothMesh`].
 pub trait Pattern {
@@ -27,6 +28,8 @@ pub struct ClothMesh {
     uvs: Option<Vec<Vec2>>,
     flat_triangles: Option<Vec<[Vec2; 3]>>,
     pub(crate) panels: Vec<(Range<usize>, Fabric)>,
+    stuffing: Option<Stuffing>,
+    pub(crate) quilting: Vec<u32>,
 }
 
 impl ClothMesh {
@@ -36,7 +39,8 @@ impl ClothMesh {
     /// A coordinate is not finite or beyond 1000 km, or an index is out of range.
     pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, Error> {
         check_mesh(&positions, &triangles)?;
-        Ok(Self { positions, triangles, uvs: None, flat_triangles: None, panels: Vec::new() })
+        let (uvs, flat_triangles, panels, stuffing, quilting) = Default::default();
+        Ok(Self { positions, triangles, uvs, flat_triangles, panels, stuffing, quilting })
     }
 
     /// Adds texture coordinates, whose u direction is the warp. Without them the yarns follow the
@@ -80,7 +84,32 @@ impl ClothMesh {
         Ok(self)
     }
 
-    /// The same mesh moved, turned or scaled. Flat triangles keep their size.
+    /// Fills the mesh, or with `None` empties it. Each closed part of it is filled, and a cloth
+    /// with no such part is refused when it is made.
+    ///
+    /// # Errors
+    /// The stuffing is out of range.
+    pub fn stuffed(self, stuffing: Option<Stuffing>) -> Result<Self, Error> {
+        stuffing.iter().try_for_each(Stuffing::validate)?;
+        Ok(Self { stuffing, ..self })
+    }
+
+    /// Stitches these vertices through the stuffing to the other side, as in a quilt.
+    ///
+    /// # Errors
+    /// There is no such vertex.
+    pub fn with_quilting(self, vertices: Vec<u32>) -> Result<Self, Error> {
+        let count = self.positions.len();
+        vertices.iter().try_for_each(|&vertex| check_index("vertex", vertex as usize, count))?;
+        Ok(Self { quilting: vertices, ..self })
+    }
+
+    /// What it is [stuffed](Self::stuffed) with.
+    pub fn stuffing(&self) -> Option<Stuffing> {
+        self.stuffing
+    }
+
+    /// The same mesh moved, turned or scaled. Flat triangles and stuffing keep their size.
     ///
     /// # Errors
     /// The transform takes a coordinate out of range.

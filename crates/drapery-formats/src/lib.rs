@@ -1,13 +1,16 @@
-//! Opens a model of any format that Drapery reads, by its file's extension.
+//! Opens a model of any format that Drapery reads, by its file's extension, and writes films.
 
 #![cfg(not(target_family = "wasm"))]
 
+mod film;
 mod obj;
 
 use std::path::{Path, PathBuf};
 
 use drapery_gltf::{self as gltf, Reader};
 use drapery_scene::Model;
+
+pub use self::film::{Film, FilmError, FilmFormat};
 
 /// Marks a model as read from this file, by its real path.
 struct Source([PathBuf; 1]);

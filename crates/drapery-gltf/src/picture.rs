@@ -69,17 +69,24 @@ pub(crate) fn decode_all(images: &mut [Option<Image>], warnings: &mut Warnings) 
 /// # Errors
 /// It is too large for that format.
 pub fn to_png(pixels: &Pixels) -> Result<Vec<u8>> {
-    let mut file = Cursor::new(Vec::new());
-    let (width, height, color) = (pixels.width(), pixels.height(), image::ColorType::Rgba8);
-    image::write_buffer_with_format(
-        &mut file,
-        pixels.rgba(),
-        width,
-        height,
-        color,
-        ImageFormat::Png,
-    )
-    .map_err(Error::invalid)?;
+    encode_png(pixels, pixels.rgba(), image::ColorType::Rgba8)
+}
+
+/// The same with one channel, if the picture is opaque and grey.
+pub(crate) fn to_texture_png(pixels: &Pixels) -> Result<Vec<u8>> {
+    let texels = pixels.rgba().as_chunks::<4>().0;
+    match texels.iter().all(|&[r, g, b, a]| [g, b, a] == [r, r, u8::MAX]) {
+        true => {
+            encode_png(pixels, &Vec::from_iter(texels.iter().map(|it| it[0])), image::ColorType::L8)
+        }
+        false => to_png(pixels),
+    }
+}
+
+fn encode_png(pixels: &Pixels, bytes: &[u8], color: image::ColorType) -> Result<Vec<u8>> {
+    let (mut file, width, height) = (Cursor::new(Vec::new()), pixels.width(), pixels.height());
+    image::write_buffer_with_format(&mut file, bytes, width, height, color, ImageFormat::Png)
+        .map_err(Error::invalid)?;
     Ok(file.into_inner())
 }
 

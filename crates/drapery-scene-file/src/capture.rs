@@ -1,12 +1,13 @@
 //! From a stage to a document. Whatever is as it would be anyway is left out.
 
+mod finishes;
+
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use drapery_cloth::{Fabric, Settings};
 use drapery_scene::{Entity, Instantiation, LocalTransform, Scene, Target, Transform, Visibility};
-use drapery_stage::{Design, Length, Unit, builtin, ensure};
+use drapery_stage::{Design, builtin, ensure};
 use drapery_stage::{Error, Floor, Height, Outline, Pin, Region, Result, SheetSpec, Size, Stage};
 use glam::Vec3;
 use unicode_normalization::UnicodeNormalization;
@@ -24,7 +25,8 @@ struct Capture<'a> {
 
 pub(crate) fn document(stage: &Stage) -> Result<Document> {
     let mut capture = Capture { stage, models: Vec::new(), colliders: Vec::new() };
-    for copy in stage.scene().instantiations() {
+    let cords = Vec::from_iter(stage.cloths().flat_map(|cloth| stage.cords(cloth)).map(|it| it.0));
+    for copy in stage.scene().instantiations().filter(|copy| !cords.contains(&copy.root())) {
         match copy.model().source.as_ref().and_then(|source| source.downcast_ref()) {
             Some(entry) => capture.colliders.push((copy, entry)),
             None => capture.models.push(copy),
@@ -32,7 +34,10 @@ pub(crate) fn document(stage: &Stage) -> Result<Document> {
     }
     let (scene, remainder) =
         (stage.scene(), stage.attachment::<Remainder>().cloned().unwrap_or_default());
-    let is_known = |entity| scene.instantiation(entity).is_some() || stage.is_cloth(entity);
+    let rings = Vec::from_iter(stage.cloths().filter_map(|cloth| stage.rings(cloth)));
+    let is_known = |entity| {
+        scene.instantiation(entity).is_some() || stage.is_cloth(entity) || rings.contains(&entity)
+    };
     let has_no_file = !scene.drawables().all(|drawable| is_known(drawable.entity()))
         || stage.barriers().len() != remainder.hidden_colliders.len();
     ensure(!has_no_file, "a scene file cannot hold a mesh or a barrier that was made in code")?;
@@ -66,7 +71,18 @@ fn weather(stage: &Stage, remainder: &Remainder) -> Document {
             (Floor::At(y), _) | (_, Some(y)) => Level::At(y.into()),
             (floor, None) => Level::Named(floor),
         }),
+        time: stage.has_cues().then(|| unplaced(Number(stage.time()))),
         wind: vector(usual.wind, now.wind),
+        keys: stage.wind_keys().map(|keys| {
+            unplaced(
+                keys.iter()
+                    .map(|(time, wind)| WindKey {
+                        time: Some(Number(time)),
+                        wind: Some(wind.into()),
+                    })
+                    .collect(),
+            )
+        }),
         gravity: vector(usual.gravity, now.gravity),
         gustiness: number(usual.gustiness, now.gustiness),
         air_density: number(usual.air_density, now.air_density),
@@ -176,8 +192,10 @@ impl Capture<'_> {
     /// `None` if it was removed or hidden, since it is then not solid either.
     fn collider(&self, copy: &Instantiation, entry: &ColliderEntry) -> Option<ColliderEntry> {
         let entity = copy.entity(0).filter(|&entity| self.stage.scene().is_shown(entity))?;
+        // Keys move the node, and leave the root where it started.
+        let placed = if entry.keys.is_some() { copy.root() } else { entity };
         let (position, rotation, scale) =
-            parts(Transform::IDENTITY, self.stage.scene().world_transform(entity)?);
+            parts(Transform::IDENTITY, self.stage.scene().world_transform(placed)?);
         let friction = self.stage.inherited_friction(entity).map(Number).map(unplaced);
         Some(ColliderEntry { position, rotation, scale, friction, ..entry.clone() })
     }
@@ -231,15 +249,9 @@ impl Capture<'_> {
         if let Some(look) = stage.look(entity).or(stage.sewn_from(entity).map(|it| &it.2.look)) {
             let own_mesh = entry.node.is_some().then(|| look.color_of(fabric));
             entry.color = look.color.or(own_mesh).map(Word);
-            if let Some(path) = look.texture.as_ref().map(|image| Path::new(image.name())) {
-                ensure(
-                    path.is_file(),
-                    format_args!("the texture {} is not a file", path.display()),
-                )?;
-                entry.texture = Some(unplaced(FilePath(path.to_owned())));
-                entry.tiling = Some(Spread(look.tiling.to_array().map(Number)));
-            }
+            finishes::describe_images(&mut entry, look)?;
         }
+        finishes::describe(&mut entry, stage, entity);
         entry.folds = stage.folds(entity).map(Points).map(unplaced);
         for (pin, held) in stage.pins(entity).zip(stage.held_vertices(entity)) {
             entry.pin.push(unplaced(self.pin(entity, pin, held)?));
@@ -250,7 +262,7 @@ impl Capture<'_> {
     /// `pattern` is the entry that it was read from, if that has panels of its own.
     fn garment(&self, entity: Entity, pattern: Option<&ClothEntry>) -> Result<ClothEntry> {
         let (wearer, design, spec) = self.stage.sewn_from(entity).ok_or(Error::NotCloth(entity))?;
-        let distance = |amount: f32| Distance(Length { amount, unit: Some(Unit::METRE) });
+        let distance = |amount: f32| Distance(finishes::metres(amount));
         let mut entry = ClothEntry {
             name: self.stage.scene().name(entity).map(str::to_owned),
             on: Some(unplaced(self.reference(wearer)?)),
@@ -283,6 +295,20 @@ impl Capture<'_> {
             max_distance: pin.max_distance.map(Distance::from),
             snap: pin.snap.then_some(true),
             color_set: pin.color_set.map(|set| Whole(set as u32)),
+            hold: unless(0.0, pin.hold).map(Number),
+            release: pin.release.map(Number),
+            rings: unless(0, pin.rings).map(Whole),
+            keys: pin.keys.as_ref().map(|keys| {
+                unplaced(
+                    keys.iter()
+                        .map(|(time, offset)| MoveKey {
+                            time: Some(Number(time)),
+                            offset: Some(offset.into()),
+                            turn: None,
+                        })
+                        .collect(),
+                )
+            }),
             ..PinEntry::default()
         };
         match pin.region {
@@ -318,6 +344,8 @@ impl Capture<'_> {
             curl: unless(usual.curl, spec.curl).map(|curl| Number(curl.to_degrees())),
             gather: unless(usual.gather, spec.gather).map(Number),
             pleats: unless(usual.pleats, spec.pleats).map(Whole),
+            fold: unless(usual.fold, spec.fold).map(|layers| Exactly(layers.map(Whole))),
+            toss: spec.toss.map(Whole),
             hidden: unless(false, !scene.is_shown(entity)),
             ..ClothEntry::default()
         }

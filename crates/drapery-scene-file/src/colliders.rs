@@ -8,6 +8,7 @@ use drapery_stage::{Color, Error, Result, Unit, builtin, ensure};
 use glam::{Affine3A, Vec3};
 
 use super::format::{ColliderEntry, transform_of};
+use super::keys::Course;
 use super::values::{Distance, Exactly, look_up};
 
 /// Before it is placed, in scene units.
@@ -39,9 +40,15 @@ impl ColliderEntry {
         Self { position: position.map(Into::into).or(self.position), ..self.clone() }
     }
 
+    pub fn course(&self, unit: Unit) -> Result<Option<Course>> {
+        self.keys
+            .as_ref()
+            .map(|keys| Course::new(keys.get_ref(), self.transform(unit), unit))
+            .transpose()
+    }
+
     /// In metres.
-    pub fn barrier(&self, unit: Unit) -> Result<Collider> {
-        let transform = self.transform(unit);
+    pub fn barrier(&self, transform: Transform, unit: Unit) -> Result<Collider> {
         let place = Affine3A::from_scale(Vec3::splat(unit.metres())) * transform.matrix();
         let is_round = transform.scale.abs() == Vec3::splat(transform.scale.x.abs());
         let at = |point| place.transform_point3(point);
@@ -74,6 +81,7 @@ impl ColliderEntry {
         node.name =
             self.name.clone().or(self.shape.clone().map(|s| s.into_inner())).unwrap_or_default();
         data.nodes.push(node);
+        data.clips.extend(self.course(unit)?.map(|course| course.clip()).transpose()?);
         data.source = Some(Arc::new(self.clone()));
         Ok(Model::new(data)?)
     }

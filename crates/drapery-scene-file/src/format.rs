@@ -15,8 +15,13 @@ use super::values::{Triple, Whole, Word};
 
 pub(crate) const FORMAT: u32 = 1;
 
-pub(crate) const OUTLINES: [(&str, Outline); 2] =
-    [("rectangle", Outline::Rectangle), ("disc", Outline::Disc)];
+pub(crate) const OUTLINES: [(&str, Outline); 5] = [
+    ("rectangle", Outline::Rectangle),
+    ("disc", Outline::Disc),
+    ("cushion", Outline::Cushion),
+    ("pillow", Outline::Pillow),
+    ("duvet", Outline::Duvet),
+];
 pub(crate) const EDGES: [(&str, Edge); 4] =
     [("top", Edge::Top), ("bottom", Edge::Bottom), ("left", Edge::Left), ("right", Edge::Right)];
 pub(crate) const CORNERS: [(&str, (Edge, Edge)); 4] = [
@@ -66,7 +71,8 @@ table! {
         #[serde(alias = "duration")]
         seconds: Spanned<Number>,
         settle: Spanned<Number>,
-        floor: Level,
+        time: Spanned<Number>,
+floor: Level,
         wind: Spanned<Triple>,
         gustiness: Spanned<Number>,
         gravity: Spanned<Triple>,
@@ -76,7 +82,8 @@ table! {
         self_collision: bool,
         tethers: bool,
         environment: FilePath,
-        view: ViewEntry,
+        keys: Spanned<Vec<WindKey>>,
+view: ViewEntry,
     }
     [model]: ModelEntry;
     [collider]: ColliderEntry;
@@ -143,6 +150,7 @@ table! {
         #[serde(alias = "colour")]
         color: Word<Color>,
         hidden: bool,
+        keys: Spanned<Vec<MoveKey>>,
     }
 }
 
@@ -162,12 +170,21 @@ table! {
         curl: Number,
         gather: Number,
         pleats: Whole,
+        fold: Exactly<Whole, 2>,
+        toss: Whole,
         fabric: Spanned<String>,
         layer: i32,
         #[serde(alias = "colour")]
         color: Word<Color>,
         texture: Spanned<FilePath>,
         tiling: Spread<Number, 2>,
+        repeat: Extent,
+        normal_map: Spanned<FilePath>,
+        roughness_map: Spanned<FilePath>,
+        smooth: bool,
+        thickness: Distance,
+        hem: Distance,
+        fringe: Distance,
         hidden: bool,
         folds: Spanned<Points>,
         garment: Spanned<String>,
@@ -180,9 +197,11 @@ table! {
         path_unit: Word<Unit>,
         seams: Vec<Spanned<Vec<String>>>,
         physics: BTreeMap<String, Spanned<Number>>,
+        stuffing: Spanned<StuffingEntry>,
     }
     [panel]: PanelEntry;
     [pin]: PinEntry;
+    [cord]: CordEntry;
 }
 
 table! {
@@ -218,6 +237,49 @@ table! {
         snap: bool,
         #[serde(alias = "colour_set")]
         color_set: Whole,
+        hold: Number,
+        release: Number,
+        rings: Whole,
+        keys: Spanned<Vec<MoveKey>>,
+    }
+}
+
+table! {
+    StuffingEntry {
+        pressure: Number,
+        loft: Distance,
+        weight: Number,
+        gas: bool,
+    }
+}
+
+table! {
+    CordEntry {
+        at: Point,
+        girth: Distance,
+        from: Point,
+        to: Point,
+        radius: Distance,
+        width: Distance,
+        #[serde(alias = "colour")]
+        color: Word<Color>,
+        tighten: Exactly<Number, 2>,
+    }
+}
+
+table! {
+    WindKey {
+        time: Number,
+        wind: Triple,
+    }
+}
+
+table! {
+    MoveKey {
+        time: Number,
+        #[serde(rename = "move")]
+        offset: Point,
+        turn: Triple,
     }
 }
 
@@ -252,7 +314,8 @@ impl Document {
         let cloths = self.cloth.iter_mut().map(Spanned::get_mut);
         let named = models.chain(cloths.flat_map(|cloth| {
             let prints = cloth.panel.iter_mut().map(|panel| &mut panel.get_mut().texture);
-            prints.chain([&mut cloth.file, &mut cloth.pattern, &mut cloth.texture])
+            let maps = [&mut cloth.texture, &mut cloth.normal_map, &mut cloth.roughness_map];
+            prints.chain([&mut cloth.file, &mut cloth.pattern]).chain(maps)
         }));
         named.flatten().map(Spanned::get_mut).chain(&mut self.environment).map(|path| &mut path.0)
     }

@@ -3,6 +3,7 @@
 mod capture;
 mod colliders;
 mod format;
+mod keys;
 mod staging;
 mod text;
 mod values;

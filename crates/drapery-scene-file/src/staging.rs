@@ -1,6 +1,7 @@
 //! From a document to a stage: first the models, then their edits, then the cloth.
 
 mod cloths;
+mod finishes;
 mod garments;
 mod models;
 
@@ -15,6 +16,7 @@ use toml::Spanned;
 use unicode_normalization::UnicodeNormalization;
 
 use super::format::{ClothEntry, ColliderEntry, Document, NodeRef};
+use super::keys;
 use super::text::unknown;
 use super::values::{Level, Number};
 use super::{Remainder, SceneFile};
@@ -59,6 +61,7 @@ pub(crate) fn stage(file: &SceneFile, reader: &Reader) -> Result<Stage> {
 
 impl Stager<'_> {
     fn run(&mut self, document: &Document) -> Result<()> {
+        self.on_any(&document.time, |stager, time| stager.stage.set_time(time.0))?;
         for entry in &document.model {
             let root = self.on(entry, Self::add_model)?;
             self.models.push(root);
@@ -127,6 +130,9 @@ impl Stager<'_> {
         });
         self.stage.set_floor(floor.unwrap_or_default())?;
         self.set(&document.wind, |settings, wind| settings.wind = wind.vector())?;
+        self.on_any(&document.keys, |Self { stage, .. }, keys| {
+            stage.set_wind_keys(Some(keys::wind(keys, stage.settings().wind)?))
+        })?;
         self.set(&document.gravity, |settings, gravity| settings.gravity = gravity.vector())?;
         self.set(&document.gustiness, |settings, share| settings.gustiness = share.0)?;
         self.set(&document.air_density, |settings, density| settings.air_density = density.0)?;
@@ -148,12 +154,23 @@ impl Stager<'_> {
             return Ok(());
         }
         let entry = entry.seen_from(self.stage.origin(), unit);
-        let shape = entry.barrier(unit)?;
-        let rough = self.on_any(&entry.friction, |_, friction| {
-            Ok(shape.clone().with_friction(friction.0)?)
-        })?;
-        self.hidden_colliders.push(entry);
-        self.stage.add_barrier(rough.unwrap_or(shape))
+        let (course, start) = (entry.course(unit)?, entry.transform(unit));
+        let still = entry.barrier(start, unit)?;
+        self.on_any(&entry.friction, |_, friction| Ok(still.with_friction(friction.0)?))?;
+        self.hidden_colliders.push(entry.clone());
+        let shape = move |transform| {
+            let shape = entry.barrier(transform, unit)?;
+            Ok(entry
+                .friction
+                .iter()
+                .try_fold(shape, |shape, it| shape.with_friction(it.get_ref().0))?)
+        };
+        match course {
+            Some(course) => {
+                self.stage.add_moving_barrier(course.end(), move |time| shape(course.at(time)))
+            }
+            None => self.stage.add_barrier(shape(start)?),
+        }
     }
 
     /// Returns its root, if it is seen.
@@ -165,6 +182,7 @@ impl Stager<'_> {
         let root = self.stage.add_model(&entry.model(unit)?);
         self.stage.scene_mut().set_transform(root, entry.transform(unit))?;
         self.set_friction(root, &entry.friction)?;
+        self.on_any(&entry.keys, |stager, _| stager.stage.cue(root))?;
         Ok(Some(root))
     }
 

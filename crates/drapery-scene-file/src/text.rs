@@ -10,7 +10,8 @@ use super::format::{Document, FORMAT};
 use super::values::Whole;
 
 /// The keys whose values are paths.
-const PATH_KEYS: [&str; 4] = ["file", "pattern", "texture", "environment"];
+const PATH_KEYS: [&str; 6] =
+    ["file", "pattern", "texture", "normal_map", "roughness_map", "environment"];
 
 /// Evens out line ends, undoes what pasting from a web page does, and turns the backslashes of
 /// paths, which TOML would take for escapes. Every line keeps its number.

@@ -1,6 +1,7 @@
 //! Models that are made in code, so that there is always something to drape.
 
 mod figure;
+mod furniture;
 mod mannequin;
 mod shapes;
 mod skeleton;
@@ -12,12 +13,20 @@ use drapery_scene::{Geometry, Material, Model, ModelData};
 use glam::Vec3;
 
 pub use self::figure::figure;
+pub use self::furniture::{armchair, bed};
 pub use self::mannequin::mannequin;
+pub(crate) use self::shapes::Shapes;
 pub use self::table::table;
 use crate::Color;
 
 /// Each built-in model's name, and the function that makes it.
-pub const ALL: [(&str, Make); 3] = [("table", table), ("figure", figure), ("mannequin", mannequin)];
+pub const ALL: [(&str, Make); 5] = [
+    ("table", table),
+    ("figure", figure),
+    ("mannequin", mannequin),
+    ("armchair", armchair),
+    ("bed", bed),
+];
 
 type Make = fn() -> Model;
 
@@ -31,7 +40,7 @@ pub fn name_of(model: &Model) -> Option<&'static str> {
 
 /// A smooth capsule between two points, or a sphere if they are the same.
 pub fn capsule(from: Vec3, to: Vec3, radius: f32) -> Geometry {
-    let mut shapes = shapes::Shapes::default();
+    let mut shapes = Shapes::default();
     shapes.limb((from, radius), (to, radius), 32);
     shapes.geometry()
 }

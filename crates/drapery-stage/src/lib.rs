@@ -6,8 +6,11 @@
 
 pub mod builtin;
 mod error;
+mod finish;
 mod garment;
+mod keys;
 mod look;
+mod noise;
 mod pin;
 mod sheet;
 mod stage;
@@ -16,12 +19,14 @@ mod unit;
 mod up;
 
 pub use crate::error::{Error, Result, ensure};
+pub use crate::finish::Finish;
+pub use crate::keys::Keys;
 pub use crate::look::{Color, Look};
 pub use crate::pin::{Edge, Paint, Pin, Region};
 pub use crate::sheet::{Height, Outline, SheetSpec};
 pub use crate::stage::{
-    Design, Fit, Floor, Grab, PinnedVertex, SewSpec, Snapshot, SolverChoice, Stage, Vicinity,
-    WearSpec,
+    Cord, CordPath, Design, Fit, Floor, Grab, PinnedVertex, SewSpec, Snapshot, SolverChoice, Stage,
+    Vicinity, WearSpec,
 };
 pub use crate::subject::{Aside, Part, Role, Subject};
 pub use crate::unit::{Length, Size, Unit};

@@ -1,5 +1,9 @@
 //! What cloth looks like: a material to suit each fabric, in the user's colour or print.
 
+mod surfaces;
+mod weave;
+
+use std::f32::consts::FRAC_PI_2;
 use std::fmt;
 use std::str::FromStr;
 
@@ -49,7 +53,7 @@ impl FromStr for Color {
     }
 }
 
-/// The colour and print of a cloth. Its gloss and sheen come from its fabric.
+/// The colour and print of a cloth. Its gloss, sheen and weave come from its fabric.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Look {
@@ -59,37 +63,24 @@ pub struct Look {
     pub texture: Option<Image>,
     /// How many times the print repeats across the width and the depth.
     pub tiling: Vec2,
+    /// The width and depth of one print, in metres, in place of `tiling`.
+    pub repeat: Option<Vec2>,
+    /// A tangent-space normal map in place of the weave, which repeats as the print does.
+    pub normal_map: Option<Image>,
+    /// The same for roughness, which is read from green.
+    pub roughness_map: Option<Image>,
 }
 
 impl Default for Look {
     fn default() -> Self {
-        Self { color: None, texture: None, tiling: Vec2::ONE }
-    }
-}
-
-struct Surface {
-    name: &'static str,
-    color: u32,
-    roughness: f32,
-    specular: f32,
-    sheen: f32,
-    sheen_roughness: f32,
-}
-
-#[rustfmt::skip]
-const SURFACES: [Surface; 7] = [
-    Surface { name: "cotton", color: 0xa9493f, roughness: 0.85, specular: 0.8, sheen: 0.45, sheen_roughness: 0.55 },
-    Surface { name: "silk", color: 0x0c6b58, roughness: 0.45, specular: 0.9, sheen: 0.9, sheen_roughness: 0.3 },
-    Surface { name: "wool", color: 0xbd9a5c, roughness: 1.0, specular: 0.6, sheen: 0.7, sheen_roughness: 0.85 },
-    Surface { name: "polyester", color: 0x2558a8, roughness: 0.55, specular: 0.9, sheen: 0.35, sheen_roughness: 0.4 },
-    Surface { name: "denim", color: 0x2f4668, roughness: 0.95, specular: 0.7, sheen: 0.5, sheen_roughness: 0.7 },
-    Surface { name: "leather", color: 0x74401f, roughness: 0.48, specular: 0.9, sheen: 0.12, sheen_roughness: 0.5 },
-    Surface { name: "costume", color: 0x5a2a4a, roughness: 0.9, specular: 0.7, sheen: 0.6, sheen_roughness: 0.7 },
-];
-
-impl Surface {
-    fn of(fabric: Fabric) -> &'static Self {
-        SURFACES.iter().find(|surface| surface.name == fabric.name).unwrap_or(&SURFACES[0])
+        Self {
+            color: None,
+            texture: None,
+            tiling: Vec2::ONE,
+            repeat: None,
+            normal_map: None,
+            roughness_map: None,
+        }
     }
 }
 
@@ -101,31 +92,82 @@ impl Look {
 
     pub(crate) fn validate(&self) -> Result<()> {
         let tiles = self.tiling.is_finite() && self.tiling.element_product() != 0.0;
-        ensure(tiles, "tiling must be a number other than zero")
+        ensure(tiles, "tiling must be a number other than zero")?;
+        let repeats = self.repeat.is_none_or(|size| size.is_finite() && size.min_element() >= 1e-5);
+        ensure(repeats, "a repeat must be at least 0.01 mm")
+    }
+
+    /// The print and the maps that it has.
+    pub fn images(&self) -> impl Iterator<Item = &Image> {
+        [&self.texture, &self.normal_map, &self.roughness_map].into_iter().flatten()
+    }
+
+    /// Whether an image is part of a fabric's own weave.
+    pub fn is_weave(image: &Image) -> bool {
+        image.name() == weave::NAME
     }
 
     /// The colour that `fabric` has in this look.
     pub fn color_of(&self, fabric: Fabric) -> Color {
-        let usual = if self.texture.is_some() { 0xffffff } else { Surface::of(fabric).color };
+        let usual = if self.texture.is_some() { 0xffffff } else { surfaces::of(fabric).color };
         self.color.unwrap_or(Color::hex(usual))
     }
 
-    /// A double-sided material for `fabric` in this look.
+    /// A double-sided material for `fabric` in this look, with no weave.
     pub fn material(&self, fabric: Fabric) -> Material {
-        let (surface, color) = (Surface::of(fabric), self.color_of(fabric).linear());
-        let mut material = Material::dielectric(color, surface.roughness);
+        self.printed(fabric, Vec2::ONE)
+    }
+
+    /// The same with the weave at its true scale, for a mesh on which one unit of each texture
+    /// coordinate is `span` metres long.
+    pub fn woven(&self, fabric: Fabric, span: Vec2) -> Material {
+        let (surface, maps) = (surfaces::of(fabric), surfaces::maps(fabric));
+        let mut material = self.printed(fabric, span);
+        let mut lay = |slot, image: &Image, millimetres: f32| {
+            material.textures.entry(slot).or_insert_with(|| tiled(image, 1e3 * span / millimetres));
+        };
+        for slot in [TextureSlot::BaseColor, TextureSlot::SheenColor] {
+            lay(slot, &maps.heather, surface.fleck * weave::HEATHER_SIDE as f32);
+        }
+        if self.normal_map.is_none() {
+            let width = surface.pitch * weave::YARNS as f32;
+            lay(TextureSlot::Normal, &maps.normal, width);
+            lay(TextureSlot::Occlusion, &maps.occlusion, width);
+            material.normal_scale = surface.relief;
+        }
+        // Highlights spread across the floats, which run along u.
+        (material.anisotropy, material.anisotropy_rotation) =
+            (surface.lustre, FRAC_PI_2 * surface.lustre.ceil());
+        material
+    }
+
+    fn printed(&self, fabric: Fabric, span: Vec2) -> Material {
+        let (surface, color) = (surfaces::of(fabric), self.color_of(fabric).linear());
+        let roughness = if self.roughness_map.is_some() { 1.0 } else { surface.roughness };
+        let mut material = Material::dielectric(color, roughness);
         material.name = surface.name.to_owned();
         material.double_sided = true;
         material.specular = surface.specular;
+        // A filament's gloss has passed through its dye. Only a metal's is coloured so in glTF.
+        material.metallic = if self.roughness_map.is_some() { 0.0 } else { surface.lustre };
         // Light from loose fibres has passed through less dye than light from the weave.
-        material.sheen_color = surface.sheen * color.powf(0.6);
+        material.sheen_color = (surface.sheen * color.powf(0.6)).min(Vec3::ONE);
         material.sheen_roughness = surface.sheen_roughness;
-        if let Some(image) = &self.texture {
-            let mut texture = Texture::new(image.clone());
-            texture.transform.scale = self.tiling;
-            material.textures.insert(TextureSlot::SheenColor, texture.clone());
-            material.textures.insert(TextureSlot::BaseColor, texture);
+        let tiling = self.repeat.map_or(self.tiling, |size| span / size);
+        for (slot, image) in [
+            (TextureSlot::BaseColor, &self.texture),
+            (TextureSlot::SheenColor, &self.texture),
+            (TextureSlot::Normal, &self.normal_map),
+            (TextureSlot::MetallicRoughness, &self.roughness_map),
+        ] {
+            material.textures.extend(image.as_ref().map(|image| (slot, tiled(image, tiling))));
         }
         material
     }
+}
+
+fn tiled(image: &Image, tiling: Vec2) -> Texture {
+    let mut texture = Texture::new(image.clone());
+    texture.transform.scale = tiling;
+    texture
 }

@@ -3,6 +3,7 @@
 use drapery_scene::{Aabb, Entity, Mesh};
 use glam::{Vec2, Vec3};
 
+use crate::Keys;
 use crate::error::{Error, Result, ensure};
 use crate::garment::{Welded, side};
 
@@ -32,6 +33,14 @@ pub struct Pin {
     /// The set of vertex colours that [`Region::Painted`] reads. With `None` it is the first in
     /// which the channel varies.
     pub color_set: Option<usize>,
+    /// Moves the vertices by these offsets, in scene units.
+    pub keys: Option<Keys>,
+    /// The [time](crate::Stage::time) at which it takes hold of the vertices, wherever they then are.
+    pub hold: f32,
+    /// The time at which it lets go.
+    pub release: Option<f32>,
+    /// Draws this many curtain rings between the vertices and [`to`](Self::to), which is their rail.
+    pub rings: u32,
 }
 
 /// Some of a cloth's vertices.
@@ -94,7 +103,17 @@ impl Edge {
 impl Pin {
     /// Holds `region` fast.
     pub fn new(region: Region) -> Self {
-        Self { region, to: None, max_distance: None, snap: false, color_set: None }
+        Self {
+            region,
+            to: None,
+            max_distance: None,
+            snap: false,
+            color_set: None,
+            keys: None,
+            hold: 0.0,
+            release: None,
+            rings: 0,
+        }
     }
 
     /// Has the vertices carried by a node, a joint or a skinned mesh.
@@ -115,6 +134,20 @@ impl Pin {
         Self { snap: true, ..self }
     }
 
+    pub(crate) fn holds_at(&self, time: f32) -> bool {
+        self.hold <= time && self.release.is_none_or(|release| time < release)
+    }
+
+    /// How far its keys have moved it.
+    pub(crate) fn offset_at(&self, time: f32) -> Vec3 {
+        self.keys.as_ref().map_or(Vec3::ZERO, |keys| keys.at(time))
+    }
+
+    /// The time of the last thing that it does.
+    pub(crate) fn last_cue(&self) -> f32 {
+        self.release.unwrap_or(self.keys.as_ref().map_or(0.0, Keys::end).max(self.hold))
+    }
+
     /// The set of vertex colours that holds the paint.
     pub(crate) fn paint_set(&self, mesh: &Mesh, channel: Paint) -> usize {
         let sets = mesh.primitives.iter().map(|it| it.geometry().colors.len()).max().unwrap_or(0);
@@ -130,6 +163,11 @@ impl Pin {
     pub(crate) fn select(&self, mesh: &Mesh, start: &[Vec3]) -> Result<Vec<(usize, f32)>> {
         let slack = self.max_distance.unwrap_or(0.0);
         ensure(slack >= 0.0 && slack.is_finite(), "max_distance must be zero or more")?;
+        let in_order = self.hold >= 0.0 && self.release.is_none_or(|release| release > self.hold);
+        ensure(
+            in_order && self.last_cue() <= 3600.0,
+            "a pin must take hold before it lets go, between 0 and 3600 s",
+        )?;
         let vertices = 0..start.len();
         let chosen: Vec<usize> = match &self.region {
             Region::All => vertices.collect(),

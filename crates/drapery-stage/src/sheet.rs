@@ -1,6 +1,9 @@
 //! Sheets that fit themselves to a model.
 
-use std::f32::consts::{FRAC_PI_4, TAU};
+mod stuffed;
+mod styling;
+
+use std::f32::consts::FRAC_PI_4;
 use std::str::FromStr;
 
 use drapery_cloth::{self as cloth, ClothMesh, Pattern};
@@ -20,6 +23,9 @@ const DROP: f32 = 0.015;
 const CLEARANCE: f32 = 0.002;
 /// About how many cells a fitted sheet has.
 const CELLS: f32 = 7000.0;
+/// The same for each face of a cushion or pillow, and of a duvet.
+const CUSHION_CELLS: f32 = 1000.0;
+const DUVET_CELLS: f32 = 4500.0;
 
 /// A sheet to add to a [`Stage`](crate::Stage). What is left unsaid is fitted to the model.
 ///
@@ -45,9 +51,13 @@ pub struct SheetSpec {
     pub pleats: u32,
     /// The share of its width that it spans at the start, from 0.2 to 1. Pleats take up the rest.
     pub gather: f32,
+    /// The layers that it starts folded in: across its width, and then along its depth.
+    pub fold: [u32; 2],
+    /// A seed that rumples and turns it, as if it were thrown. Each always gives the same throw.
+    pub toss: Option<u32>,
 }
 
-/// The shape of a sheet. It reads as `rectangle` or `disc`.
+/// The shape of a sheet. It reads as its name in lower case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outline {
@@ -56,6 +66,12 @@ pub enum Outline {
     Rectangle,
     /// A circle, or an ellipse if width and depth differ.
     Disc,
+    /// Two squares of 45 cm unless sized, with a firm filling.
+    Cushion,
+    /// Two rectangles of 70 by 48 cm unless sized, with a soft one.
+    Pillow,
+    /// Two rectangles with a light filling, quilted in boxes.
+    Duvet,
 }
 
 impl FromStr for Outline {
@@ -65,7 +81,12 @@ impl FromStr for Outline {
         match text.trim().to_lowercase().as_str() {
             "rectangle" | "square" => Ok(Self::Rectangle),
             "disc" | "disk" | "circle" => Ok(Self::Disc),
-            _ => Err(Error::invalid(format_args!("`{text}` is not rectangle or disc"))),
+            "cushion" => Ok(Self::Cushion),
+            "pillow" => Ok(Self::Pillow),
+            "duvet" | "quilt" => Ok(Self::Duvet),
+            _ => Err(Error::invalid(format_args!(
+                "`{text}` is not rectangle, disc, cushion, pillow or duvet"
+            ))),
         }
     }
 }
@@ -108,6 +129,8 @@ impl Default for SheetSpec {
             curl: 0.0,
             pleats: 8,
             gather: 1.0,
+            fold: [1, 1],
+            toss: None,
         }
     }
 }
@@ -117,7 +140,7 @@ pub(crate) struct Cut {
     pub spec: SheetSpec,
     /// Flat, as it would rest with nothing acting on it.
     pub rest: ClothMesh,
-    /// Curled and gathered.
+    /// As it is styled.
     pub start: Vec<Vec3>,
 }
 
@@ -178,19 +201,24 @@ impl SheetSpec {
     /// Decides the rest from `subject`, and from `top`, the highest point of what it must clear.
     pub(crate) fn cut(self, scene: &Scene, subject: &Subject, top: f32, unit: Unit) -> Result<Cut> {
         ensure(self.rotation.is_normalized(), "a sheet's rotation must be a unit quaternion")?;
-        ensure((0.2..=1.0).contains(&self.gather), "gather must be between 0.2 and 1")?;
-        ensure(self.curl.abs() < TAU, "curl must be less than a full turn")?;
+
         let model = subject.bounds().unwrap_or_default();
-        let size = self.size.unwrap_or_else(|| self.size_to_cover(scene, subject, unit));
+        let size = self.size.or(self.outline.usual_size().map(|size| size / unit.metres()));
+        let size = size.unwrap_or_else(|| self.size_to_cover(scene, subject, unit));
         let slenderness = size.max_element() / size.min_element();
-        let resolution = self.resolution.unwrap_or((CELLS * slenderness.min(4.0)).sqrt() as u32);
+        let cells = match self.outline {
+            Outline::Cushion | Outline::Pillow => CUSHION_CELLS,
+            Outline::Duvet => DUVET_CELLS,
+            _ => CELLS,
+        };
+        let resolution = self.resolution.unwrap_or((cells * slenderness.min(4.0)).sqrt() as u32);
         let flat = self.flat(size * unit.metres(), resolution)?;
         let flat = flat.transformed(Affine3A::from_scale(Vec3::splat(unit.metres().recip())))?;
 
-        let pleated = self.gather == 1.0 || (1..=resolution / 4).contains(&self.pleats);
-        ensure(pleated, "a gathered sheet needs at least one pleat, and four cells for each")?;
-        let bent = self.bend(flat.positions(), size.x).into_iter().map(|p| self.rotation * p);
-        let bent: Vec<Vec3> = bent.collect();
+        let mut bent = flat.positions().to_vec();
+        self.outline.puff(&mut bent, size);
+        self.style(&mut bent, size, resolution)?;
+        bent.iter_mut().for_each(|point| *point = self.rotation * *point);
         let over = self.over.unwrap_or(model.center().unwrap_or_default().xz());
         let bounds = Aabb::from_points(bent.iter().copied());
         let mut center = Vec3::new(over.x, self.height.over(top, bounds, unit), over.y);
@@ -219,8 +247,8 @@ impl SheetSpec {
         let share = OVERHANG_OF_PEAK.lerp(OVERHANG_OF_TABLE, flatness(scene, subject, model));
         let overhang = (share * model.size().y).max(0.2 * radius);
         match self.outline {
-            Outline::Rectangle => 2.0 * (reach + overhang),
             Outline::Disc => Vec2::splat(2.0 * (radius + overhang)),
+            _ => 2.0 * (reach + overhang),
         }
     }
 
@@ -230,30 +258,12 @@ impl SheetSpec {
         if self.outline == Outline::Rectangle {
             return Ok(rectangle);
         }
+        if self.outline.is_stuffed() {
+            return self.outline.cover(size, resolution);
+        }
         let diameter = size.max_element();
         let oval = Affine3A::from_scale(Vec3::new(size.x, diameter, size.y) / diameter);
         Ok(cloth::Sheet::disc(diameter).resolution(resolution).cut()?.transformed(oval)?)
-    }
-
-    /// Bends the width without stretching it, by walking along it at a changing heading.
-    fn bend(self, flat: &[Vec3], width: f32) -> Vec<Vec3> {
-        const STEPS: usize = 4096;
-        if self.curl == 0.0 && self.gather == 1.0 {
-            return flat.to_vec();
-        }
-        let swing = pleat_angle(self.gather);
-        let mut path = vec![Vec2::ZERO];
-        for step in 0..STEPS {
-            let along = (step as f32 + 0.5) / STEPS as f32 - 0.5;
-            let heading = swing * (TAU * self.pleats as f32 * along).sin() - self.curl * along;
-            path.push(path[step] + Vec2::from_angle(heading) * width / STEPS as f32);
-        }
-        let place = |point: &Vec3| {
-            let at = (point.x / width + 0.5).clamp(0.0, 1.0) * STEPS as f32;
-            let step = (at as usize).min(STEPS - 1);
-            (path[step].lerp(path[step + 1], at - step as f32) - path[STEPS / 2]).extend(point.z)
-        };
-        flat.iter().map(place).collect()
     }
 }
 
@@ -276,11 +286,4 @@ fn flatness(scene: &Scene, subject: &Subject, model: Aabb) -> f32 {
         }
     }
     (area / (FRAC_PI_4 * model.size().xz().element_product()).max(f32::MIN_POSITIVE)).min(1.0)
-}
-
-/// The amplitude of a sinusoidal heading that advances by `gather` of the distance walked. That
-/// share is the Bessel function J₀ of the amplitude, whose series is inverted here.
-fn pleat_angle(gather: f32) -> f32 {
-    let slack = 1.0 - gather;
-    2.0 * (slack + slack.powi(2) / 4.0 + 7.0 * slack.powi(3) / 72.0 + slack.powi(4) / 14.0).sqrt()
 }

@@ -3,6 +3,8 @@
 mod binding;
 mod cells;
 mod cloths;
+mod cords;
+mod cues;
 mod doubts;
 mod editing;
 mod edition;
@@ -17,6 +19,7 @@ mod piece;
 mod pins;
 mod rig;
 mod rigging;
+mod rings;
 mod roles;
 mod seats;
 mod sewing;
@@ -39,6 +42,8 @@ use drapery_cloth::{self as cloth, Cloth, Collider, FRAME};
 use drapery_scene::{Drawable, Entity, Model, Player, Scene, SceneError};
 
 use self::binding::Binding;
+pub use self::cords::{Cord, CordPath};
+use self::cues::Cues;
 pub use self::editing::Snapshot;
 use self::edition::Edition;
 pub use self::fitting::Fit;
@@ -103,6 +108,11 @@ struct Set {
     /// By the root of the model that each animates.
     pub players: BTreeMap<Entity, Player>,
     pub players_edition: Edition,
+    pub cues: Cues,
+    /// By the root of each: the cloth that it is tied round, and how.
+    pub cords: BTreeMap<Entity, (Entity, Cord)>,
+    /// The curtain rings of each cloth that has some.
+    pub rings: BTreeMap<Entity, Entity>,
     pub attachments: BTreeMap<TypeId, Arc<dyn Any + Send + Sync>>,
 }
 
@@ -141,6 +151,9 @@ impl Set {
     /// Returns whether any model moved.
     fn animate(&mut self, seconds: f32) -> Result<bool> {
         self.players.retain(|&root, _| self.scene.contains(root));
+        if !self.cues.is_paused {
+            self.cues.time += f64::from(seconds);
+        }
         let mut moved = false;
         for player in self.players.values_mut() {
             moved |= player.advance(&mut self.scene, seconds)?;
@@ -234,7 +247,8 @@ impl Stage {
         let edit = |set: &mut Set| {
             change(set);
             set.edition.advance();
-            Ok(())
+            let unit = set.unit();
+            set.bindings.iter().try_for_each(|binding| binding.dress(&mut set.scene, unit))
         };
         match self.simulation {
             Some(_) => self.rearrange(|set, _| edit(set)),
@@ -341,10 +355,11 @@ impl Stage {
         self.simulation.as_mut().map_or(0, |simulation| simulation.cloth.frames_due(dt))
     }
 
-    /// Whether stepping would change nothing: the cloth has settled and no animation is playing.
+    /// Whether stepping would change nothing: the cloth has settled, and no animation or cue is left.
     pub fn is_at_rest(&self) -> bool {
         self.simulation.as_ref().is_none_or(|simulation| simulation.is_at_rest(&self.set))
             && !self.set.players.values().any(Player::is_playing)
+            && self.seconds_to_last_cue() == 0.0
     }
 
     /// The simulation itself, in metres: one piece for each of [`cloths`](Self::cloths), or for

@@ -26,6 +26,7 @@ mod command;
 #[cfg(feature = "gpu")]
 mod device;
 mod gesture;
+mod gizmo;
 mod hand;
 mod history;
 mod input;
@@ -45,6 +46,7 @@ use glam::Vec2;
 pub use self::color_map::{STRAIN_RANGE, fit_map, strain_color, touch_color};
 pub use self::command::Command;
 use self::gesture::Pointers;
+pub use self::gizmo::{Action, Gizmo, Handle};
 use self::hand::Hands;
 use self::history::History;
 pub use self::history::Version;

@@ -23,7 +23,7 @@
 pub use drapery_bake::{Bake, Baked, Motion, Playback, Progress};
 pub use drapery_cloth as cloth;
 #[cfg(not(target_family = "wasm"))]
-pub use drapery_formats::{load_model, source_files};
+pub use drapery_formats::{Film, FilmError, FilmFormat, load_model, source_files};
 pub use drapery_gltf as gltf;
 #[cfg(not(target_family = "wasm"))]
 pub use drapery_gltf::save_png;
@@ -44,9 +44,9 @@ pub use drapery_scene::{
 #[cfg(not(target_family = "wasm"))]
 pub use drapery_scene_file::{SceneFile, load_garment, load_image};
 pub use drapery_stage::{
-    Aside, Color, Design, Edge, Error, Fit, Floor, Grab, Height, Length, Look, Outline, Paint,
-    Part, Pin, PinnedVertex, Region, Result, Role, SewSpec, SheetSpec, Size, Snapshot,
-    SolverChoice, Stage, Subject, Unit, Up, Vicinity, WearSpec,
+    Aside, Color, Cord, CordPath, Design, Edge, Error, Finish, Fit, Floor, Grab, Height, Keys,
+    Length, Look, Outline, Paint, Part, Pin, PinnedVertex, Region, Result, Role, SewSpec,
+    SheetSpec, Size, Snapshot, SolverChoice, Stage, Subject, Unit, Up, Vicinity, WearSpec,
 };
 pub use drapery_tailor::{Block, Measurements, Style};
 #[cfg(feature = "render")]
@@ -54,5 +54,5 @@ pub use drapery_viewer as viewer;
 
 /// Models that are made in code, so that there is always something to drape.
 pub mod builtin {
-    pub use drapery_stage::builtin::{figure, mannequin, table};
+    pub use drapery_stage::builtin::{armchair, bed, figure, mannequin, table};
 }

@@ -3,11 +3,11 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use drapery::cloth::{Fabric, Settings};
+use drapery::cloth::{Fabric, Settings, Stuffing};
 use drapery::glam::{Quat, Vec2, Vec3};
 use drapery::gltf::Reader;
 use drapery::{Color, Entity, Floor, Height, Length, Look, Outline, SheetSpec, Size, SolverChoice};
-use drapery::{Stage, Unit, WearSpec};
+use drapery::{Finish, Stage, Unit, WearSpec};
 
 use crate::args::values;
 use crate::args::wear::WearArgs;
@@ -42,7 +42,7 @@ struct SheetArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
     resolution: Option<u32>,
 
-    /// rectangle or disc
+    /// rectangle or disc; or, with a filling, cushion, pillow or duvet
     #[arg(long, default_value = "rectangle")]
     shape: Outline,
 
@@ -62,13 +62,34 @@ struct SheetArgs {
     #[arg(long, value_name = "DEGREES", default_value = "0", value_parser = values::number)]
     #[arg(allow_hyphen_values = true)]
     turn: f32,
+
+    /// Start it folded in this many layers across its width and along its depth
+    #[arg(long, value_name = "NxM", value_parser = layers, conflicts_with = "file")]
+    fold: Option<[u32; 2]>,
+
+    /// Throw it casually. Each number always gives the same throw
+    #[arg(long, value_name = "SEED", conflicts_with = "file")]
+    toss: Option<u32>,
+
+    /// Fill a closed cloth with a gas at this pressure, or make a filling this firm
+    #[arg(long, value_name = "PASCALS", value_parser = values::number)]
+    pressure: Option<f32>,
+
+    /// Turn up a hem this wide on the written cloth
+    #[arg(long, value_name = "LENGTH")]
+    hem: Option<Length>,
+
+    /// Leave this much of each end of a sheet as tassels
+    #[arg(long, value_name = "LENGTH")]
+    fringe: Option<Length>,
 }
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Fabric")]
+#[command(group = clap::ArgGroup::new("images").multiple(true))]
 pub struct FabricArgs {
-    /// cotton, silk, wool, polyester, denim, leather or costume [default: cotton, or with --wear
-    /// costume]
+    /// cotton, silk, wool, polyester, denim, leather, costume, linen, velvet, terry, canvas or knit
+    /// [default: cotton, or with --wear costume]
     #[arg(long, value_name = "NAME", value_parser = fabric)]
     pub fabric: Option<Fabric>,
 
@@ -77,12 +98,24 @@ pub struct FabricArgs {
     color: Option<Color>,
 
     /// Print this PNG, JPEG, WebP or KTX2 image on the cloth
-    #[arg(long, value_name = "IMAGE")]
-    pub texture: Option<PathBuf>,
+    #[arg(long, value_name = "IMAGE", group = "images")]
+    texture: Option<PathBuf>,
 
-    /// How many times the image repeats across the width and the depth [default: 1]
-    #[arg(long, value_name = "U[xV]", value_parser = tiling, requires = "texture")]
+    /// A tangent-space normal map, in place of the fabric's weave
+    #[arg(long, value_name = "IMAGE", group = "images")]
+    normal_map: Option<PathBuf>,
+
+    /// A map of roughness, from black for a mirror to white
+    #[arg(long, value_name = "IMAGE", group = "images")]
+    roughness_map: Option<PathBuf>,
+
+    /// How many times the images repeat across the width and the depth [default: 1]
+    #[arg(long, value_name = "U[xV]", value_parser = tiling, requires = "images")]
     tiling: Option<Vec2>,
+
+    /// The real size of one image, as in 10cm
+    #[arg(long, value_name = "W[xD]", requires = "images", conflicts_with = "tiling")]
+    repeat: Option<Size>,
 }
 
 #[derive(Clone, clap::Args)]
@@ -131,7 +164,7 @@ impl ClothArgs {
     /// Adds the sheet or the meshes of `--cloth`, or puts on those of `--wear`.
     pub fn add_cloth(&self, stage: &mut Stage, reader: &Reader) -> Result<Vec<Entity>, Failure> {
         let (file, fabric, look) =
-            (&self.sheet.file, self.fabric.fabric, self.fabric.look(reader)?);
+            (&self.sheet.file, self.fabric.fabric, self.fabric.look(reader, stage.unit())?);
         let spec = self.sheet.spec(stage.unit())?.moved(-stage.origin());
         let entities = match file {
             Some(path) => stage.drop_model(
@@ -149,36 +182,60 @@ impl ClothArgs {
         if look != Look::default() {
             entities.iter().try_for_each(|&entity| stage.set_look(entity, look.clone()))?;
         }
+        entities.iter().try_for_each(|&entity| self.sheet.furnish(stage, entity))?;
         Ok(entities)
     }
 
     /// The files that the flags name.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.sheet.file.iter().chain(&self.fabric.texture)
+        self.sheet.file.iter().chain(self.fabric.files())
     }
 }
 
 impl FabricArgs {
     pub fn is_given(&self) -> bool {
-        self.fabric.is_some() || self.color.is_some() || self.texture.is_some()
+        self.fabric.is_some() || self.color.is_some() || self.files().next().is_some()
     }
 
-    pub fn look(&self, reader: &Reader) -> Result<Look, Failure> {
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.texture, &self.normal_map, &self.roughness_map].into_iter().flatten()
+    }
+
+    pub fn look(&self, reader: &Reader, unit: Unit) -> Result<Look, Failure> {
         let mut look = Look::default();
         look.color = self.color;
-        look.texture =
-            self.texture.as_ref().map(|path| drapery::load_image(path, reader)).transpose()?;
+        let load = |path: &Option<PathBuf>| {
+            path.as_ref().map(|it| drapery::load_image(it, reader)).transpose()
+        };
+        look.texture = load(&self.texture)?;
+        (look.normal_map, look.roughness_map) =
+            (load(&self.normal_map)?, load(&self.roughness_map)?);
+        look.repeat = self.repeat.map(|size| size.in_units_of(unit) * unit.metres());
         look.tiling = self.tiling.unwrap_or(look.tiling);
         Ok(look)
     }
 }
 
 impl SheetArgs {
+    fn furnish(&self, stage: &mut Stage, cloth: Entity) -> Result<(), Failure> {
+        let mut finish = Finish::default();
+        [finish.hem, finish.fringe] =
+            [self.hem, self.fringe].map(|it| it.map(|it| it.in_units_of(stage.unit())));
+        if finish != Finish::default() {
+            stage.set_finish(cloth, finish)?;
+        }
+        let Some(pressure) = self.pressure else { return Ok(()) };
+        let mut stuffing = stage.stuffing(cloth).unwrap_or(Stuffing::gas(pressure));
+        stuffing.pressure = pressure;
+        Ok(stage.set_stuffing(cloth, Some(stuffing))?)
+    }
+
     fn spec(&self, unit: Unit) -> Result<SheetSpec, Failure> {
         let mut spec = SheetSpec::fitted().rotated(Quat::from_rotation_y(self.turn.to_radians()));
         spec.outline = self.shape;
         spec.size = self.size.map(|size| size.in_units_of(unit));
         spec.resolution = self.resolution;
+        (spec.fold, spec.toss) = (self.fold.unwrap_or(spec.fold), self.toss);
         spec.height =
             self.drop_height.map_or(spec.height, |gap| Height::Above(gap.in_units_of(unit)));
         let Some(Position(lengths)) = &self.position else { return Ok(spec) };
@@ -222,6 +279,15 @@ fn position(text: &str) -> Result<Position, String> {
         lengths if (2..=3).contains(&lengths.len()) => Ok(Position(lengths)),
         _ => Err("expected X,Z or X,Y,Z, as in 0.2,-0.1".to_owned()),
     }
+}
+
+fn layers(text: &str) -> Result<[u32; 2], String> {
+    let (across, along) = text.split_once(['x', 'X', '×']).unwrap_or((text, "1"));
+    let count = |text: &str| text.trim().parse().ok();
+    count(across)
+        .zip(count(along))
+        .map(Into::into)
+        .ok_or_else(|| "expected two counts, as in 2x3".to_owned())
 }
 
 fn tiling(text: &str) -> Result<Vec2, String> {

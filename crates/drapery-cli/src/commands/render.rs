@@ -1,4 +1,4 @@
-//! `drapery render`: a framed picture, or a sequence of them.
+//! `drapery render`: a framed picture, a sequence of them, or a film.
 
 mod sequence;
 mod shot;
@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{io, thread};
 
-use drapery::Motion;
 use drapery::render::{Ground, Settings};
+use drapery::{FilmFormat, Motion};
 use serde::Serialize;
 
 use self::sequence::{MOST_FRAMES, numbered};
@@ -31,9 +31,10 @@ Examples:
   drapery render models/*.glb --size 512 --background '#ffffff' -o thumbnails/{model}.png
   drapery render chair.glb --turntable --frames 36 -o spin/{frame}.png
   drapery render fox.glb --animate --animation Run -o run/{frame}.png
-  drapery render examples/curtain.toml --time 2 -o curtain.png";
+  drapery render examples/curtain.toml --time 2 -o curtain.png
+  drapery render examples/reveal.toml --frame-model -o reveal.gif";
 
-/// Draw a framed picture, or a sequence of them, with no window
+/// Draw a framed picture, a sequence of them or a film, with no window
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("inputs", |it| it.help("Models (.glb, .gltf), or scene files (.toml), which are simulated first")))]
@@ -43,8 +44,9 @@ pub struct Args {
     batch: Batch,
 
     /// The PNG to write, or - for standard output. {model} stands for the input's name, and {frame}
-    /// for a frame's number
-    #[arg(short, long, value_name = "OUT.png", value_parser = png_path)]
+    /// for a frame's number. A .gif, or with ffmpeg an .mp4 or .webm, is a film of the animation or
+    /// else of a turn
+    #[arg(short, long, value_name = "OUT.png", value_parser = output_path)]
     output: PathBuf,
 
     /// Draw frames of one full turn
@@ -65,6 +67,10 @@ pub struct Args {
     #[arg(requires = "animate", conflicts_with = "frames")]
     fps: f32,
 
+    /// Keep a scene file's models in the frame, and let its cloth leave it
+    #[arg(long)]
+    frame_model: bool,
+
     #[command(flatten)]
     camera: CameraArgs,
 
@@ -79,7 +85,8 @@ pub fn run(args: &Args) -> ExitCode {
     let named = args.batch.inputs.iter().chain(&args.look.environment);
     let protected = Inputs::new(|| named.flat_map(|path| args.model.files(path)).collect());
     // A sequence's own name is never written, so its first frame stands for it.
-    let is_sequence = args.turntable || args.animate;
+    let film = FilmFormat::of(&args.output);
+    let is_sequence = film.is_none() && (args.turntable || args.animate);
     let first = if is_sequence {
         numbered(&args.output, 0, args.frames.unwrap_or(1))
     } else {
@@ -104,8 +111,13 @@ pub fn run(args: &Args) -> ExitCode {
             return Err("a sequence cannot go to standard output".into());
         }
         is_sequence.then(|| plan::fill(&args.output, input).check()).transpose()?;
-        let motion = if args.animate { Motion::Once } else { Motion::Still };
-        let shot = Shot::open(input, &args.model, motion)?;
+        film.iter().try_for_each(|film| film.check())?;
+        let motion = if args.animate || (film.is_some() && !args.turntable) {
+            Motion::Once
+        } else {
+            Motion::Still
+        };
+        let shot = Shot::open(input, args, motion)?;
         started = started
             .take()
             .or_else(|| starting.take().map(|(device, look)| (join(device), join(look))));
@@ -115,7 +127,7 @@ pub fn run(args: &Args) -> ExitCode {
             settings.environment = look::read_environment(path)?;
         }
         let photographer = photographer.as_mut().map_err(|error| error.clone())?;
-        match is_sequence {
+        match is_sequence || film.is_some() {
             true => args.sequence(photographer, shot, settings, input, &protected),
             false => args.still(photographer, shot, settings, &outputs[0]),
         }
@@ -158,11 +170,11 @@ impl Args {
     }
 }
 
-fn png_path(text: &str) -> Result<PathBuf, String> {
+fn output_path(text: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
     match path.extension() {
-        Some(other) if !other.eq_ignore_ascii_case("png") => {
-            Err("pictures are PNG; name it .png".to_owned())
+        Some(other) if !other.eq_ignore_ascii_case("png") && FilmFormat::of(&path).is_none() => {
+            Err("pictures are PNG; name it .png, or for a film .gif, .mp4 or .webm".to_owned())
         }
         _ => Ok(path),
     }
@@ -181,6 +193,9 @@ impl Report for Rendered {
     fn print(&self, _input: &Path, out: &mut dyn Write) -> io::Result<()> {
         let ([width, height], output) = (self.size, safe(&self.output));
         match self.frames as usize - 1 {
+            more if FilmFormat::of(&self.output).is_some() => {
+                writeln!(out, "{output}: {width}x{height}, {}", count(more + 1, "frame", "frames"))
+            }
             0 => writeln!(out, "{output}: {width}x{height}"),
             more => writeln!(
                 out,

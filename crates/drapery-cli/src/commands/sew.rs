@@ -54,12 +54,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> ExitCode {
-    let named = args
-        .patterns
-        .iter()
-        .chain(&args.garment.over)
-        .chain(&args.body)
-        .chain(&args.fabric.texture);
+    let named =
+        args.patterns.iter().chain(&args.garment.over).chain(&args.body).chain(args.fabric.files());
     let protected = Inputs::new(|| named.flat_map(|path| args.model.files(path)).collect());
     let mut bake = args.bake.clone();
     // Playing clips eases the body out of the pose that it was dressed in.
@@ -86,7 +82,10 @@ impl Args {
             None => self.model.put_on_stage(self.model.stage(builtin::mannequin())?)?,
         };
         self.world.configure(&mut staged.stage)?;
-        let cloth = (self.fabric.fabric.unwrap_or_default(), self.fabric.look(&reader)?);
+        let cloth = (
+            self.fabric.fabric.unwrap_or_default(),
+            self.fabric.look(&reader, staged.stage.unit())?,
+        );
         self.garment.sew(&mut staged.stage, pattern, cloth, &reader)?;
         Ok(staged)
     }

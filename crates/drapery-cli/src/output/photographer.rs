@@ -27,6 +27,18 @@ impl Photographer {
         size: [u32; 2],
         output: &Destination,
     ) -> Result<Vec<String>, Failure> {
+        let (picture, warnings) = self.take(scene, views, settings, size)?;
+        output.write(&drapery::gltf::to_png(&picture)?).map(|()| warnings)
+    }
+
+    /// The same picture, not written.
+    pub fn take(
+        &mut self,
+        scene: &Scene,
+        views: &[View],
+        settings: &Settings,
+        size: [u32; 2],
+    ) -> Result<(Pixels, Vec<String>), Failure> {
         if self.gpu.check().is_err() {
             // An earlier picture broke the device, which need not spoil this one.
             *self = Self::new()?;
@@ -39,12 +51,7 @@ impl Photographer {
         let row =
             |y: usize| pictures.iter().map(move |picture| &picture.rgba()[y * stride..][..stride]);
         let rgba = Vec::from_iter((0..height as usize).flat_map(row)).concat();
-        output.write(&drapery::gltf::to_png(&Pixels::new(
-            width * views.len() as u32,
-            height,
-            rgba,
-        )?)?)?;
-        Ok(warnings)
+        Ok((Pixels::new(width * views.len() as u32, height, rgba)?, warnings))
     }
 }
 

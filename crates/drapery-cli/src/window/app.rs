@@ -74,8 +74,8 @@ impl App {
         let stirs_panels = display.on_event(event);
         self.translator.scale = display.scale();
         let input = self.translator.translate(event).and_then(|input| self.route(input));
-        let viewer = &mut self.session.viewer;
-        let is_used = input.is_some_and(|input| viewer.handle(input));
+        let is_used = input.is_some_and(|input| self.session.handle(input));
+        let viewer = &self.session.viewer;
         // The mouse passing over a still picture needs a frame only to change its shape.
         let is_passing = !is_used && matches!(input, Some(Input::Move(..)));
         let is_idle = || self.due.is_none() && self.panels.cursor() == Some(viewer.cursor());
@@ -106,7 +106,11 @@ impl App {
         let context = self.display.as_ref()?.context();
         let in_picture = |at: Vec2| self.panels.is_picture_at(context, at + self.translator.origin);
         match input {
-            Input::Move(..) | Input::Scroll(..) if self.session.viewer.is_dragging() => Some(input),
+            Input::Move(..) | Input::Scroll(..)
+                if self.session.viewer.is_dragging() || self.session.gizmo.is_dragging() =>
+            {
+                Some(input)
+            }
             Input::Move(pointer, at) if !in_picture(at) => {
                 (pointer == Pointer::Mouse).then_some(Input::Leave)
             }

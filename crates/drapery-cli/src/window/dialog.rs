@@ -4,6 +4,8 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use drapery::Entity;
+
 use super::paths::has_extension;
 use super::post::Post;
 
@@ -38,6 +40,8 @@ pub enum Prompt {
 pub enum Purpose {
     Open,
     Environment,
+    /// A picture for this cloth.
+    Print(Entity),
     SaveModel,
     SaveScene,
     Screenshot,
@@ -55,6 +59,7 @@ impl Purpose {
         match self {
             Self::Open => "Open a model or scene",
             Self::Environment => "Open an environment",
+            Self::Print(_) => "Open a print",
             Self::SaveModel => "Save as GLB",
             Self::SaveScene => "Save as a scene file",
             Self::Screenshot => "Save a screenshot",
@@ -65,6 +70,7 @@ impl Purpose {
         match self {
             Self::Open => &["glb", "gltf", "obj", "toml", "json", "hdr"],
             Self::Environment => &["hdr"],
+            Self::Print(_) => &["png", "jpg", "jpeg", "webp", "ktx2"],
             Self::SaveModel => &["glb"],
             Self::SaveScene => &["toml"],
             Self::Screenshot => &["png"],
@@ -72,7 +78,7 @@ impl Purpose {
     }
 
     pub fn writes(self) -> bool {
-        !matches!(self, Self::Open | Self::Environment)
+        !matches!(self, Self::Open | Self::Environment | Self::Print(_))
     }
 
     /// `path`, with this purpose's extension added unless it has one that can be written.

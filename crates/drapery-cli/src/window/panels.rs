@@ -2,6 +2,7 @@
 
 mod animation;
 mod cloth;
+mod gizmo;
 mod help;
 mod hierarchy;
 mod inspector;
@@ -12,6 +13,7 @@ mod notices;
 mod outline;
 mod prompts;
 mod status;
+mod styling;
 mod theme;
 mod widgets;
 
@@ -124,10 +126,12 @@ impl Panels {
         session.viewer.resize(Vec2::new(self.picture.width(), self.picture.height()));
         // Claiming drags keeps the panels from lighting up under one that strays over them.
         let response = ui.allocate_rect(self.picture, Sense::CLICK | Sense::DRAG);
+        gizmo::show(ui, session, self.picture);
         let has_mouse = response.hovered() || session.viewer.is_dragging();
         self.cursor = has_mouse.then(|| session.viewer.cursor());
         if let Some(cursor) = self.cursor {
             ui.set_cursor_icon(match cursor {
+                _ if session.pins_next => CursorIcon::Crosshair,
                 Cursor::Grab => CursorIcon::Grab,
                 Cursor::Grabbing => CursorIcon::Grabbing,
                 Cursor::Pin => CursorIcon::PointingHand,

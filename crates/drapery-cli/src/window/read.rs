@@ -110,8 +110,10 @@ fn stage(args: &Args, path: Option<&Path>, flags: Flags) -> Result<Staged, Failu
     }
     match (pattern, flags) {
         (Some(pattern), Flags::All) => {
-            let cloth =
-                (args.cloth.fabric.fabric.unwrap_or_default(), args.cloth.fabric.look(&reader)?);
+            let cloth = (
+                args.cloth.fabric.fabric.unwrap_or_default(),
+                args.cloth.fabric.look(&reader, staged.stage.unit())?,
+            );
             args.garment.sew(&mut staged.stage, pattern, cloth, &reader)?;
         }
         (Some(pattern), Flags::Limits) => {

@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use std::sync::mpsc::Receiver;
 
 use drapery::viewer::{Version, Viewer};
-use drapery::{SceneFile, gltf};
+use drapery::{Bake, Finish, SceneFile, gltf};
 
 use super::Args;
 use super::graphics::Graphics;
@@ -83,6 +83,19 @@ impl Take {
                     Ok(uninterrupted(|| file.save(path)).map(|()| Vec::new())?)
                 }),
             }
+        } else if viewer
+            .stage()
+            .cloths()
+            .any(|it| viewer.stage().finish(it) != Some(Finish::default()))
+        {
+            let mut bake = Bake::default();
+            bake.seconds = Some(0.0);
+            let baked = bake.run_blocking(viewer.stage_mut(), |_| ())?;
+            let write = move |path: &Path| {
+                let glb = baked.writer().write()?;
+                Destination(path.to_owned()).write(&glb.bytes).map(|()| glb.warnings)
+            };
+            Self { version, write: Box::new(write) }
         } else {
             let scene = viewer.stage().put_back(viewer.stage().rigged_scene()?)?;
             let write = move |path: &Path| {

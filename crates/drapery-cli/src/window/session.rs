@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use drapery::cloth::Fabric;
 use drapery::render::{Background, Gpu};
-use drapery::viewer::{Command, Event, Viewer};
+use drapery::viewer::{Button, Command, Event, Gizmo, Input, Viewer};
 use drapery::{Entity, SheetSpec, Stage};
 use winit::event_loop::EventLoopProxy;
 
@@ -37,6 +37,9 @@ pub enum Message {
 
 pub struct Session {
     pub viewer: Viewer,
+    pub gizmo: Gizmo,
+    /// Whether the next click pins the cloth.
+    pub pins_next: bool,
     pub graphics: Graphics,
     pub notices: Notices,
     pub loader: Loader,
@@ -68,6 +71,8 @@ impl Session {
             Showing { gpu: gpu.clone(), solver: args.cloth.world.solver, settings, qualities };
         Ok(Self {
             viewer,
+            gizmo: Gizmo::default(),
+            pins_next: false,
             graphics: Graphics::new(gpu, qualities),
             notices: Notices::default(),
             dialogs: Dialogs::new(Post::new(proxy, Message::Dialog)),
@@ -89,6 +94,17 @@ impl Session {
             Message::Saved(saved) => self.finish_saving(saved),
         }
         Ok(())
+    }
+
+    /// Returns whether the input was of use.
+    pub fn handle(&mut self, input: Input) -> bool {
+        if let (true, Input::Press(pointer, at, Button::Primary)) = (self.pins_next, input) {
+            self.pins_next = false;
+            self.viewer.handle(Input::Move(pointer, at));
+            self.run(Command::Pin);
+            return true;
+        }
+        self.gizmo.handle(&mut self.viewer, input)
     }
 
     pub fn advance(&mut self) {
@@ -146,11 +162,21 @@ impl Session {
     pub fn add_cloth(&mut self) {
         if self.loader.has_opened() {
             let flags = self.loader.flags().filter(|args| !args.cloth.wear.is_given());
+            let before = self.viewer.stage().cloths().last();
             self.edit("Add cloth", |stage| match flags {
                 Some(args) => add_cloth_of_flags(&args, stage),
                 None => stage.add_sheet(SheetSpec::fitted(), Fabric::default()).map(drop),
             });
+            let stage = self.viewer.stage();
+            let added =
+                stage.cloths().last().filter(|&it| Some(it) != before && stage.sheet(it).is_some());
+            added.into_iter().for_each(|sheet| self.place(sheet));
         }
+    }
+
+    pub fn place(&mut self, sheet: Entity) {
+        let outcome = self.gizmo.place(&mut self.viewer, sheet);
+        self.notices.report(outcome);
     }
 
     pub fn is_over(&self) -> bool {

@@ -71,6 +71,7 @@ impl Cloth {
         let can_have_one = self.solver() == Solver::Cpu
             && model.rest.len() >= FEWEST_PARTICLES
             && self.frame.holds.all.is_empty()
+            && self.pieces.iter().all(|piece| piece.mesh.stuffing().is_none())
             && state.positions.iter().zip(&model.rest).all(is_unmoved);
         let coarsening = can_have_one.then(|| Coarsening::new(model))??;
         let mut draft = Self::new(&coarsening.meshes[0], self.pieces[0].fabric).ok()?;

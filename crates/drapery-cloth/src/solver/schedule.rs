@@ -2,7 +2,7 @@
 
 use crate::order::{float_key, sort_by_key};
 use crate::settings::Settings;
-use crate::topology::{Hinge, Model};
+use crate::topology::{Demand, Hinge, Model, Tie};
 
 /// The fixed time step, in seconds.
 pub const FRAME: f32 = 1.0 / 60.0;
@@ -24,6 +24,10 @@ const MOST_SUBSTEPS: f32 = 4096.0;
 /// under 4. These are the shares of that budget.
 const STIFFNESS_BUDGET: f32 = 1.6;
 const VISCOSITY_BUDGET: f32 = 1.0;
+/// Stuffing acts on the same particles as hinges, and has what they leave of the budget.
+const STUFFING_BUDGET: f32 = 0.8;
+/// How long a filling lags behind its load, in seconds.
+const FILLING_DAMPING: f32 = 0.03;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Schedule {
@@ -38,7 +42,10 @@ impl Schedule {
         let quality = settings.quality;
         // One sweep carries tension √2 cells, which bounds the wave speed and so the stiffness.
         // Stiff fabrics need only be stiff enough for their own weight.
-        let load = heaviest_load(model, settings) * model.extent;
+        let most = |of: fn(Demand) -> f32| {
+            model.parts.iter().map(|it| of(it.stuffing)).fold(0.0, f32::max)
+        };
+        let load = (heaviest_load(model, settings) * model.extent).max(most(|it| it.tension));
         let needed = model.wave_speed.max((load / LOADED_STRAIN).sqrt());
         let wave_speed = (load / SOLVER_STRAIN).sqrt().min(needed);
         let stretch = FRAME * wave_speed / (std::f32::consts::SQRT_2 * model.spacing);
@@ -49,6 +56,7 @@ impl Schedule {
         // Past this cost a very stiff, very fine cloth bends more easily than it should.
         let affordable = stretch * (2.0 * quality * quality).max(1.0);
         let updates = (FRAME * (hinge_rate(model) / STIFFNESS_BUDGET).sqrt()).min(affordable);
+        let updates = updates.max(FRAME * (most(|it| it.rate) / STUFFING_BUDGET).sqrt());
         let updates = updates.clamp(2.0, MOST_SUBSTEPS).ceil();
         let wanted = stretch.clamp(updates, MOST_SUBSTEPS);
 
@@ -73,11 +81,20 @@ impl Schedule {
 
     /// A hinge's moment per radian of bend, and per radian turned in the last substep.
     pub fn hinge_gains(&self, hinge: &Hinge) -> [f32; 2] {
+        self.gains(hinge.stiffness, hinge.viscosity, hinge.mobility)
+    }
+
+    /// A tie's force per metre of length, and per metre that it grew in the last substep.
+    pub fn tie_gains(&self, tie: &Tie) -> [f32; 2] {
+        self.gains(tie.stiffness, FILLING_DAMPING * tie.stiffness, 2.0 * tie.mobility)
+    }
+
+    fn gains(&self, stiffness: f32, viscosity: f32, mobility: f32) -> [f32; 2] {
         let dt = self.force_step();
-        let stiffness = hinge.stiffness.min(STIFFNESS_BUDGET / (hinge.mobility * dt * dt));
+        let stiffness = stiffness.min(STIFFNESS_BUDGET / (mobility * dt * dt));
         // The held force lags by half an interval, which this much viscosity makes up for.
-        let viscosity = hinge.viscosity + 0.5 * (dt - self.substep()) * stiffness;
-        [stiffness, viscosity.min(VISCOSITY_BUDGET / (hinge.mobility * dt)) / self.substep()]
+        let viscosity = viscosity + 0.5 * (dt - self.substep()) * stiffness;
+        [stiffness, viscosity.min(VISCOSITY_BUDGET / (mobility * dt)) / self.substep()]
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::{Hinge, Incidence, Model, Part, Quad, Vertex, features};
+use super::{Hinge, Incidence, Model, Part, Quad, Tie, Vertex, features};
 use crate::order::sort_by_bucket;
 use crate::tree::Bounds;
 
@@ -80,6 +80,11 @@ impl Model {
         self.hinges.extend(hinges.map(|&it| Hinge { particles: it.particles.map(particle), ..it }));
         let grids = source.grids[old.grids.clone()].iter();
         self.grids.extend(grids.map(|grid| grid.renumbered(particle, hinge)));
+
+        self.pressures.extend(&source.pressures[old.particles.clone()]);
+        let ties =
+            source.ties.iter().filter(|it| old.particles.contains(&(it.particles[0] as usize)));
+        self.ties.extend(ties.map(|&it| Tie { particles: it.particles.map(particle), ..it }));
 
         self.spacing = self.spacing.min(new.spacing);
         self.extent = self.extent.max(new.extent);

@@ -8,6 +8,7 @@ pub(crate) mod grids;
 pub(crate) mod hinges;
 mod join;
 mod quads;
+mod stuffing;
 mod surface;
 mod tiles;
 pub(crate) mod untangle;
@@ -22,6 +23,8 @@ pub(crate) use self::features::Neighbours;
 pub(crate) use self::grids::{Grid, Stencil};
 pub(crate) use self::hinges::Hinge;
 pub(crate) use self::quads::Quad;
+use self::stuffing::Stuffed;
+pub(crate) use self::stuffing::{Demand, Tie};
 use self::surface::Surface;
 pub(crate) use self::tiles::Tile;
 pub(crate) use self::weld::wind_consistently;
@@ -51,6 +54,9 @@ pub(crate) struct Model {
     pub quads_at: Incidence,
     pub hinges: Vec<Hinge>,
     pub grids: Vec<Grid>,
+    /// Per particle: that of any stuffing, along the normal of its quads.
+    pub pressures: Vec<f32>,
+    pub ties: Vec<Tie>,
     /// The caller's vertices, piece after piece.
     pub vertices: Vec<Vertex>,
     /// The width of a typical cell, in the piece with the finest mesh.
@@ -96,6 +102,7 @@ pub(crate) struct Part {
     wave_speed: f32,
     least_density: f32,
     is_sewn: bool,
+    pub stuffing: Demand,
     warnings: Vec<String>,
 }
 
@@ -112,6 +119,8 @@ impl Model {
         let mass = surface.masses(&quads);
         let mut hinges = hinges::hinges(&surface, &edges, &quads, &mass, &sites);
         grid.iter_mut().for_each(|grid| grid.add_hinges(&sites, &mut hinges));
+        let Stuffed { pressures, ties, demand } =
+            Stuffed::new(mesh, (&surface, &edges), (&quads, &mass))?;
         let Surface { origin, spacing, extent, .. } = surface;
         let wave_speed = surface.fabrics.iter().map(Fabric::wave_speed).fold(0.0, f32::max);
         let least_density = surface.fabrics.iter().map(|it| it.density).fold(f32::MAX, f32::min);
@@ -126,6 +135,7 @@ impl Model {
             wave_speed,
             least_density,
             is_sewn: surface.is_flat(),
+            stuffing: demand,
             warnings: surface.warnings.clone(),
         };
         let mut model = Self {
@@ -146,6 +156,8 @@ impl Model {
             quads,
             hinges,
             grids: grid.into_iter().collect(),
+            pressures,
+            ties,
             triangles_at,
             vertices: surface.vertices,
             piece_of: vec![0; particles],

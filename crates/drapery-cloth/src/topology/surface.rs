@@ -51,6 +51,8 @@ impl Surface {
             / welded.triangles.len() as f64;
         let bounds = Bounds::around(welded.positions.iter().map(|&position| position.into()));
         let origin = Vec3::from(0.5 * (bounds.min + bounds.max));
+        let weight = mesh.stuffing().map_or(0.0, |stuffing| stuffing.weight);
+        let fabrics = std::iter::once(fabric).chain(mesh.panels.iter().map(|it| it.1));
         let mut surface = Self {
             origin,
             rest: welded.positions.iter().map(|position| position - origin).collect(),
@@ -58,7 +60,7 @@ impl Surface {
             warps: welded.warps,
             flats: welded.flats,
             vertices: welded.vertices,
-            fabrics: std::iter::once(fabric).chain(mesh.panels.iter().map(|it| it.1)).collect(),
+            fabrics: fabrics.map(|it| Fabric { density: it.density + weight, ..it }).collect(),
             panel_of: Vec::new(),
             spacing: cell.sqrt() as f32,
             extent: (bounds.max - bounds.min).max_element(),

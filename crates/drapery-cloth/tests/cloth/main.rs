@@ -30,5 +30,6 @@ mod resting;
 mod scenes;
 mod shapes;
 mod stepping;
+mod stuffing;
 mod tangles;
 mod untangling;

@@ -96,7 +96,7 @@ impl Builder {
             }
             _ => {
                 let broken = |error| Error::invalid(format_args!("{}: {error}", image.name()));
-                (picture::PNG, picture::to_png(image.pixels().map_err(broken)?)?)
+                (picture::PNG, picture::to_texture_png(image.pixels().map_err(broken)?)?)
             }
         };
         let view = self.view(bytes, Usage::Other);

@@ -1,20 +1,19 @@
 //! The `[[cloth]]` entries and their pins.
 
 use std::mem::{swap, take};
-use std::path::Path;
 
 use drapery_cloth::Fabric;
-use drapery_gltf::real_path;
-use drapery_scene::{Aabb, Entity, Image};
-use drapery_stage::{Color, Error, Height, Look, Pin, Region, Result, SheetSpec, WearSpec, ensure};
+
+use drapery_scene::{Aabb, Entity};
+use drapery_stage::{Error, Height, Pin, Region, Result, SheetSpec, WearSpec, ensure};
 use toml::Spanned;
 
 use super::Stager;
 use crate::format::rotation_of;
 use crate::format::{CORNERS, ClothEntry, EDGES, OUTLINES, PAINTS, PROPERTIES, PinEntry};
-use crate::load_image;
+use crate::keys;
 use crate::text::unknown;
-use crate::values::{Distance, FilePath, Number, Spread, Word, look_up};
+use crate::values::{Distance, look_up};
 
 /// Each cloth is placed with all the earlier ones in mind, which past this many takes seconds.
 const MOST_CLOTHS: usize = 2000;
@@ -46,8 +45,7 @@ impl Stager<'_> {
     }
 
     fn add_cloth(&mut self, entry: &ClothEntry) -> Result<()> {
-        let (fabric, look) =
-            (self.fabric(entry)?, self.look(entry.color, &entry.texture, entry.tiling)?);
+        let (fabric, look) = (self.fabric(entry)?, self.look(entry)?);
         let (entities, look) = match entry.is_sewn() {
             true => (vec![self.sew(entry, fabric, look.unwrap_or_default())?], None),
             false => (self.make(entry, fabric)?, look),
@@ -66,6 +64,7 @@ impl Stager<'_> {
             if let Some(look) = &look {
                 self.stage.set_look(entity, look.clone())?;
             }
+            self.furnish(entity, entry)?;
             entry.layer.into_iter().try_for_each(|layer| self.stage.set_layer(entity, layer))?;
             self.on_any(&entry.folds, |stager, folds| {
                 let origin = stager.stage.origin();
@@ -129,6 +128,8 @@ impl Stager<'_> {
         spec.curl = entry.curl.map_or(spec.curl, |degrees| degrees.0.to_radians());
         spec.gather = entry.gather.map_or(spec.gather, |share| share.0);
         spec.pleats = entry.pleats.map_or(spec.pleats, |count| count.0);
+        spec.fold = entry.fold.map_or(spec.fold, |layers| layers.0.map(|it| it.0));
+        spec.toss = entry.toss.map(|seed| seed.0);
         let placed = self.on_any(&entry.position, |_, position| {
             let is_clear = position.len() != 3 || entry.drop_height.is_none();
             ensure(is_clear, "a position with a Y leaves nothing for `drop_height` to decide")?;
@@ -152,28 +153,6 @@ impl Stager<'_> {
             })?;
         }
         Ok(fabric)
-    }
-
-    pub(super) fn look(
-        &mut self,
-        color: Option<Word<Color>>,
-        texture: &Option<Spanned<FilePath>>,
-        tiling: Option<Spread<Number, 2>>,
-    ) -> Result<Option<Look>> {
-        let texture = self.on_any(texture, |stager, path| stager.image(&path.0))?;
-        ensure(texture.is_some() || tiling.is_none(), "`tiling` needs a `texture`")?;
-        let mut look = Look::default();
-        (look.color, look.texture) = (color.map(|color| color.0), texture);
-        look.tiling = tiling.map_or(look.tiling, |n| n.0.map(|n| n.0).into());
-        Ok((look != Look::default()).then_some(look))
-    }
-
-    fn image(&mut self, path: &Path) -> Result<Image> {
-        let real = real_path(path);
-        if !self.images.contains_key(&real) {
-            self.images.insert(real.clone(), load_image(path, self.reader)?);
-        }
-        Ok(self.images[&real].clone())
     }
 
     fn pin(&mut self, entry: &PinEntry) -> Result<Pin> {
@@ -205,6 +184,15 @@ impl Stager<'_> {
         (pin.snap, pin.color_set) =
             (entry.snap == Some(true), entry.color_set.map(|set| set.0 as usize));
         ensure(pin.color_set.is_none() || entry.color.is_some(), "`color_set` needs a `color`")?;
+        (pin.hold, pin.release) = (entry.hold.map_or(0.0, |it| it.0), entry.release.map(|it| it.0));
+        pin.rings = entry.rings.map_or(0, |count| count.0);
+        pin.keys = self.on_any(&entry.keys, |_, keys| {
+            ensure(
+                keys.iter().all(|key| key.turn.is_none()),
+                "a pin cannot turn; pin it to a collider that does",
+            )?;
+            keys::offsets(keys, unit)
+        })?;
         Ok(pin)
     }
 }

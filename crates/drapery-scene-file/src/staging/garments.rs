@@ -76,7 +76,9 @@ impl Stager<'_> {
         let mut garment = Garment::new(entry.name.as_deref().unwrap_or("garment"));
         for panel in &entry.panel {
             self.on(panel, |stager, entry| {
-                let look = stager.look(entry.color, &entry.texture, entry.tiling)?;
+                let (color, texture, tiling) = (entry.color, entry.texture.clone(), entry.tiling);
+                let look =
+                    stager.look(&ClothEntry { color, texture, tiling, ..ClothEntry::default() })?;
                 for panel in stager.panels(entry, drawing.as_ref(), metres)? {
                     spec.panel_looks.extend(look.clone().map(|look| (panel.name.clone(), look)));
                     garment.add(panel)?;

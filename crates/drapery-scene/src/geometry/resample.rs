@@ -14,21 +14,31 @@ impl Geometry {
     /// If there is no such vertex.
     #[must_use]
     pub fn resampled(&self, between: &[[u32; 2]], indices: Vec<u32>) -> Self {
+        let halves = between.iter().map(|&[a, b]| [(a, 0.5), (b, 0.5), (a, 0.0)]);
+        self.blended(&Vec::from_iter(halves), indices)
+    }
+
+    /// The same for vertices that are each a blend of three, whose weights sum to one.
+    ///
+    /// # Panics
+    /// If there is no such vertex.
+    #[must_use]
+    pub fn blended(&self, between: &[[(u32, f32); 3]], indices: Vec<u32>) -> Self {
         let target = |target: &MorphTarget| MorphTarget {
-            positions: halfway(&target.positions, between),
-            normals: halfway(&target.normals, between),
-            tangents: halfway(&target.tangents, between),
-            uvs: target.uvs.iter().map(|set| halfway(set, between)).collect(),
-            colors: target.colors.iter().map(|set| halfway(set, between)).collect(),
+            positions: blend(&target.positions, between),
+            normals: blend(&target.normals, between),
+            tangents: blend(&target.tangents, between),
+            uvs: target.uvs.iter().map(|set| blend(set, between)).collect(),
+            colors: target.colors.iter().map(|set| blend(set, between)).collect(),
         };
         let mut resampled = Self {
             topology: self.topology,
             indices,
-            positions: halfway(&self.positions, between),
-            normals: halfway(&self.normals, between),
-            tangents: halfway(&self.tangents, between),
-            uvs: self.uvs.iter().map(|set| halfway(set, between)).collect(),
-            colors: self.colors.iter().map(|set| halfway(set, between)).collect(),
+            positions: blend(&self.positions, between),
+            normals: blend(&self.normals, between),
+            tangents: blend(&self.tangents, between),
+            uvs: self.uvs.iter().map(|set| blend(set, between)).collect(),
+            colors: self.colors.iter().map(|set| blend(set, between)).collect(),
             influences: vec![Influences::default(); self.influences.len()],
             morph_targets: self.morph_targets.iter().map(target).collect(),
         };
@@ -37,7 +47,9 @@ impl Geometry {
             *tangent = tangent.truncate().normalize_or(Vec3::X).extend(tangent.w.signum());
         }
         for ends in between {
-            let joints = ends.iter().flat_map(|&end| self.joints_of(end as usize));
+            let joints = ends.iter().flat_map(|&(end, share)| {
+                self.joints_of(end as usize).map(move |(joint, weight)| (joint, share * weight))
+            });
             Influences::push(&mut resampled.influences, joints);
         }
         resampled
@@ -74,10 +86,11 @@ impl Influences {
     }
 }
 
-fn halfway<T: Copy + Add<Output = T> + Mul<f32, Output = T>>(
+fn blend<T: Copy + Add<Output = T> + Mul<f32, Output = T>>(
     values: &[T],
-    between: &[[u32; 2]],
+    between: &[[(u32, f32); 3]],
 ) -> Vec<T> {
     let present = between.iter().filter(|_| !values.is_empty());
-    present.map(|&[a, b]| (values[a as usize] + values[b as usize]) * 0.5).collect()
+    let term = |(vertex, weight): (u32, f32)| values[vertex as usize] * weight;
+    present.map(|&[a, b, c]| term(a) + term(b) + term(c)).collect()
 }

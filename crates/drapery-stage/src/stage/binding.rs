@@ -15,7 +15,7 @@ use crate::error::{Result, ensure};
 use crate::garment::{Welded, seam_points};
 use crate::pin::texture_coordinates;
 use crate::sheet::Cut;
-use crate::{Look, SheetSpec, Unit, WearSpec};
+use crate::{Finish, Look, SheetSpec, Unit, WearSpec};
 
 /// What a cloth was made from.
 #[derive(Clone, Debug)]
@@ -40,6 +40,7 @@ pub(super) struct Binding {
     pub layer: i32,
     /// `None` leaves a mesh its own materials.
     pub look: Option<Look>,
+    pub finish: Finish,
     /// In the scene's space, as the entity stood when it became cloth.
     pub rest: Arc<ClothMesh>,
     /// The normals that were modelled for `rest`, which vertices that ride keep; zero where none was.
@@ -127,6 +128,7 @@ impl Binding {
             look: matches!(source, Source::Sheet(_)).then(Look::default),
             source,
             fabric: Fabric::default(),
+            finish: Finish::default(),
             layer: 0,
             rest: rest.into(),
             modelled,
@@ -194,12 +196,38 @@ impl Binding {
     }
 
     /// Gives the entity the material of its look, if it has one.
-    pub fn dress(&self, scene: &mut Scene) -> Result<()> {
+    pub fn dress(&self, scene: &mut Scene, unit: Unit) -> Result<()> {
         let Some(look) = &self.look else { return Ok(()) };
-        let material = Arc::new(look.material(self.fabric));
+        // A pattern's coordinates are in metres already.
+        let span =
+            self.tailoring().map(|_| Vec2::ONE).or_else(|| Some(self.span()? * unit.metres()));
+        let material = Arc::new(match span {
+            Some(span) => look.woven(self.fabric, span),
+            None => look.material(self.fabric),
+        });
         let count = scene.mesh(self.entity).map_or(0, |mesh| mesh.primitives.len());
         (0..count).try_for_each(|part| scene.set_material(self.entity, part, material.clone()))?;
         Ok(())
+    }
+
+    /// How long one unit of each texture coordinate is on the cloth, on average and in scene units.
+    fn span(&self) -> Option<Vec2> {
+        let (uvs, mut lengths, mut area) = (self.rest.uvs()?, Vec2::ZERO, 0.0);
+        for triangle in self.rest.triangles() {
+            let [a, b, c] = triangle.map(|v| (self.rest.positions()[v as usize], uvs[v as usize]));
+            let ((p, s), (q, t)) = ((b.0 - a.0, b.1 - a.1), (c.0 - a.0, c.1 - a.1));
+            lengths += Vec2::new((p * t.y - q * s.y).length(), (q * s.x - p * t.x).length());
+            area += s.perp_dot(t).abs();
+        }
+        Some(lengths / area).filter(|span| span.is_finite() && span.min_element() > 0.0)
+    }
+
+    /// Its fabric as the solver has it, with room for its finish.
+    pub fn physics(&self, unit: Unit) -> Fabric {
+        let (mut fabric, finished) =
+            (self.fabric, self.finish.thickness.unwrap_or(0.0) * unit.metres());
+        fabric.thickness = fabric.thickness.max(finished.min(0.1));
+        fabric
     }
 
     /// The map from the cloth's metres to the entity's space; `None` while its scale is zero.

@@ -1,6 +1,6 @@
 //! Adding, changing and removing cloth.
 
-use drapery_cloth::{Fabric, Touch};
+use drapery_cloth::{ClothMesh, Fabric, Stuffing, Touch};
 use drapery_scene::{Aabb, Entity, Material, Mesh, Model};
 use glam::{Vec3, Vec3Swizzles};
 
@@ -10,20 +10,29 @@ use super::simulation::Folds;
 use super::{Set, Stage};
 use crate::error::{Error, Result, ensure};
 use crate::sheet::Cut;
-use crate::{Color, Look, Region, SheetSpec, Subject, Unit};
+use crate::{Color, Finish, Look, Outline, Region, SheetSpec, Subject, Unit};
 
 impl Set {
     pub(super) fn index_of(&self, entity: Entity) -> Result<usize> {
         self.bindings.iter().position(|b| b.entity == entity).ok_or(Error::NotCloth(entity))
     }
 
-    /// Forgets each cloth whose entity or mesh is gone, and gives its trims back their meshes.
+    /// Forgets each cloth whose entity or mesh is gone, with its cords and rings, and gives its trims back their meshes.
     pub(super) fn drop_broken_cloths(&mut self) -> Result<()> {
         self.bindings.retain(|binding| binding.is_intact(&self.scene));
         let is_orphan = |set: &Self, it: &Binding| it.host.is_some_and(|host| !set.is_cloth(host));
         while let Some(index) = self.bindings.iter().position(|it| is_orphan(self, it)) {
             self.bindings.remove(index).unbind(&mut self.scene)?;
         }
+        let cords = self.cords.iter().map(|(&root, &(cloth, _))| (cloth, root));
+        let fittings = cords.chain(self.rings.iter().map(|(&cloth, &rings)| (cloth, rings)));
+        for (_, fitting) in Vec::from_iter(fittings.filter(|it| !self.is_cloth(it.0))) {
+            // The user may have despawned it already.
+            _ = self.scene.despawn(fitting);
+            self.edition.advance();
+        }
+        self.cords.retain(|&root, _| self.scene.contains(root));
+        self.rings.retain(|_, rings| self.scene.contains(*rings));
         Ok(())
     }
 
@@ -84,7 +93,8 @@ impl Set {
         let binding = Binding { fabric, ..binding };
         self.scene.set_mesh(binding.entity, mesh)?;
         self.scene.set_skin(binding.entity, None)?;
-        binding.dress(&mut self.scene)?;
+        let unit = self.unit();
+        binding.dress(&mut self.scene, unit)?;
         match self.index_of(binding.entity) {
             Ok(index) => self.bindings[index] = binding,
             Err(_) => self.bindings.push(binding),
@@ -179,7 +189,8 @@ impl Stage {
         }
     }
 
-    /// Cuts a sheet afresh and drops it again. It keeps its fabric, look and layer, and those pins
+    /// Cuts a sheet afresh and drops it again. It keeps its fabric, look, finish and layer, the
+    /// stuffing of the same outline, and those pins
     /// that still mean something on the new mesh.
     ///
     /// # Errors
@@ -189,14 +200,22 @@ impl Stage {
         self.rearrange(|set, folds| {
             let old = set.bindings[set.index_of(entity)?].clone();
             let (new, mesh) = Binding::of_sheet(&set.scene, entity, set.cut(entity, spec, folds)?)?;
-            let mut new = Binding { look: old.look, layer: old.layer, ..new };
+            let mut new = Binding { look: old.look, finish: old.finish, layer: old.layer, ..new };
+            if let Source::Sheet(was) = old.source
+                && was.outline == spec.outline
+                && old.rest.stuffing()
+                    != was.outline.stuffing(was.size.unwrap_or_default() * set.unit().metres())
+            {
+                new.rest = ClothMesh::clone(&new.rest).stuffed(old.rest.stuffing())?.into();
+            }
             let start = new.start(&set.scene);
             let pins = old.fastenings.into_iter().map(|fastening| fastening.pin);
             let pins = pins.filter(|pin| !matches!(pin.region, Region::Vertices(_)));
             let held = pins.filter_map(|pin| new.fasten(set, pin, &start).ok());
             new.fastenings = held.collect();
             folds.remove(&entity);
-            set.bind((new, mesh), old.fabric)
+            set.bind((new, mesh), old.fabric)?;
+            set.hang_rings(set.index_of(entity)?)
         })
     }
 
@@ -211,18 +230,71 @@ impl Stage {
     /// A parameter is out of range.
     pub fn set_fabric(&mut self, entity: Entity, fabric: Fabric) -> Result<()> {
         let index = self.set.index_of(entity)?;
+        fabric.validate()?;
+        let unit = self.unit();
+        let physics = Binding { fabric, ..self.set.bindings[index].clone() }.physics(unit);
         let edit = |set: &mut Set| {
             set.bindings[index].fabric = fabric;
             set.bindings[index].edition.advance();
-            set.bindings[index].dress(&mut set.scene)
+            set.bindings[index].dress(&mut set.scene, unit)
         };
         if let Some(simulation) = &mut self.simulation {
             match simulation.seat(entity).filter(|seat| seat.piece.members.len() == 1) {
-                Some(Seat { index: piece, .. }) => simulation.cloth.set_fabric(piece, fabric)?,
+                Some(Seat { index: piece, .. }) => simulation.cloth.set_fabric(piece, physics)?,
                 None => return self.rearrange(|set, _| edit(set)),
             }
         }
         edit(&mut self.set)
+    }
+
+    /// What a cloth is stuffed with.
+    pub fn stuffing(&self, entity: Entity) -> Option<Stuffing> {
+        self.set.binding(entity)?.rest.stuffing()
+    }
+
+    /// Fills a closed cloth with a gas or a filling, or with `None` empties it.
+    ///
+    /// # Errors
+    /// The cloth has an opening, or the stuffing is out of range.
+    pub fn set_stuffing(&mut self, entity: Entity, stuffing: Option<Stuffing>) -> Result<()> {
+        self.edit_binding(entity, |binding| {
+            binding.rest = ClothMesh::clone(&binding.rest).stuffed(stuffing)?.into();
+            Ok(())
+        })
+    }
+
+    /// How a cloth is finished when it is baked.
+    pub fn finish(&self, entity: Entity) -> Option<Finish> {
+        Some(self.set.binding(entity)?.finish)
+    }
+
+    /// Says how a cloth is finished when it is baked. From now on it keeps room for its thickness.
+    ///
+    /// # Errors
+    /// A length is out of range, or there is a fringe and the cloth is not a rectangular sheet.
+    pub fn set_finish(&mut self, entity: Entity, finish: Finish) -> Result<()> {
+        finish.validate(self.unit())?;
+        let depth =
+            self.sheet(entity).filter(|it| it.outline == Outline::Rectangle).and_then(|it| it.size);
+        let fits =
+            finish.fringe.is_none_or(|fringe| depth.is_some_and(|size| 2.0 * fringe < size.y));
+        ensure(fits, "a fringe needs a rectangular sheet that is more than twice as deep")?;
+        self.edit_binding(entity, |binding| {
+            binding.finish = finish;
+            Ok(())
+        })
+    }
+
+    fn edit_binding(
+        &mut self,
+        entity: Entity,
+        edit: impl FnOnce(&mut Binding) -> Result<()>,
+    ) -> Result<()> {
+        let index = self.set.index_of(entity)?;
+        self.rearrange(|set, _| {
+            set.bindings[index].edition.advance();
+            edit(&mut set.bindings[index])
+        })
     }
 
     /// See [`set_layer`](Self::set_layer).
@@ -254,12 +326,12 @@ impl Stage {
     /// The tiling is zero or not finite, or there is a texture and the mesh has no coordinates.
     pub fn set_look(&mut self, entity: Entity, look: Look) -> Result<()> {
         let index = self.set.index_of(entity)?;
-        let binding = &mut self.set.bindings[index];
+        let (unit, binding) = (self.unit(), &mut self.set.bindings[index]);
         look.validate()?;
-        let mapped = look.texture.is_none() || binding.rest.uvs().is_some();
+        let mapped = look.images().next().is_none() || binding.rest.uvs().is_some();
         ensure(mapped, "the mesh has no texture coordinates, so it cannot take a texture")?;
         binding.look = Some(look);
-        binding.dress(&mut self.set.scene)
+        binding.dress(&mut self.set.scene, unit)
     }
 
     /// Where each of a cloth's vertices is, in the scene's space.

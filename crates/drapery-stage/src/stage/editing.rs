@@ -28,13 +28,14 @@ impl Stage {
         self.rebuild(snapshot.clone())
     }
 
-    /// Returns all cloth to its starting shape, and animations to their beginning.
+    /// Returns all cloth to its starting shape, and the clock and animations to their beginning.
     ///
     /// # Errors
     /// A solid is too far from the origin to collide with.
     pub fn reset(&mut self) -> Result<()> {
         self.rearrange(|set, folds| {
             folds.clear();
+            set.cues.time = 0.0;
             set.edition.advance();
             set.players.values_mut().for_each(|player| player.seek(0.0));
             set.animate(0.0).map(drop)

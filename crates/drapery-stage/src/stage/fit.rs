@@ -46,7 +46,16 @@ pub(super) fn fit_garments(set: &Set, member: Entity) -> Result<Vec<(Entity, Fas
             let start = binding.start(&set.scene);
             let anchors =
                 binding.home.moving_with(&set.scene, held.iter().map(|it| (start[it.0], it.0)))?;
-            fits.push((binding.entity, Fastening { pin: Pin::new(Region::All), held, anchors }));
+            fits.push((
+                binding.entity,
+                Fastening {
+                    is_holding: true,
+                    offset: Vec3::ZERO,
+                    pin: Pin::new(Region::All),
+                    held,
+                    anchors,
+                },
+            ));
         }
     }
     Ok(fits)

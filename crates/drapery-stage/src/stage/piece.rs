@@ -110,7 +110,8 @@ impl Piece {
         let sewn: Vec<Vec3> = surface.firsts.iter().map(|&first| points[first as usize]).collect();
         let grain: Vec<Vec2> = group.iter().flat_map(|binding| binding.grain()).collect();
         let mut mesh = ClothMesh::new(pick(&sewn, &simulated), triangles)?
-            .with_uvs(pick(&grain, &simulated))?;
+            .with_uvs(pick(&grain, &simulated))?
+            .stuffed(group.iter().find_map(|it| it.rest.stuffing()))?;
         for member in members.iter().filter(|member| member.fabric != members[0].fabric) {
             let [start, end] =
                 [member.vertices.start, member.vertices.end].map(|v| renumber(v as u32) as usize);

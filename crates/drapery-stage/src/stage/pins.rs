@@ -21,6 +21,9 @@ pub(super) struct Fastening {
     pub held: Vec<(usize, f32)>,
     /// One point for each of them.
     pub anchors: Rig,
+    pub is_holding: bool,
+    /// The offset that the pin's keys had when the anchors were set.
+    pub offset: Vec3,
 }
 
 /// A vertex that a pin holds fast.
@@ -65,7 +68,8 @@ impl Binding {
                 self.home.moving_with(scene, points.into_iter().zip(vertices))?
             }
         };
-        Ok(Fastening { pin, held, anchors })
+        let (is_holding, offset) = (pin.holds_at(set.time()), pin.offset_at(set.time()));
+        Ok(Fastening { pin, held, anchors, is_holding, offset })
     }
 }
 
@@ -91,10 +95,35 @@ impl Simulation {
         Ok(())
     }
 
+    /// Has pins take hold, move and let go as the clock says.
+    pub(super) fn follow_timed_pins(&mut self, set: &mut Set) -> Result<()> {
+        let (time, mut has_changed) = (set.time(), false);
+        for index in 0..set.bindings.len() {
+            for number in 0..set.bindings[index].fastenings.len() {
+                let binding = &set.bindings[index];
+                let Fastening { pin, held, is_holding, .. } = &binding.fastenings[number];
+                has_changed |= pin.keys.is_some() || pin.holds_at(time) != *is_holding;
+                if pin.holds_at(time) == *is_holding {
+                    continue;
+                }
+                let Some(seat) = self.seat(binding.entity) else { continue };
+                for vertex in Vec::from_iter(held.iter().map(|held| seat.lead(held.0))) {
+                    self.cloth.unpin(vertex);
+                }
+                let folds = self.folds(binding.entity, set.unit().metres()).unwrap_or_default();
+                let mut pin = pin.clone();
+                pin.to.take_if(|carrier| !set.scene.contains(*carrier));
+                set.bindings[index].fastenings[number] = binding.fasten(set, pin, &folds)?;
+            }
+        }
+        if has_changed { self.hold(set) } else { Ok(()) }
+    }
+
     fn ties(&self, set: &Set, binding: &Binding) -> Vec<Tie> {
         let Some(seat) = self.seat(binding.entity) else { return Vec::new() };
         let rest = |vertex: usize| seat.piece.mesh.positions()[vertex - seat.simulated().start];
-        let ties_of = |Fastening { held, anchors, .. }: &Fastening| {
+        let ties_of = |Fastening { pin, held, anchors, offset, .. }: &Fastening| {
+            let moved = pin.offset_at(set.time()) - offset;
             // Vertices that ride are passed over, unless they are all that the pin has.
             let only_riders = held.iter().all(|held| seat.rides(held.0));
             let placed = held.iter().zip(anchors.pose(&set.scene).unwrap_or_default());
@@ -105,11 +134,12 @@ impl Simulation {
                 } else {
                     Vec3::ZERO
                 };
-                Tie { vertex, anchor: at + offset, slack }
+                Tie { vertex, anchor: at + offset + moved, slack }
             };
             placed.filter(|it| only_riders || !seat.rides(it.0.0)).map(tie).collect::<Vec<_>>()
         };
-        let mut ties: Vec<Tie> = binding.fastenings.iter().flat_map(ties_of).collect();
+        let mut ties: Vec<Tie> =
+            binding.fastenings.iter().filter(|it| it.is_holding).flat_map(ties_of).collect();
         if let Some(fit) = &binding.fit {
             let place = |tie: &Tie| rest(tie.vertex).to_array().map(f32::to_bits);
             let pinned: HashSet<_> = ties.iter().map(place).collect();
@@ -152,7 +182,7 @@ impl Stage {
     pub fn pinned_vertices(&self) -> Vec<PinnedVertex> {
         let mut pinned = Vec::new();
         for Binding { entity, fastenings, .. } in &self.set.bindings {
-            let held = fastenings.iter().flat_map(|fastening| &fastening.held);
+            let held = fastenings.iter().filter(|it| it.is_holding).flat_map(|it| &it.held);
             let mut fast = held.filter(|held| held.1 == 0.0).peekable();
             let Some(folds) = fast.peek().and_then(|_| self.folds(*entity)) else { continue };
             pinned.extend(fast.map(|&(vertex, _)| PinnedVertex {
@@ -186,7 +216,7 @@ impl Stage {
         let place = |vertex: usize| rest.positions().get(vertex);
         let is_it = |held: &(usize, f32)| held.1 == 0.0 && place(held.0) == place(vertex);
         self.edit_pins(entity, |fastenings| {
-            for Fastening { pin, held, anchors } in fastenings.iter_mut() {
+            for Fastening { pin, held, anchors, .. } in fastenings.iter_mut() {
                 while let Some(index) = held.iter().position(is_it) {
                     held.remove(index);
                     anchors.remove(index);
@@ -223,6 +253,7 @@ impl Stage {
         binding.edition.advance();
         edit(&mut binding.fastenings);
         binding.hide_paint(&mut self.set.scene)?;
+        self.set.hang_rings(index)?;
         let Some(simulation) = &mut self.simulation else { return Ok(()) };
         simulation.watch_wearers(&self.set);
         simulation.hold(&self.set)

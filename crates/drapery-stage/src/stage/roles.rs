@@ -39,7 +39,8 @@ impl Set {
     /// `scene` is the set's own, or that with more in it. `without` and all below it are left out.
     pub fn subject_in(&self, scene: &Scene, without: Option<Entity>) -> Subject {
         let mut left_out: HashSet<_> = self.bindings.iter().map(|binding| binding.entity).collect();
-        left_out.extend(without.into_iter().flat_map(|entity| scene.subtree(entity)));
+        let apart = without.iter().chain(self.cords.keys()).chain(self.rings.values());
+        left_out.extend(apart.flat_map(|&entity| scene.subtree(entity)));
         let roles = self.inherited_roles();
         Subject::among(scene, &|it| !left_out.contains(&it), &|it| roles.get(&it).copied())
     }
@@ -70,6 +71,7 @@ impl Set {
             let count = self.scene.mesh(entity).map_or(0, |mesh| mesh.primitives.len());
             passable.extend((0..count).map(|primitive| (entity, primitive)));
         }
+        passable.extend(self.rings.values().map(|&rings| (rings, 0)));
         let has_unseen = self.solids().any(|solid| {
             (0..solid.mesh().primitives.len()).any(|index| is_invisible(solid.material(index)))
         });

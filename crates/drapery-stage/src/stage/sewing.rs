@@ -190,7 +190,7 @@ impl Tailoring {
         let Cut { triangles, panels, .. } = &self.sewn.cut;
         let (normals, uvs, mut mesh) =
             (smooth_normals(points, triangles), self.uvs(), Mesh::default());
-        let usual = Arc::new(self.spec.look.material(fabric));
+        let usual = Arc::new(self.spec.look.woven(fabric, Vec2::ONE));
         for (panel, cut) in self.garment.panels().iter().zip(panels) {
             let (own, first) = (|| cut.vertices.clone(), cut.vertices.start as u32);
             let faces =
@@ -201,7 +201,7 @@ impl Tailoring {
             let material = match (self.spec.panel_looks.get(&panel.name), panel.fabric) {
                 (None, None) => usual.clone(),
                 (look, own) => {
-                    look.unwrap_or(&self.spec.look).material(own.unwrap_or(fabric)).into()
+                    look.unwrap_or(&self.spec.look).woven(own.unwrap_or(fabric), Vec2::ONE).into()
                 }
             };
             let mut primitive = Primitive::new(geometry)?.with_material(material);

@@ -56,11 +56,15 @@ impl Simulation {
         let pieces = groups.iter().map(|group| Piece::new(group).map(Arc::new));
         let pieces = pieces.collect::<Result<Vec<_>>>()?;
         let [first, others @ ..] = &pieces[..] else { return Ok(None) };
-        let mut cloth = Cloth::new(&first.mesh_in_metres(set.unit())?, groups[0][0].fabric)?;
+        let mut cloth =
+            Cloth::new(&first.mesh_in_metres(set.unit())?, groups[0][0].physics(set.unit()))?;
         if !others.is_empty() {
             let mut next = vec![NextPiece::kept(0)];
             for (piece, group) in others.iter().zip(&groups[1..]) {
-                next.push(NextPiece::new(piece.mesh_in_metres(set.unit())?, group[0].fabric));
+                next.push(NextPiece::new(
+                    piece.mesh_in_metres(set.unit())?,
+                    group[0].physics(set.unit()),
+                ));
             }
             cloth.set_pieces(next)?;
         }
@@ -84,7 +88,7 @@ impl Simulation {
         let (mut pieces, mut next, mut running) = (Vec::new(), Vec::new(), Vec::new());
         for group in piece::group(&to.bindings) {
             let (known, fabric) =
-                (self.pieces.iter().position(|it| it.is_of(&group)), group[0].fabric);
+                (self.pieces.iter().position(|it| it.is_of(&group)), group[0].physics(to.unit()));
             let (piece, entry) = match known {
                 Some(index) => {
                     (self.pieces[index].clone(), NextPiece::kept(index).with_fabric(fabric))
@@ -153,7 +157,8 @@ impl Simulation {
     }
 
     /// Simulates one frame, over which solids and pins travel to where the scene now has them.
-    pub fn advance(&mut self, set: &Set) -> Result<()> {
+    pub fn advance(&mut self, set: &mut Set) -> Result<()> {
+        self.follow_cues(set)?;
         self.follow_scene(set)?;
         if !self.follow_jumps(set, FRAME)? {
             self.unpublished |= !self.cloth.is_current();
@@ -254,7 +259,8 @@ impl Stage {
     /// # Errors
     /// As for [`step`](Self::step).
     pub fn hurry_to_rest(&mut self, progress: impl FnMut(u32)) -> Result<u32> {
-        let Some(simulation) = &mut self.simulation else { return Ok(0) };
+        let is_quiet = self.seconds_to_last_cue() == 0.0;
+        let Some(simulation) = self.simulation.as_mut().filter(|_| is_quiet) else { return Ok(0) };
         // A draft falls within one call, and could leave the solids that are near behind.
         let Solids { seen, vicinity, .. } = &simulation.solids;
         if *seen != Some(self.set.scene.revision()) || !vicinity.is_everywhere() {

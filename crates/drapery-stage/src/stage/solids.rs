@@ -27,6 +27,7 @@ pub(super) struct Solids {
     pub colliders: Colliders,
     /// With its Y in scene units.
     floor: Option<(ColliderId, f32)>,
+    pub barriers: Vec<ColliderId>,
     meshes: BTreeMap<Entity, Solid>,
     pub vicinity: Vicinity,
     /// The set's edition and its count of solid triangles, when the vicinity was last reviewed.
@@ -51,7 +52,7 @@ impl Solids {
     pub fn new(set: &Set, path: Path) -> Result<Self> {
         let mut solids = Self::default();
         solids.follow_floor(set)?;
-        set.barriers.iter().for_each(|barrier| _ = solids.colliders.add(barrier.clone()));
+        solids.barriers = set.barriers.iter().map(|it| solids.colliders.add(it.clone())).collect();
         solids.follow(set, path)?;
         Ok(solids)
     }

@@ -1,11 +1,11 @@
-//! Numbered frames of a turn or of an animation.
+//! A turn or an animation, as numbered frames or as a film.
 
 use std::f32::consts::TAU;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use drapery::render::{Ground, Settings};
-use drapery::{Aabb, Clip, Stage};
+use drapery::{Aabb, Clip, Film, FilmFormat, Stage};
 
 use super::shot::Shot;
 use super::{Args, Rendered};
@@ -24,19 +24,22 @@ impl Args {
     pub(super) fn sequence(
         &self,
         photographer: &mut Photographer,
-        Shot { mut stage, root, clip, mut warnings, .. }: Shot,
+        Shot { mut stage, root, clip, viewpoint, mut warnings, .. }: Shot,
         mut settings: Settings,
         input: &Path,
         protected: &Inputs,
     ) -> Result<Rendered, Failure> {
-        let chosen = clip.as_ref();
-        let clip = self
-            .animate
-            .then(|| chosen.ok_or("--animate: the model has no animation"))
-            .transpose()?;
+        let (chosen, format) = (clip.as_ref(), FilmFormat::of(&self.output));
+        // A film that is asked for neither shows what there is.
+        let animates = self.animate || (!self.turntable && chosen.is_some());
+        let clip =
+            animates.then(|| chosen.ok_or("--animate: the model has no animation")).transpose()?;
         let frames = self.frame_count(clip)?;
         let outputs = self.frame_files(input, frames);
         outputs.iter().try_for_each(|output| protected.protect(&output.0))?;
+
+        let mut film =
+            format.map(|it| Film::new(it, self.camera.size, frames, self.fps)).transpose()?;
 
         let progress = |frame: u32| frame as f32 / frames as f32;
         let pose = |stage: &mut Stage, frame| {
@@ -45,7 +48,7 @@ impl Args {
             })
         };
         // The camera and the lights go clockwise, so that the model seems to turn the other way.
-        let turn = |frame| if self.turntable { -TAU * progress(frame) } else { 0.0 };
+        let turn = |frame| if self.turntable || !animates { -TAU * progress(frame) } else { 0.0 };
 
         let (mut bounds, mut floor, mut is_whole) = (Aabb::EMPTY, f32::INFINITY, true);
         for frame in 0..if clip.is_some() { frames } else { 1 } {
@@ -57,29 +60,36 @@ impl Args {
         }
         settings.ground = if floor.is_finite() { Ground::At(floor) } else { Ground::None };
         settings.focus = (!is_whole).then_some(bounds);
-        let start =
-            self.camera.around(bounds, stage.origin(), &Vec::from_iter((0..frames).map(turn)));
+        let framed =
+            || self.camera.around(bounds, stage.origin(), &Vec::from_iter((0..frames).map(turn)));
+        let start = viewpoint.filter(|_| self.camera.is_free()).unwrap_or_else(framed);
         let mut bar = Bar::new(input);
-        for (frame, output) in (0..).zip(&outputs) {
+        for frame in 0..frames {
             pose(&mut stage, frame)?;
             let (scene, mut viewpoint) = (stage.scene(), start);
             viewpoint.azimuth += turn(frame);
             settings.environment_rotation = turn(frame);
             let view = self.camera.file_camera(scene)?.unwrap_or(viewpoint.view());
-            warnings.extend(photographer.shoot(
-                scene,
-                &[view],
-                &settings,
-                self.camera.size,
-                output,
-            )?);
+            let (picture, doubts) =
+                photographer.take(scene, &[view], &settings, self.camera.size)?;
+            warnings.extend(doubts);
+            match &mut film {
+                Some(film) => film.add(&picture)?,
+                None => outputs[frame as usize].write(&drapery::gltf::to_png(&picture)?)?,
+            }
             bar.advance(progress(frame + 1), format!("frame {} of {frames}", frame + 1));
+        }
+        if let Some(film) = film {
+            outputs[0].write(&film.finish()?)?;
         }
         Ok(self.report(&outputs[0], frames, warnings))
     }
 
     pub(super) fn frame_files(&self, input: &Path, frames: u32) -> Vec<Destination> {
         let Destination(path) = plan::fill(&self.output, input);
+        if FilmFormat::of(&path).is_some() {
+            return vec![Destination(path)];
+        }
         (0..frames).map(|frame| Destination(numbered(&path, frame, frames))).collect()
     }
 

@@ -6,22 +6,29 @@ use drapery::viewer::Command;
 use drapery::{Color, Entity, Outline, SheetSpec, SolverChoice};
 use egui::{Button, DragValue, Ui};
 
-use super::{hierarchy, widgets};
+use super::{hierarchy, styling, widgets};
 use crate::output::terminal;
 use crate::window::session::Session;
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
+    let mut chosen = None;
     widgets::section(ui, "Cloth", |ui| {
         add(ui, session);
-        if let Some(cloth) = choose(ui, session) {
+        chosen = choose(ui, session);
+        if let Some(cloth) = chosen {
             material(ui, session, cloth);
+            styling::print(ui, session, cloth);
             if let Some(sheet) = session.viewer.stage().sheet(cloth) {
                 cut(ui, session, cloth, sheet);
             }
+            styling::stuffing(ui, session, cloth);
             layer(ui, session, cloth);
             pins(ui, session, cloth);
         }
     });
+    if let Some(cloth) = chosen {
+        widgets::section(ui, "Finish", |ui| styling::finish(ui, session, cloth));
+    }
     if session.viewer.stage().simulation().is_some() {
         widgets::section(ui, "Simulation", |ui| {
             transport(ui, session);
@@ -32,6 +39,19 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
 }
 
 fn add(ui: &mut Ui, session: &mut Session) {
+    if session.gizmo.placing(&session.viewer).is_some() {
+        if ui
+            .add_sized([ui.available_width(), 28.0], widgets::main_button("Drop"))
+            .on_hover_text("Space")
+            .clicked()
+        {
+            session.run(Command::TogglePause);
+        }
+        return widgets::note(
+            ui,
+            "Click the model to say where, or drag the cloth or its handles.",
+        );
+    }
     let is_first = session.viewer.stage().simulation().is_none();
     let button =
         if is_first { widgets::main_button("Add cloth") } else { Button::new("Add cloth") };
@@ -40,7 +60,7 @@ fn add(ui: &mut Ui, session: &mut Session) {
     });
     ui.horizontal(|ui| {
         let size = egui::vec2(widgets::share(ui, 2), 28.0);
-        if ui.add_sized(size, button).on_hover_text("Drop a sheet on the model (C)").clicked() {
+        if ui.add_sized(size, button).on_hover_text("Hold a sheet over the model (C)").clicked() {
             session.add_cloth();
         }
         let convert = ui
@@ -110,8 +130,15 @@ fn material(ui: &mut Ui, session: &mut Session, cloth: Entity) {
 
 fn cut(ui: &mut Ui, session: &mut Session, cloth: Entity, before: SheetSpec) {
     let (mut sheet, unit) = (before, session.viewer.stage().unit());
-    let outlines = [("Rectangle", Outline::Rectangle), ("Disc", Outline::Disc)];
-    let outline = widgets::row(ui, "Shape", |ui| widgets::segments(ui, sheet.outline, &outlines));
+    let outlines = [
+        ("Rectangle", Outline::Rectangle),
+        ("Disc", Outline::Disc),
+        ("Cushion", Outline::Cushion),
+        ("Pillow", Outline::Pillow),
+        ("Duvet", Outline::Duvet),
+    ];
+    let outlines = outlines.map(|(name, it)| (name.to_owned(), it));
+    let outline = widgets::row(ui, "Shape", |ui| widgets::choice(ui, &sheet.outline, outlines));
     sheet.outline = outline.unwrap_or(sheet.outline);
     widgets::row(ui, "Size", |ui| {
         let (size, least) = (sheet.size.get_or_insert(Vec2::ONE), 0.01 / unit.metres());
@@ -127,6 +154,10 @@ fn cut(ui: &mut Ui, session: &mut Session, cloth: Entity, before: SheetSpec) {
     });
     let cells = widgets::slider(ui, "Resolution", sheet.resolution.unwrap_or(1), 8..=200, "");
     sheet.resolution = cells.or(sheet.resolution);
+    styling::start(ui, &mut sheet);
+    if outline.is_some_and(|it| it.is_stuffed() || before.outline.is_stuffed()) {
+        (sheet.size, sheet.resolution, sheet.height) = Default::default();
+    }
     if sheet != before {
         session.adjust("Cut cloth", |stage| stage.set_sheet(cloth, sheet));
     }
@@ -138,6 +169,9 @@ fn pins(ui: &mut Ui, session: &mut Session, cloth: Entity) {
         session.viewer.stage().pinned_vertices().iter().filter(|it| it.entity == cloth).count();
     ui.horizontal(|ui| {
         let size = egui::vec2(widgets::share(ui, 2), 22.0);
+        let pin = ui.add_sized(size, Button::new("Pin").selected(session.pins_next));
+        session.pins_next ^=
+            pin.on_hover_text("Then click the cloth, to pin it there (P)").clicked();
         let label = match count {
             0 => "Clear pins".to_owned(),
             _ => format!("Clear {}", terminal::count(count, "pin", "pins")),
@@ -145,6 +179,18 @@ fn pins(ui: &mut Ui, session: &mut Session, cloth: Entity) {
         let clear = ui.add_enabled_ui(has_pins, |ui| ui.add_sized(size, Button::new(label))).inner;
         if clear.on_disabled_hover_text("Press P while you hold the cloth, to pin it").clicked() {
             session.edit("Clear pins", |stage| stage.clear_pins(cloth));
+        }
+    });
+    ui.horizontal(|ui| {
+        let size = egui::vec2(widgets::share(ui, 2), 22.0);
+        let is_sheet = session.viewer.stage().sheet(cloth).is_some();
+        if ui
+            .add_enabled_ui(is_sheet, |ui| ui.add_sized(size, Button::new("Place again")))
+            .inner
+            .clicked()
+        {
+            session.edit("Place again", |_| Ok(()));
+            session.place(cloth);
         }
         if ui.add_sized(size, Button::new("Remove")).clicked() {
             session.run(Command::RemoveCloth(cloth));

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use drapery::Stage;
+use drapery::gltf::Reader;
 use drapery::render::Environment;
 use drapery::viewer::Input;
 
@@ -71,6 +72,7 @@ impl Session {
             self.refresh(stage);
         } else {
             self.saver.destination.take_if(|_| self.loader.has_opened());
+            self.gizmo = Default::default();
             self.viewer.set_stage(stage);
             if !is_arranged {
                 self.viewer.replay_sewing();
@@ -203,6 +205,14 @@ impl Session {
 
     /// Opens or writes a file that the user has named, and asks before replacing one.
     pub fn use_path(&mut self, purpose: Purpose, path: PathBuf) {
+        if let Purpose::Print(cloth) = purpose {
+            return self.edit("Change print", |stage| {
+                let mut look = stage.look(cloth).cloned().unwrap_or_default();
+                (look.texture, look.color) =
+                    (Some(drapery::load_image(&path, &Reader::new())?), None);
+                stage.set_look(cloth, look)
+            });
+        }
         if !purpose.writes() {
             return self.open(path);
         }

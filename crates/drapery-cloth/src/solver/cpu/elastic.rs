@@ -9,6 +9,7 @@ use crate::solver::cpu::lanes::WIDTH;
 use crate::solver::cpu::threads::each;
 use crate::solver::forces::bend::{self, GridHinges, HingeBatch};
 use crate::solver::forces::drag::{self, GridPanels, PanelBatch};
+use crate::solver::forces::stuffing;
 use crate::solver::frame::Frame;
 use crate::solver::particles::cpu::Integrator;
 use crate::solver::stretch::cpu::{self as stretch, QuadBatch};
@@ -111,7 +112,7 @@ impl Elastic {
         });
     }
 
-    /// Works out the push of gravity, air and bending, for this substep and those up to the next update.
+    /// Works out the push of gravity, air, bending and stuffing, for this substep and those up to the next update.
     pub fn update_forces(&mut self, frame: &Frame, particles: &mut Integrator) {
         let (level, has_air) = (self.level, frame.air.pressure > 0.0);
         let state = (&particles.positions[..], &particles.last_moves[..]);
@@ -151,6 +152,7 @@ impl Elastic {
                 layout.scatter(simd, forces, (first, sums), |sum, force| *sum += force);
             });
         });
+        stuffing::add_forces(frame, state, &mut self.forces);
         self.forces[frame.model.spare() as usize] = Vec3A::ZERO;
         particles.apply_forces(level, frame, &mut self.forces);
     }

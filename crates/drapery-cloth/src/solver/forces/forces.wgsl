@@ -1,5 +1,5 @@
-// Bending, air and gravity: the counterparts of bend.rs and drag.rs. Each hinge stores its
-// forces and each particle gathers its own, so that nothing needs float atomics.
+// Bending, air, stuffing and gravity: the counterparts of bend.rs, drag.rs and stuffing.rs. Each hinge
+// stores its forces and each particle gathers its own, so that nothing needs float atomics.
 
 const PI = 3.14159265;
 
@@ -92,11 +92,36 @@ fn air_share(quad: u32, time: u32) -> vec3f {
     return 0.25 * (normal * pressure + flow * min(swept * frame.skin_friction, 0.5 * strongest));
 }
 
+fn stuffing_force(particle: u32, time: u32) -> vec3f {
+    let pressure = bitcast<f32>(word(at.pressures, particle));
+    var force = vec3f();
+    if pressure == 0.0 {
+        return force;
+    }
+    let quads = uses(at.quad_starts, particle);
+    for (var k = quads.x; k < quads.y; k++) {
+        let corners = quad_corners(word(at.quad_uses, k) / 4u);
+        let diagonal = settled_after(corners.y, time).position - settled_after(corners.x, time).position;
+        let across = settled_after(corners.z, time).position - settled_after(corners.w, time).position;
+        force += cross(diagonal, across) * (pressure / select(8.0, 6.0, corners.w == corners.x));
+    }
+    let own = settled_after(particle, time);
+    let ties = uses(at.tie_starts, particle);
+    for (var k = ties.x; k < ties.y; k++) {
+        let used = word(at.tie_uses, k);
+        // Two particles, stiffness and viscosity.
+        let tie = model[at.ties + used / 4u];
+        let twin = settled_after(select(tie.x, tie.y, used % 4u == 0u), time);
+        force += bitcast<f32>(tie.z) * (twin.position - own.position) + bitcast<f32>(tie.w) * (twin.last_move - own.last_move);
+    }
+    return force;
+}
+
 fn gather_forces(particle: u32, time: u32) {
     if particle >= at.particles {
         return;
     }
-    var force = bitcast<f32>(word(at.masses, particle)) * frame.gravity.xyz;
+    var force = bitcast<f32>(word(at.masses, particle)) * frame.gravity.xyz + stuffing_force(particle, time);
     let hinges = uses(at.hinge_starts, particle);
     for (var k = hinges.x; k < hinges.y; k++) {
         let used = word(at.hinge_uses, k);

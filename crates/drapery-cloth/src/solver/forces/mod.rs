@@ -1,8 +1,9 @@
-//! The explicit forces: bending, air and gravity.
+//! The explicit forces: bending, air, stuffing and gravity.
 
 pub(crate) mod air;
 pub(crate) mod bend;
 pub(crate) mod drag;
+pub(crate) mod stuffing;
 
 /// A force that is held between updates lags, and pumps energy into cloth that rings at their
 /// pace. One given as a single kick keeps cloth trembling at rest. So the force's running mean is

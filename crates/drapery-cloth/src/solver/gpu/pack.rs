@@ -93,6 +93,16 @@ pub(super) fn model(frame: &Frame, at: &mut Sections) -> Result<(Arena, u32), Er
         Incidence::of(model.rest.len(), model.hinges.iter().map(|hinge| hinge.particles));
     (at.hinge_starts, at.hinge_uses) = arena.incidence(&hinges_at);
 
+    at.pressures = arena.add(model.pressures.iter().copied());
+    at.ties = arena.add(
+        model
+            .ties
+            .iter()
+            .map(|tie| [tie.particles, frame.schedule.tie_gains(tie).map(f32::to_bits)]),
+    );
+    let ties_at = Incidence::of(model.rest.len(), model.ties.iter().map(|tie| tie.particles));
+    (at.tie_starts, at.tie_uses) = arena.incidence(&ties_at);
+
     let tiles = tiles(model)?;
     add_tiles(model, &tiles, &mut arena, at);
     Ok((arena, tiles.len() as u32))

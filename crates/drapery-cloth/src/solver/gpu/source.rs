@@ -171,6 +171,7 @@ uniform! {
         hinges: u32,
         hinge_starts: u32,
         hinge_uses: u32,
+pressures: u32, ties: u32, tie_starts: u32, tie_uses: u32,
         tiles: u32,
         halos: u32,
         color_starts: u32,

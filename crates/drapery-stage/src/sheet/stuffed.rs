@@ -1,0 +1,101 @@
+//! Cushions, pillows and duvets: two rectangles that are sewn together round a filling.
+
+use drapery_cloth::{ClothMesh, Pattern, Sheet, Stuffing};
+use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
+
+use super::Outline;
+use crate::error::Result;
+
+/// About how wide a duvet's boxes are, in metres.
+const QUILTED_BOX: f32 = 0.33;
+/// How far each face is cut from the middle, in cells. They would otherwise be welded into one.
+const PARTING: f32 = 0.2;
+/// Half the thickness that a cushion starts with, as a share of its shorter side.
+const PUFF: f32 = 0.14;
+
+impl Outline {
+    /// Whether it is a cover with a filling, and not a single sheet.
+    pub fn is_stuffed(self) -> bool {
+        matches!(self, Self::Cushion | Self::Pillow | Self::Duvet)
+    }
+
+    /// The filling that it comes with, at this size in metres.
+    pub fn stuffing(self, size: Vec2) -> Option<Stuffing> {
+        let (pressure, loft, density) = match self {
+            Self::Cushion => (250.0, 0.55 * size.min_element(), 4.0),
+            Self::Pillow => (120.0, 0.5 * size.min_element(), 4.0),
+            Self::Duvet => (30.0, 0.12, 2.0),
+            Self::Rectangle | Self::Disc => return None,
+        };
+        let mut stuffing = Stuffing::filling(loft.clamp(0.001, 1.0));
+        (stuffing.pressure, stuffing.weight) = (pressure, density * loft.min(1.0));
+        Some(stuffing)
+    }
+
+    /// The size that it is sold in, in metres. The rest are fitted to the model.
+    pub(super) fn usual_size(self) -> Option<Vec2> {
+        match self {
+            Self::Cushion => Some(Vec2::splat(0.45)),
+            Self::Pillow => Some(Vec2::new(0.7, 0.48)),
+            _ => None,
+        }
+    }
+
+    /// Empty and flat, round the origin, in metres.
+    pub(super) fn cover(self, size: Vec2, resolution: u32) -> Result<ClothMesh> {
+        let cells = Vec2::from(
+            Sheet::rectangle(size.x, size.y).resolution(resolution).cells().map(|it| it as f32),
+        );
+        let boxes = if self == Self::Duvet {
+            (size / QUILTED_BOX).round().max(Vec2::ONE)
+        } else {
+            Vec2::ONE
+        };
+        // With even counts a diagonal runs into each corner, where no triangle then lies all in the seam.
+        let per_box = 2.0 * (cells / boxes / 2.0).round().max(Vec2::splat(2.0));
+        let cells = per_box * boxes;
+        let face =
+            Sheet::rectangle(cells.x, cells.y).resolution(cells.max_element() as u32).cut()?;
+        let (uvs, count) = (face.uvs().unwrap_or_default(), face.positions().len() as u32);
+
+        let is_on_line = |uv: Vec2, step: Vec2| ((uv * cells).round() % step).min_element() == 0.0;
+        let parting = PARTING * (size / cells).min_element();
+        let place = |uv: Vec2, side: f32| {
+            let lift = if is_on_line(uv, cells) { 0.0 } else { side * parting };
+            ((uv - 0.5) * size).extend(lift).xzy()
+        };
+        let positions =
+            [1.0, -1.0].map(|side| Vec::from_iter(uvs.iter().map(|&uv| place(uv, side))));
+        let back = face.triangles().iter().map(|&[a, b, c]| [a, c, b].map(|vertex| vertex + count));
+        let triangles = face.triangles().iter().copied().chain(back).collect();
+        // A print reads the right way round from behind too.
+        let both = uvs.iter().copied().chain(uvs.iter().map(|uv| uv.with_x(1.0 - uv.x))).collect();
+        let stitched = (0..count).filter(|&vertex| is_on_line(uvs[vertex as usize], per_box));
+        Ok(ClothMesh::new(positions.concat(), triangles)?
+            .with_uvs(both)?
+            .with_quilting(stitched.collect())?
+            .stuffed(self.stuffing(size))?)
+    }
+
+    /// Gives a cover roughly the shape that it will swell to, so that it can be placed by eye.
+    pub(super) fn puff(self, points: &mut [Vec3], size: Vec2) {
+        let height = if matches!(self, Self::Cushion | Self::Pillow) {
+            PUFF * size.min_element()
+        } else {
+            return;
+        };
+        for point in points {
+            let (half, at) = (size / 2.0, 2.0 * point.xz() / size);
+            let fullness = (1.0 - at * at).max(Vec2::ZERO);
+            // Each yarn is an arc of its own length, so the sides draw in.
+            let angle = (2.0 * height * fullness.yx() / half).max(Vec2::splat(1e-3));
+            let level = half * (at * angle).map(f32::sin) / angle;
+            let lift = if point.y == 0.0 {
+                0.0
+            } else {
+                point.y + (height * fullness.element_product()).copysign(point.y)
+            };
+            *point = level.extend(lift).xzy();
+        }
+    }
+}
