@@ -2,7 +2,9 @@
 //! theory says. All are at high quality, in a vacuum.
 
 use drapery_cloth::glam::{Affine3A, Quat, Vec3};
-use drapery_cloth::{Cloth, ClothMesh, Collider, Colliders, Fabric, Pattern, Settings, Sheet, Solver, Stuffing};
+use drapery_cloth::{
+    Cloth, ClothMesh, Collider, Colliders, Fabric, Pattern, Settings, Sheet, Solver, Stuffing,
+};
 
 use crate::rig::{on, run};
 
@@ -149,7 +151,11 @@ pub fn incline(solver: Solver, cells: usize, degrees: f32) -> Outcome {
 
 /// Two copies of a level sheet that is centred on the origin, joined where `is_seam`.
 pub fn envelope(face: &ClothMesh, gap: f32, is_seam: impl Fn(Vec3) -> bool) -> ClothMesh {
-    let side = |lift: f32| Vec::from_iter(face.positions().iter().map(|&at| at.with_y(if is_seam(at) { 0.0 } else { lift })));
+    let side = |lift: f32| {
+        Vec::from_iter(
+            face.positions().iter().map(|&at| at.with_y(if is_seam(at) { 0.0 } else { lift })),
+        )
+    };
     let count = face.positions().len() as u32;
     let back = face.triangles().iter().map(|&[a, b, c]| [a, c, b].map(|vertex| vertex + count));
     let triangles = face.triangles().iter().copied().chain(back).collect();
@@ -170,7 +176,7 @@ pub fn mylar_balloon(solver: Solver, cells: usize) -> [Outcome; 3] {
     const RADIUS: f32 = 0.25;
     let disc = Sheet::disc(2.0 * RADIUS).resolution(cells as u32).cut().unwrap();
     let is_rim = |at: Vec3| at.length() > 0.9999 * RADIUS;
-    let balloon = envelope(&disc, 1e-4, is_rim).stuffed(Some(Stuffing::gas(20.0))).unwrap();
+    let balloon = envelope(&disc, 1e-4, is_rim).stuffed(Some(Stuffing::gas(100.0))).unwrap();
     let mut film = Fabric::COTTON;
     [film.warp_stiffness, film.weft_stiffness, film.shear_stiffness] = [2000.0, 2000.0, 1000.0];
     film.bending_rigidity = 1e-7;
@@ -179,11 +185,17 @@ pub fn mylar_balloon(solver: Solver, cells: usize) -> [Outcome; 3] {
     run(&mut cloth, &Colliders::new(), 1.0);
 
     let (flat, blown) = (disc.positions(), cloth.positions());
-    let rim = Vec::from_iter((0..flat.len()).filter(|&vertex| is_rim(flat[vertex])).map(|vertex| blown[vertex]));
+    let rim = Vec::from_iter(
+        (0..flat.len()).filter(|&vertex| is_rim(flat[vertex])).map(|vertex| blown[vertex]),
+    );
     let middle = rim.iter().sum::<Vec3>() / rim.len() as f32;
     let radius = rim.iter().map(|at| at.distance(middle)).sum::<f32>() / rim.len() as f32;
     let pole = flat.iter().position(|at| at.length() < 1e-4).unwrap();
     let thickness = blown[pole].distance(blown[pole + flat.len()]);
-    [(radius / RADIUS, 0.7628), (thickness / RADIUS, 0.9139), (volume(&cloth) / RADIUS.powi(3), 1.2185)]
-        .map(|(measured, expected)| Outcome { measured, expected })
+    [
+        (radius / RADIUS, 0.7628),
+        (thickness / RADIUS, 0.9139),
+        (volume(&cloth) / RADIUS.powi(3), 1.2185),
+    ]
+    .map(|(measured, expected)| Outcome { measured, expected })
 }

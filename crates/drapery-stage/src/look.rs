@@ -13,6 +13,9 @@ use glam::{Vec2, Vec3};
 
 use crate::error::{Error, Result, ensure};
 
+/// The share of light that glTF's dielectrics reflect head on.
+const PLAIN_REFLECTANCE: f32 = 0.04;
+
 /// Red, green and blue in sRGB. It reads as any opaque CSS colour, such as `#b5473a`, `tomato` or
 /// `rgb(181 71 58)`. Hex digits need no `#`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,8 +140,15 @@ impl Look {
         }
         // Highlights spread across the floats, which run along u.
         (material.anisotropy, material.anisotropy_rotation) =
-            (surface.lustre, FRAC_PI_2 * surface.lustre.ceil());
+            (0.7 * surface.lustre, FRAC_PI_2 * surface.lustre.ceil());
         material
+    }
+
+    /// For a rope whose texture coordinates go once round it in `girth`.
+    pub(crate) fn twisted(&self, girth: f32) -> Material {
+        let mut rope = Fabric::CANVAS;
+        rope.name = "rope";
+        self.woven(rope, Vec2::splat(1e-3 * surfaces::of(rope).pitch * weave::YARNS as f32 / girth))
     }
 
     fn printed(&self, fabric: Fabric, span: Vec2) -> Material {
@@ -148,8 +158,9 @@ impl Look {
         material.name = surface.name.to_owned();
         material.double_sided = true;
         material.specular = surface.specular;
-        // A filament's gloss has passed through its dye. Only a metal's is coloured so in glTF.
-        material.metallic = if self.roughness_map.is_some() { 0.0 } else { surface.lustre };
+        // A filament's gloss has passed through its dye, and is far brighter than a plain surface's.
+        material.specular_color =
+            Vec3::ONE.lerp(color.powf(0.7) / PLAIN_REFLECTANCE, surface.lustre);
         // Light from loose fibres has passed through less dye than light from the weave.
         material.sheen_color = (surface.sheen * color.powf(0.6)).min(Vec3::ONE);
         material.sheen_roughness = surface.sheen_roughness;
@@ -157,6 +168,7 @@ impl Look {
         for (slot, image) in [
             (TextureSlot::BaseColor, &self.texture),
             (TextureSlot::SheenColor, &self.texture),
+            (TextureSlot::SpecularColor, if surface.lustre > 0.0 { &self.texture } else { &None }),
             (TextureSlot::Normal, &self.normal_map),
             (TextureSlot::MetallicRoughness, &self.roughness_map),
         ] {

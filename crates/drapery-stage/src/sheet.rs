@@ -23,9 +23,8 @@ const DROP: f32 = 0.015;
 const CLEARANCE: f32 = 0.002;
 /// About how many cells a fitted sheet has.
 const CELLS: f32 = 7000.0;
-/// The same for each face of a cushion or pillow, and of a duvet.
-const CUSHION_CELLS: f32 = 1000.0;
-const DUVET_CELLS: f32 = 4500.0;
+/// The same for each face of a cushion or pillow.
+const CUSHION_CELLS: f32 = 1600.0;
 
 /// A sheet to add to a [`Stage`](crate::Stage). What is left unsaid is fitted to the model.
 ///
@@ -208,7 +207,7 @@ impl SheetSpec {
         let slenderness = size.max_element() / size.min_element();
         let cells = match self.outline {
             Outline::Cushion | Outline::Pillow => CUSHION_CELLS,
-            Outline::Duvet => DUVET_CELLS,
+
             _ => CELLS,
         };
         let resolution = self.resolution.unwrap_or((cells * slenderness.min(4.0)).sqrt() as u32);

@@ -16,7 +16,7 @@ const STRAY: f32 = 0.22;
 /// Points along a tassel: the share of its length, and of its radius. The swelling is its knot.
 const PROFILE: [(f32, f32); 9] = [
     (0.0, 0.0),
-    (0.03, 0.8),
+    (0.004, 0.9),
     (0.12, 1.05),
     (0.22, 0.65),
     (0.4, 0.75),
@@ -57,7 +57,10 @@ impl Fringe {
         let tree = TriangleBvh::new(&flat(surface), &ends);
 
         let count = (self.size.x / (PITCH * self.length)).clamp(1.0, 2000.0) as u32;
-        let (pitch, root) = (self.size.x / count as f32, (self.length - thickness).max(0.0));
+        let (pitch, root) = (
+            self.size.x / count as f32,
+            (self.length - 0.55 * thickness - 0.002 * self.length).max(0.0),
+        );
         let spine = |index: u32| {
             // Multiples of irrational numbers never fall into a pattern.
             let [stray, short] =

@@ -1,6 +1,7 @@
 //! A finer surface, without the facets and the cell-sized ripples of the simulated one.
 
 use std::collections::HashMap;
+use std::f32::consts::PI;
 
 use drapery_geom::{edges, smooth_normals, weld};
 use glam::Vec3;
@@ -11,8 +12,9 @@ use crate::contact::Soup;
 /// Taubin's (1995) pair of factors, which smooth without shrinking.
 const SMOOTHING: [f32; 2] = [0.6, -0.62];
 const SMOOTHING_PASSES: usize = 48;
-/// A hem that turns by more than the angle with this cosine has a corner, which stays sharp.
-const CORNER: f32 = 0.5;
+/// Where the cloth spans a half turn to within this many radians, its hem runs straight on, however
+/// tightly it is folded. Elsewhere the hem has a corner, which stays sharp.
+const STRAIGHT: f32 = 1.0;
 
 impl Surface {
     /// Splits each triangle in four and relaxes the result.
@@ -48,6 +50,13 @@ impl Surface {
                 neighbours[from as usize][usize::from(uses == 1)].push((to as usize, weight));
             }
         }
+        let mut spans = vec![0.0; positions.len()];
+        for &[a, b, c] in &self.triangles {
+            for corners in [[a, b, c], [b, c, a], [c, a, b]] {
+                let [at, next, last] = corners.map(|vertex| positions[vertex as usize]);
+                spans[welded[corners[0] as usize] as usize] += (next - at).angle_between(last - at);
+            }
+        }
         for factor in SMOOTHING.repeat(SMOOTHING_PASSES) {
             let relax = |(vertex, [inner, hem]): (usize, &[Vec<(usize, f32)>; 2])| {
                 let toward = |&(other, _): &(usize, f32)| positions[other] - positions[vertex];
@@ -57,7 +66,7 @@ impl Surface {
                         let total: f32 = inner.iter().map(|neighbour| neighbour.1).sum();
                         (sum / total).project_onto_normalized(self.normals[vertex])
                     }
-                    [a, b] if -toward(a).normalize().dot(toward(b).normalize()) > CORNER => {
+                    [a, b] if (spans[vertex] - PI).abs() < STRAIGHT => {
                         (toward(a) + toward(b)) / 2.0
                     }
                     _ => Vec3::ZERO,

@@ -3,7 +3,10 @@
 use check_cloth::experiments::{envelope, mylar_balloon, volume};
 use check_cloth::rig::{on, run};
 use drapery_cloth::glam::{Affine3A, Vec3};
-use drapery_cloth::{Cloth, ClothMesh, Collider, Colliders, Error, Fabric, NextPiece, Pattern, Sheet, Solver, Stuffing};
+use drapery_cloth::{
+    Cloth, ClothMesh, Collider, Colliders, Error, Fabric, NextPiece, Pattern, Sheet, Solver,
+    Stuffing,
+};
 
 on_both_solvers!(
     a_filling_rises_to_its_loft_whichever_way_it_is_wound;
@@ -24,11 +27,14 @@ fn thickness(cloth: &Cloth) -> f32 {
 
 fn a_filling_rises_to_its_loft_whichever_way_it_is_wound(solver: Solver) {
     for mirror in [1.0, -1.0] {
-        let mesh = cover(0.6, 10).transformed(Affine3A::from_scale(Vec3::new(mirror, 1.0, 1.0)));
-        let mesh = mesh.unwrap().stuffed(Some(Stuffing::filling(0.05))).unwrap();
+        let mesh = cover(0.6, 16).transformed(Affine3A::from_scale(Vec3::new(mirror, 1.0, 1.0)));
+        // A firmer one would stretch its cover, and have more of it to push on.
+        let mut soft = Stuffing::filling(0.05);
+        soft.pressure = 25.0;
+        let mesh = mesh.unwrap().stuffed(Some(soft)).unwrap();
         let mut cloth = on(solver, Cloth::new(&mesh, Fabric::COTTON).unwrap());
         cloth.configure(|it| (it.gravity, it.self_collision) = (Vec3::ZERO, false)).unwrap();
-        run(&mut cloth, &Colliders::new(), 0.5);
+        run(&mut cloth, &Colliders::new(), 1.0);
         assert!((thickness(&cloth) / 0.05 - 1.0).abs() < 0.03, "{} m", thickness(&cloth));
         assert!(mirror * volume(&cloth) > 0.0);
         // It has nothing to push against.
@@ -51,10 +57,15 @@ fn cushions_stack_and_the_lower_is_dented(solver: Solver) {
     let mut cloth = on(solver, Cloth::new(&cushion(0.08), Fabric::COTTON).unwrap());
     run(&mut cloth, &floor, 1.5);
     let alone = thickness(&cloth);
-    cloth.set_pieces(vec![NextPiece::kept(0), NextPiece::new(cushion(alone + 0.09), Fabric::COTTON)]).unwrap();
+    cloth
+        .set_pieces(vec![NextPiece::kept(0), NextPiece::new(cushion(alone + 0.09), Fabric::COTTON)])
+        .unwrap();
     run(&mut cloth, &floor, 2.5);
     let (loaded, upper) = (thickness(&cloth), cloth.pieces().nth(1).unwrap().vertices);
-    assert!((0.1..0.2).contains(&alone) && (0.6..0.97).contains(&(loaded / alone)), "{alone}, then {loaded}");
+    assert!(
+        (0.1..0.2).contains(&alone) && (0.6..0.97).contains(&(loaded / alone)),
+        "{alone}, then {loaded}"
+    );
     assert!(cloth.positions()[upper].iter().all(|at| at.y > 0.5 * loaded));
     let report = cloth.report(&floor);
     assert_eq!(report.self_crossings + report.collider_crossings, 0);

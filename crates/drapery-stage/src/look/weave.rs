@@ -17,6 +17,9 @@ pub(super) const HEATHER_SIDE: i32 = 256;
 /// The yarns, wales or grains across the relief. With a power of two, they would line up with the
 /// texels of every mipmap and shimmer.
 pub(super) const YARNS: i32 = 20;
+/// A rope's strands, and how many yarns high each is.
+const STRANDS: f32 = 3.0;
+const LAID_RELIEF: f32 = 3.0;
 /// What each of these maps is named.
 pub(super) const NAME: &str = "weave";
 
@@ -32,6 +35,8 @@ pub(super) enum Structure {
     Knit,
     Pile,
     Grain,
+    /// Twisted into a rope, whose girth is the tile's width.
+    Laid,
 }
 
 pub(super) const PLAIN: Structure = Structure::Woven { repeat: 2, floats: 1, step: 1 };
@@ -64,7 +69,8 @@ impl Maps {
             // Green is up the image.
             0.5 + 0.5 * Vec3::new(-rise(IVec2::X), rise(IVec2::Y), 1.0).normalize()
         };
-        let occlusion = |texel| Vec3::splat((0.45 + 0.9 * heights.at(texel)).min(1.0));
+        let occlusion =
+            |texel| Vec3::splat(0.45 + 0.9 * heights.at(texel)).clamp(Vec3::splat(0.4), Vec3::ONE);
 
         let shades = Tile::new(HEATHER_SIDE, &|at| heather.shade(at));
         let broad = shades.blurred(IVec2::X).blurred(IVec2::Y);
@@ -90,7 +96,11 @@ impl Structure {
                 woven(yarns, &|cell| (cell.y + step * cell.x).rem_euclid(repeat) < floats)
             }
             Self::Knit => knitted(yarns),
-            Self::Pile => 1.0 - 1.3 * nearest_two(yarns)[0].powi(2),
+            Self::Pile => 0.2 + 0.6 * (-3.0 * nearest_two(yarns)[0].powi(2)).exp() + 2.0 * fuzz,
+            Self::Laid => {
+                (PI * (at.x + at.y) * STRANDS).sin().abs().powf(0.7) * LAID_RELIEF
+                    + 0.1 * (TAU * (YARNS as f32 * at.y - 3.0 * at.x)).sin()
+            }
             Self::Grain => {
                 let [nearest, next] = nearest_two(yarns);
                 0.3 + 0.6 * (3.0 * (next - nearest)).tanh()

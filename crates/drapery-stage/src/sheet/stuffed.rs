@@ -5,11 +5,17 @@ use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 
 use super::Outline;
 use crate::error::Result;
+use crate::noise::noise;
 
 /// About how wide a duvet's boxes are, in metres.
 const QUILTED_BOX: f32 = 0.33;
 /// How far each face is cut from the middle, in cells. They would otherwise be welded into one.
 const PARTING: f32 = 0.2;
+/// Stitches gather the cloth beside them, which is cut in ripples to have that ease. These are the
+/// ripples' height, half their length, and how far from the seam they are highest, in cells.
+const PUCKER: f32 = 2.0;
+const PUCKER_PITCH: f32 = 1.8;
+const PUCKER_REACH: f32 = 2.2;
 /// Half the thickness that a cushion starts with, as a share of its shorter side.
 const PUFF: f32 = 0.14;
 
@@ -22,9 +28,9 @@ impl Outline {
     /// The filling that it comes with, at this size in metres.
     pub fn stuffing(self, size: Vec2) -> Option<Stuffing> {
         let (pressure, loft, density) = match self {
-            Self::Cushion => (250.0, 0.55 * size.min_element(), 4.0),
-            Self::Pillow => (120.0, 0.5 * size.min_element(), 4.0),
-            Self::Duvet => (30.0, 0.12, 2.0),
+            Self::Cushion => (150.0, 0.7 * size.min_element(), 3.0),
+            Self::Pillow => (60.0, 0.6 * size.min_element(), 3.0),
+            Self::Duvet => (30.0, 0.2, 1.2),
             Self::Rectangle | Self::Disc => return None,
         };
         let mut stuffing = Stuffing::filling(loft.clamp(0.001, 1.0));
@@ -59,9 +65,13 @@ impl Outline {
         let (uvs, count) = (face.uvs().unwrap_or_default(), face.positions().len() as u32);
 
         let is_on_line = |uv: Vec2, step: Vec2| ((uv * cells).round() % step).min_element() == 0.0;
-        let parting = PARTING * (size / cells).min_element();
+        let cell = (size / cells).min_element();
         let place = |uv: Vec2, side: f32| {
-            let lift = if is_on_line(uv, cells) { 0.0 } else { side * parting };
+            let lift = if is_on_line(uv, cells) {
+                0.0
+            } else {
+                side * cell * (PARTING + pucker(uv, (cells, per_box), side as i32))
+            };
             ((uv - 0.5) * size).extend(lift).xzy()
         };
         let positions =
@@ -98,4 +108,17 @@ impl Outline {
             *point = level.extend(lift).xzy();
         }
     }
+}
+
+/// How far a cover is cut out of its plane, in cells, where seams are `apart` by so many of them.
+fn pucker(uv: Vec2, (cells, apart): (Vec2, Vec2), face: i32) -> f32 {
+    let within = uv * cells % apart;
+    let (from_seam, ripples) = (within.min(apart - within), (cells / PUCKER_PITCH).as_ivec2());
+    let near = (from_seam / PUCKER_REACH).map(|it| it * (1.0 - it).exp());
+    let seams = 2 * (cells / apart).as_ivec2();
+    let ripple = |seed: i32, cells| (0.2 + noise((seed + face) as u32, uv, cells)).max(0.0);
+    // They fade toward each corner, where the two seams would otherwise add up.
+    let fade = (3.5 * from_seam / apart).min(Vec2::ONE).powf(1.5);
+    let heights = Vec2::new(ripple(2, [seams.x, ripples.y]), ripple(6, [ripples.x, seams.y]));
+    PUCKER.min(apart.min_element() / 16.0) * (near * fade.yx()).dot(heights)
 }

@@ -27,8 +27,6 @@ const ROOM: f32 = 0.55;
 const SLACK: f32 = 1.0;
 /// Cloth must slide under a cord as that takes it in.
 const FRICTION: f32 = 0.02;
-/// A rope's strands are as a twill that is this many times as coarse as denim.
-const STRANDS: f32 = 5.0;
 
 /// A cord to [tie](Stage::tie) round a cloth. Lengths are in scene units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -203,10 +201,11 @@ impl Stage {
 
         let geometry =
             tube(&self.set.stations(cloth, cord.path, radius)?, cord.path.plane()?, section);
-        let (fabric, scale) =
-            if cord.width.is_some() { (Fabric::CANVAS, 1.0) } else { (Fabric::DENIM, STRANDS) };
-        let material = Look::dyed(cord.color.unwrap_or(Color::hex(0xc8a977)))
-            .woven(fabric, Vec2::splat(metres / scale));
+        let look = Look::dyed(cord.color.unwrap_or(Color::hex(0xc8a977)));
+        let material = match cord.width {
+            Some(_) => look.woven(Fabric::CANVAS, Vec2::splat(metres)),
+            None => look.twisted(TAU * radius),
+        };
         let (mut data, mut node) = (ModelData::default(), Node::default());
         let mesh = Mesh::from(Primitive::new(geometry)?.with_material(material));
         (node.name, node.mesh) = ("cord".to_owned(), Some(Arc::new(mesh)));

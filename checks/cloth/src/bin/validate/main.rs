@@ -9,7 +9,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use check_cloth::experiments::{
-    CANTILEVER, CATENARY, Outcome, cantilever, catenary, free_fall, hanging_strip, incline, mylar_balloon,
+    CANTILEVER, CATENARY, Outcome, cantilever, catenary, free_fall, hanging_strip, incline,
+    mylar_balloon,
 };
 use check_cloth::rig;
 use drapery_cloth::Solver;
@@ -71,13 +72,13 @@ fn main() -> std::io::Result<ExitCode> {
     });
 
     let balloons = COLUMNS.map(|(solver, cells)| mylar_balloon(solver, cells));
-for (index, quantity) in ["radius", "thickness", "volume"].into_iter().enumerate() {
-  table.row(&format!("Mylar balloon's {quantity}"), 0.05, |solver, cells| {
-     balloons[COLUMNS.iter().position(|&it| it == (solver, cells)).unwrap_or(0)][index]
-  });
-}
+    for (index, quantity) in ["radius", "thickness", "volume"].into_iter().enumerate() {
+        table.row(&format!("Mylar balloon's {quantity}"), 0.05, |solver, cells| {
+            balloons[COLUMNS.iter().position(|&it| it == (solver, cells)).unwrap_or(0)][index]
+        });
+    }
 
-let page = include_str!("page.md").replace("{adapter}", &rig::gpu().0.adapter_info().name);
+    let page = include_str!("page.md").replace("{adapter}", &rig::gpu().0.adapter_info().name);
     std::fs::create_dir_all(folder.join("images"))?;
     std::fs::write(folder.join("validation.md"), page.replace("{rows}\n", &table.rows))?;
     std::fs::write(folder.join("images/cantilever.svg"), plot::cantilever(&curve))?;
