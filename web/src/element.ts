@@ -63,7 +63,7 @@ export class DraperyViewer extends HTMLElement {
   declare variantName: string | null;
   /** Drops a sheet on the model, or with no model on a built-in table. */
   declare drape: boolean;
-  /** That sheet's fabric: cotton, silk, wool, polyester, denim, leather or costume. */
+  /** That sheet's fabric, such as cotton, silk or velvet. `FabricName` lists them. */
   declare fabric: string | null;
   /** Its colour, as in CSS: `#b5473a`, `navy` or `rgb(181 71 58)`. */
   declare clothColor: string | null;

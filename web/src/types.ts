@@ -7,7 +7,19 @@ export type Quaternion = readonly [x: number, y: number, z: number, w: number];
 export type Matrix = readonly number[];
 
 export type Backend = "webgpu" | "webgl2";
-export type FabricName = "cotton" | "silk" | "wool" | "polyester" | "denim" | "leather" | "costume";
+export type FabricName =
+  | "cotton"
+  | "silk"
+  | "wool"
+  | "polyester"
+  | "denim"
+  | "leather"
+  | "costume"
+  | "linen"
+  | "velvet"
+  | "terry"
+  | "canvas"
+  | "knit";
 
 /** A box along the world's axes. */
 export interface Bounds {

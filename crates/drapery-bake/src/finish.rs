@@ -49,10 +49,10 @@ impl Finishing {
                 .or(own.thickness)
                 .or(own.hem.map(|_| natural / stage.unit().metres())),
             hem: own.hem,
-            fringe: own
-                .fringe
-                .zip(size)
-                .map(|(length, size)| Fringe { length: length.min(size.y / 3.0), size }),
+            fringe: own.fringe.zip(size).map(|(length, size)| Fringe {
+                length: length.min(size.max_element() / 2.5),
+                size,
+            }),
         }
     }
 

@@ -13,7 +13,7 @@ pub struct Finish {
     pub thickness: Option<f32>,
     /// Turns up a hem this wide along its edges, which also makes it a solid. At most 1 m.
     pub hem: Option<f32>,
-    /// Leaves this much of its top and bottom ends as tassels. At most 1 m.
+    /// Leaves this much of a rectangle's two ends as tassels. At most 1 m.
     pub fringe: Option<f32>,
 }
 

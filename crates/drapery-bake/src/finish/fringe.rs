@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use drapery_geom::TriangleBvh;
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec2Swizzles, Vec3};
 
 use super::{Origin, Surface};
 use crate::contact::{Soup, corners};
@@ -26,6 +26,8 @@ const PROFILE: [(f32, f32); 9] = [
     (1.0, 0.0),
 ];
 const SIDES: u32 = 5;
+/// How far the tip of a tassel on an upright edge hangs down, as a share of its length.
+const DROOP: f32 = 0.6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Fringe {
@@ -44,11 +46,15 @@ impl Fringe {
     /// Cuts the ends off, and lays a spine on them for each tassel. It leaves room for the rim of
     /// cloth of this `thickness`.
     pub(super) fn unravel(self, surface: &mut Surface, uvs: &[Vec2], thickness: f32) -> Tassels {
+        // The ends are the shorter sides, which `flat` lays along X.
+        let turned = |at: Vec2| if self.size.x > self.size.y { at.yx() } else { at };
+        let size = turned(self.size);
         let flat = |surface: &Surface| {
-            Vec::from_iter(surface.origins.iter().map(|it| (it.blend(uvs) * self.size).extend(0.0)))
+            Vec::from_iter(
+                surface.origins.iter().map(|it| (turned(it.blend(uvs)) * size).extend(0.0)),
+            )
         };
-        let mut depths =
-            Vec::from_iter(flat(surface).iter().map(|at| at.y.min(self.size.y - at.y)));
+        let mut depths = Vec::from_iter(flat(surface).iter().map(|at| at.y.min(size.y - at.y)));
         surface.cut(&mut depths, self.length);
         let is_end = |triangle: &mut [u32; 3]| {
             triangle.iter().any(|&vertex| depths[vertex as usize] < self.length)
@@ -56,22 +62,31 @@ impl Fringe {
         let ends = Vec::from_iter(surface.triangles.extract_if(.., is_end));
         let tree = TriangleBvh::new(&flat(surface), &ends);
 
-        let count = (self.size.x / (PITCH * self.length)).clamp(1.0, 2000.0) as u32;
+        let count = (size.x / (PITCH * self.length)).clamp(1.0, 2000.0) as u32;
         let (pitch, root) = (
-            self.size.x / count as f32,
+            size.x / count as f32,
             (self.length - 0.55 * thickness - 0.002 * self.length).max(0.0),
         );
         let spine = |index: u32| {
             // Multiples of irrational numbers never fall into a pattern.
             let [stray, short] =
                 [0.618_034, 0.414_214].map(|step| (step * (index * index % 1009) as f32).fract());
-            let point = |(along, _): (f32, f32)| {
-                let x =
-                    pitch * ((index % count) as f32 + 0.5 + STRAY * (2.0 * stray - 1.0) * along);
-                let depth = root * (1.0 - along * (1.0 - 0.2 * short));
-                let y = if index < count { depth } else { self.size.y - depth };
-                let hit = tree.nearest_point(Vec3::new(x, y, 0.0), pitch)?;
+            let at = |x: f32, depth: f32| {
+                let y = if index < count { depth } else { size.y - depth };
+                let hit = tree.nearest_point(Vec3::new(x, y, 0.0), pitch / 4.0)?;
                 Some(surface.blend(&[0, 1, 2].map(|k| (ends[hit.triangle][k], hit.barycentric[k]))))
+            };
+            let x = pitch * ((index % count) as f32 + 0.5);
+            let [left, right] =
+                [-1.0, 1.0].map(|side| at((x + side * self.length).clamp(0.0, size.x), root));
+            let fall = (left?.0 - right?.0).normalize_or_zero().y;
+            let point = |(along, _): (f32, f32)| {
+                let aside = pitch * STRAY * (2.0 * stray - 1.0) * along * (1.0 - fall.abs())
+                    + DROOP * fall * self.length * along.powf(1.3);
+                at(
+                    x + aside,
+                    root * (1.0 - along * (1.0 - 0.2 * short) * (1.0 - 0.3 * fall * fall)),
+                )
             };
             PROFILE.into_iter().map(point).collect::<Option<Vec<_>>>()
         };

@@ -25,7 +25,7 @@ Examples:
 /// Sew a garment round a body, and write the result
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("fabric", |it| it.help("cotton, silk, wool, polyester, denim, leather or costume [default: cotton]")))]
+#[command(mut_arg("fabric", |it| it.help("cotton, silk, wool, polyester, denim, leather, costume, linen, velvet, terry, canvas or knit [default: cotton]")))]
 #[command(mut_arg("tiling", |it| it.help("How many times the image repeats in a metre [default: 1]")))]
 #[command(mut_arg("animate", |it| it.help("Write the motion too, in each of the body's animations")))]
 pub struct Args {

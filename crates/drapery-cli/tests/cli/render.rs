@@ -89,3 +89,54 @@ fn mistakes_are_named_and_write_nothing() {
     }
     assert!(!folder.join("out.png").exists());
 }
+
+#[test]
+fn a_gif_loops_and_has_the_frames_of_the_sequence() {
+    let folder = with_sail("gif");
+    render(&folder, "--size 48 --background white --animate --fps 3 -o {frame}.png");
+    render(&folder, "--size 48 --animate --fps 3 -o sail.gif");
+    let mut options = gif::DecodeOptions::new();
+    options.set_color_output(gif::ColorOutput::RGBA);
+    let mut decoder =
+        options.read_info(std::fs::File::open(folder.join("sail.gif")).unwrap()).unwrap();
+    assert_eq!(decoder.repeat(), gif::Repeat::Infinite);
+    let mut shown = vec![[0; 4]; 48 * 48];
+    for (number, delay) in [33, 34, 33].into_iter().enumerate() {
+        let frame = decoder.read_next_frame().unwrap().unwrap();
+        assert_eq!((frame.delay, frame.dispose), (delay, gif::DisposalMethod::Keep));
+        for (shown, &new) in
+            shown.iter_mut().zip(frame.buffer.as_chunks().0).filter(|it| it.1[3] > 0)
+        {
+            *shown = new;
+        }
+        let still = image::open(folder.join(format!("000{number}.png"))).unwrap().into_rgba8();
+        let error: u32 =
+            still.iter().zip(shown.as_flattened()).map(|(a, b)| u32::from(a.abs_diff(*b))).sum();
+        assert!(error < still.len() as u32, "frame {number} is off by {error}");
+    }
+    assert!(decoder.read_next_frame().unwrap().is_none());
+}
+
+#[test]
+fn video_goes_through_ffmpeg_and_is_refused_without_it() {
+    let folder = with_sail("video");
+    for (film, codec) in [("sail.mp4", "h264"), ("sail.webm", "vp9")] {
+        render(&folder, &format!("--size 47x33 -o {film}"));
+        let asked = "-v error -count_frames -show_entries stream=codec_name,width,height,nb_read_frames -of csv=p=0";
+        let mut probe = std::process::Command::new("ffprobe");
+        let found = probe
+            .args(asked.split(' '))
+            .arg(folder.join(film))
+            .output()
+            .expect("ffmpeg must be installed");
+        assert_eq!(String::from_utf8(found.stdout).unwrap().trim(), format!("{codec},48,34,30"));
+    }
+    let refused = crate::command(&folder, "render sail.glb -o none.mp4")
+        .env("PATH", &folder)
+        .output()
+        .unwrap();
+    assert!(
+        String::from_utf8(refused.stderr).unwrap().contains("need ffmpeg")
+            && !folder.join("none.mp4").exists()
+    );
+}

@@ -83,6 +83,7 @@ fn drape_drag_orbit_and_save(solver: &str) {
     wait_for_hue(&mut desktop, "the blue plate was drawn", MIDDLE, 2);
 
     desktop.act("key c");
+    desktop.act("key space");
     wait_for_hue(&mut desktop, "the red cloth was drawn", MIDDLE, 0);
     let (view, _) = save_until(&mut desktop, &file, "the cloth had landed", |_, top| top < 0.012);
 

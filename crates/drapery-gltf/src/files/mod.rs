@@ -10,7 +10,6 @@ use std::fmt::Display;
 use std::io;
 
 pub use resolver::{Reach, Resolver};
-use unicode_normalization::UnicodeNormalization;
 
 use crate::document::Bytes;
 use crate::error::{Warnings, quote};
@@ -134,7 +133,18 @@ pub(crate) fn stated_paths(uri: &str) -> Vec<String> {
 
 /// A name without the differences that some file systems ignore.
 fn fold(name: &str) -> String {
-    name.trim_end_matches([' ', '.']).nfd().flat_map(char::to_lowercase).collect()
+    decomposed(name.trim_end_matches([' ', '.'])).chars().flat_map(char::to_lowercase).collect()
+}
+
+#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+fn decomposed(text: &str) -> String {
+    unicode_normalization::UnicodeNormalization::nfd(text).collect()
+}
+
+/// A browser has Unicode's tables already, so a page need not download them.
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+fn decomposed(text: &str) -> String {
+    js_sys::JsString::from(text).normalize("NFD").into()
 }
 
 /// The failure of `action`, such as "cannot read it".

@@ -276,9 +276,10 @@ impl Stage {
         finish.validate(self.unit())?;
         let depth =
             self.sheet(entity).filter(|it| it.outline == Outline::Rectangle).and_then(|it| it.size);
-        let fits =
-            finish.fringe.is_none_or(|fringe| depth.is_some_and(|size| 2.0 * fringe < size.y));
-        ensure(fits, "a fringe needs a rectangular sheet that is more than twice as deep")?;
+        let fits = finish
+            .fringe
+            .is_none_or(|fringe| depth.is_some_and(|size| 2.0 * fringe < size.max_element()));
+        ensure(fits, "a fringe needs a rectangular sheet that is more than twice as long")?;
         self.edit_binding(entity, |binding| {
             binding.finish = finish;
             Ok(())

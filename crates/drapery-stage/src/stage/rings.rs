@@ -57,13 +57,15 @@ impl Set {
             (sides[lengths.max_position()].normalize_or(Vec3::X), lengths.min_element() / 2.0);
         let middle = world.transform_point3(own.center().unwrap_or_default());
 
-        let mut hooks = anchors.pose(&self.scene).unwrap_or_default();
+        let hooks = anchors.pose(&self.scene).unwrap_or_default();
         ensure(pin.rings as usize <= hooks.len(), "there are more rings than pinned vertices")?;
-        hooks.sort_by(|a, b| a.dot(along).total_cmp(&b.dot(along)));
+        let [first, last] = [f32::min, f32::max]
+            .map(|pick| hooks.iter().map(|it| it.dot(along)).reduce(pick).unwrap_or(0.0));
         let up = Vec3::Y.reject_from_normalized(along).normalize_or(Vec3::X);
         for ring in 0..pin.rings {
             let share = ring as f32 / (pin.rings - 1).max(1) as f32;
-            let hook = hooks[(share * (hooks.len() - 1) as f32).round() as usize];
+            let miss = |hook: &&Vec3| (hook.dot(along) - first - share * (last - first)).abs();
+            let hook = *hooks.iter().min_by(|a, b| miss(a).total_cmp(&miss(b))).unwrap_or(&middle);
             let center = middle + (hook - middle).project_onto_normalized(along)
                 - (RING - WIRE - 1.0) * radius * up;
             shapes.loft(SEGMENTS + 1, 8, |segment, round| {

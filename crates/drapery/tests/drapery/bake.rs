@@ -135,7 +135,8 @@ fn a_finished_cloth_is_a_closed_solid_outside_the_model() {
         *balance.entry((from.min(to), from.max(to))).or_default() += from.cmp(&to) as i32;
     }
     assert!(balance.values().all(|&uses| uses == 0), "every edge is met from both sides");
-    assert_eq!(triangles.len(), 2 * 2 * 32 * 32 + 2 * 4 * 32);
+    // Two sides, and three strips round the rim.
+    assert_eq!(triangles.len(), 2 * 2 * 32 * 32 + 3 * 2 * 4 * 32);
     let volume: f32 = triangles.iter().map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0).sum();
     let area = stage.sheet(sheet).unwrap().size.unwrap().element_product();
     assert!((volume / (area * 0.004) - 1.0).abs() < 0.15, "{volume} m³ over {area} m²");
@@ -164,7 +165,12 @@ fn seams_stay_shut_and_finishes_stay_outside_through_playback() {
     for frame in 0..=30 {
         let points = file.at(frame as f32 * FRAME);
         let places: BTreeSet<_> = points.iter().map(|p| p.to_array().map(f32::to_bits)).collect();
-        assert!(places.len() <= 2 * 81 && !file.crosses_table(), "frame {frame}: {}", places.len());
+        // Each side's points, and two rings of the rim.
+        assert!(
+            places.len() <= 2 * 81 + 2 * 32 && !file.crosses_table(),
+            "frame {frame}: {}",
+            places.len()
+        );
     }
 }
 

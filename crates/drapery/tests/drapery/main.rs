@@ -9,6 +9,8 @@ mod crowds;
 mod doubts;
 mod editing;
 mod far;
+mod furnishings;
+mod keyframes;
 mod props;
 mod scene_file;
 mod sewing;

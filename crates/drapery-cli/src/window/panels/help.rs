@@ -11,7 +11,7 @@ const COLUMNS: [&[Group]; 2] = [
         (
             "Cloth",
             &[
-                ("C", "Add a cloth"),
+                ("C", "Add a cloth; click to say where"),
                 ("Drag it", "Pull; let go to fling"),
                 ("Wheel", "Move the held point in depth"),
                 ("P", "Pin the held or pointed-at spot"),
@@ -26,6 +26,7 @@ const COLUMNS: [&[Group]; 2] = [
             "Scene",
             &[
                 ("Click", "Select; Esc selects nothing"),
+                ("Drag a handle", "Move, turn or size it"),
                 ("H  X", "Hide, wireframe"),
                 ("Ctrl+Z", "Undo; with Shift, redo"),
                 ("Ctrl+O", "Open, or drop a file here"),

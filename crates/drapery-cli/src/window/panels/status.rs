@@ -13,14 +13,18 @@ pub fn show(ui: &mut Ui, session: &Session, picture: &Picture) {
     let viewer = &session.viewer;
     Sides::new().height(16.0).shrink_left().truncate().show(
         ui,
-        |ui| ui.label(RichText::new(hint(viewer)).size(12.0)),
+        |ui| ui.label(RichText::new(hint(session)).size(12.0)),
         |ui| ui.label(RichText::new(times(viewer, picture)).size(12.0).weak()),
     );
 }
 
-fn hint(viewer: &Viewer) -> &'static str {
+fn hint(Session { viewer, gizmo, pins_next, .. }: &Session) -> &'static str {
     match (viewer.is_holding(), viewer.navigation(), viewer.stage().simulation()) {
         (true, ..) => "Scroll to move it nearer or farther.  P pins it there.",
+        _ if *pins_next => "Click the cloth, to pin it there.",
+        _ if gizmo.placing(viewer).is_some() => {
+            "Click where the cloth goes, or drag it.  Space drops it."
+        }
         (_, Navigation::Walk, _) => {
             "W A S D move, Q and E sink and rise, Shift hurries.  Drag to look."
         }

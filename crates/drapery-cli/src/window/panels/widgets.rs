@@ -88,7 +88,7 @@ pub fn choice<T: PartialEq>(
     let choices: Vec<_> = choices.into_iter().collect();
     let shown = choices.iter().find(|(_, it)| it == current).map_or("Custom", |(name, _)| name);
     let list = ComboBox::from_id_salt(ui.next_auto_id()).selected_text(shown);
-    let list = list.width(ui.available_width()).truncate().show_ui(ui, |ui| {
+    let list = list.width(ui.available_width()).height(420.0).truncate().show_ui(ui, |ui| {
         choices.into_iter().fold(None, |chosen, (name, it)| {
             if ui.selectable_label(it == *current, name).clicked() { Some(it) } else { chosen }
         })
