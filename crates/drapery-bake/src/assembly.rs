@@ -50,6 +50,13 @@ impl Baked {
         let finishings = Vec::from_iter(
             groups.iter().map(|it| Finishing::new(bake, stage, it.members[0].entity)),
         );
+        let is_trimmed = stage
+            .cloths()
+            .filter_map(|it| stage.finish(it))
+            .any(|it| it.hem.or(it.fringe).is_some());
+        if is_trimmed && bake.triangles.is_some() {
+            baked.warnings.push("cloth with a budget of triangles has no hem or fringe".to_owned());
+        }
         let bases = bases(stage, (&groups, starts), &takes);
         let mut reel = Reel::new(&groups, takes.len() > 1);
         takes
@@ -70,8 +77,7 @@ impl Baked {
             parts.map(|((group, base), poses)| baked.piece(bake, stage, group, base, poses));
         let mut pieces = pieces.collect::<Result<Vec<_>>>()?;
 
-        let is_reshaped =
-            finishings.iter().any(|it| *it != Finishing::default()) || bake.triangles.is_some();
+        let is_reshaped = finishings.iter().any(|it| it.is_some()) || bake.triangles.is_some();
         let is_recounted = is_reshaped || stage.cloths().any(|cloth| stage.worn(cloth).is_some());
         let mut encodings = Vec::new();
         if is_recounted || !shots.is_empty() {
@@ -146,18 +152,10 @@ impl Baked {
         &mut self,
         bake: &Bake,
         mut pieces: Vec<Piece>,
-        mut finishings: Vec<Finishing>,
+        finishings: Vec<Finishing>,
         backdrops: &Backdrops,
     ) -> Result<Vec<Piece>> {
         if let Some(most) = bake.triangles {
-            let mut is_trimmed = false;
-            finishings
-                .iter_mut()
-                .for_each(|it| is_trimmed |= it.hem.take().is_some() | it.fringe.take().is_some());
-            self.warnings.extend(
-                is_trimmed
-                    .then(|| "cloth with a budget of triangles has no hem or fringe".to_owned()),
-            );
             let budgets = share_out(
                 most,
                 pieces.iter().map(|piece| piece.group.triangles.len()),
@@ -182,7 +180,7 @@ impl Baked {
                 .filter(|&other| other != index && bounds[other].intersects(&region));
             near.for_each(|other| pieces[other].add_to(&mut others));
             let solids = Soup::adding(&solids, others);
-            if finishing != Finishing::default() {
+            if finishing.is_some() {
                 pieces[index].finish(finishing, &solids)?;
             }
             self.crossings += pieces[index].crossings(&solids);

@@ -43,13 +43,15 @@ impl BakedClip {
             let times: Vec<f32> = moments.iter().map(|at| at.cues[index].time).collect();
             // Copies of one model share their clips, so a clip does not say which copy's to join.
             let clips = stage.scene().instantiations().flat_map(|copy| &copy.model().clips);
-            let is_alone =
-                playing.len() == 1 && clips.filter(|it| Arc::ptr_eq(it, clip)).count() == 1;
+            let owners = clips.filter(|it| Arc::ptr_eq(it, clip)).count();
+            let is_alone = playing.len() == 1 && owners == 1;
             if let Some(times) = single_pass(&times, clip.duration()).filter(|_| is_alone) {
                 let (name, joins) = (clip.name.clone(), Some(clip.clone()));
                 return Ok(Self { name, joins, times, tracks: Vec::new() });
             }
-            baked.name = format!("{} with {}", clip.name, baked.name).trim().to_owned();
+            if owners > 0 {
+                baked.name = format!("{} with {}", clip.name, baked.name).trim().to_owned();
+            }
             for channel in &clip.channels {
                 baked.copy(stage, root, channel, &times)?;
             }

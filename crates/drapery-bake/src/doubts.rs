@@ -54,8 +54,10 @@ pub(crate) fn of(baked: &Baked, stage: &Stage, start: &Start, timed_out: bool) -
 
     let limits = stage.cloths().filter_map(|entity| Some(stage.fabric(entity)?.strain_limit));
     let (limit, report) = (limits.fold(0.0, f32::max), baked.report);
-    let is_strained =
-        report.max_strain > limit + GREAT_STRAIN || report.p99_strain > limit + WIDE_STRAIN;
+    // The cloth along a stuffed seam is bunched, which counts as strain.
+    let is_stuffed = stage.cloths().any(|cloth| stage.stuffing(cloth).is_some());
+    let is_strained = report.max_strain > limit + GREAT_STRAIN
+        || (report.p99_strain > limit + WIDE_STRAIN && !is_stuffed);
     warn(
         // A sewn garment's fit says more, and does not count gathers and elastic as strain.
         is_strained && !stage.cloths().all(is_sewn),
@@ -63,6 +65,10 @@ pub(crate) fn of(baked: &Baked, stage: &Stage, start: &Start, timed_out: bool) -
             "the cloth is strained by up to {:.0}%; it may be caught, pinched or pinned too far apart",
             100.0 * report.max_strain
         ),
+    );
+    warn(
+        stage.has_cues() && baked.clips.iter().any(|clip| clip.loops),
+        "keys and cords play once, so the loop may miss them or jump".to_owned(),
     );
     let crossings = baked.crossings;
     warn(crossings > 0, format!("the cloth crosses something in {crossings} places"));

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 
 use self::fringe::Fringe;
 pub(crate) use self::origin::Origin;
-pub(crate) use self::solid::RIM_STRIPS;
+
 use super::Bake;
 use super::contact::{Soup, corners};
 
@@ -28,19 +28,23 @@ const CLEARANCE: f32 = 2.5e-4;
 const THINNEST_HEMMED: f32 = 0.001;
 
 /// What is to be done to one cloth, in scene units.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Finishing {
     pub smooth: bool,
     pub thickness: Option<f32>,
     pub hem: Option<f32>,
     pub fringe: Option<Fringe>,
+    /// Whether it has been cut down to a budget of triangles.
+    pub is_reduced: bool,
 }
 
 impl Finishing {
     /// The cloth's own finish, with what `bake` asks of all cloth in its place.
     pub fn new(bake: &Bake, stage: &Stage, cloth: Entity) -> Self {
-        let (own, size) =
-            (stage.finish(cloth).unwrap_or_default(), stage.sheet(cloth).and_then(|it| it.size));
+        let mut own = stage.finish(cloth).unwrap_or_default();
+        if bake.triangles.is_some() {
+            (own.hem, own.fringe) = (None, None);
+        }
         let natural = stage.fabric(cloth).unwrap_or_default().thickness.max(THINNEST_HEMMED);
         Self {
             smooth: bake.smooth || own.smooth,
@@ -49,11 +53,14 @@ impl Finishing {
                 .or(own.thickness)
                 .or(own.hem.map(|_| natural / stage.unit().metres())),
             hem: own.hem,
-            fringe: own.fringe.zip(size).map(|(length, size)| Fringe {
-                length: length.min(size.max_element() / 2.5),
-                size,
-            }),
+            fringe: own.fringe.and_then(|length| Fringe::new(stage, cloth, length)),
+            is_reduced: bake.triangles.is_some(),
         }
+    }
+
+    /// Whether there is anything to do.
+    pub fn is_some(self) -> bool {
+        self.smooth || self.thickness.is_some() || self.fringe.is_some()
     }
 
     /// `uvs` are those of the simulated vertices.
@@ -64,7 +71,7 @@ impl Finishing {
         let tassels =
             self.fringe.map(|fringe| fringe.unravel(surface, uvs, self.thickness.unwrap_or(0.0)));
         if let Some(thickness) = self.thickness {
-            surface.thicken(thickness, self.hem, solids);
+            surface.thicken(thickness, self, solids);
         }
         tassels.into_iter().for_each(|tassels| tassels.add_to(surface, solids));
     }

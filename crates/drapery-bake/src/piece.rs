@@ -11,11 +11,14 @@ use rayon::prelude::*;
 use super::contact::Soup;
 use super::finish::{Finishing, Origin, Surface};
 use super::group::Group;
+use super::recording::MOST_SAMPLES;
 use super::skinning::Pose;
 
 /// Vertices of two meshes that the solver has as one differ by less than this share of their size,
 /// once each has been through its own transforms.
 const ROUNDING: f32 = 2e-6;
+/// A smoothed frame takes this many times the memory of a simulated one.
+const SMOOTH_GROWTH: usize = 6;
 
 pub(crate) struct Piece {
     /// These three are as written.
@@ -104,7 +107,8 @@ impl Piece {
 
     /// The written vertices, laid on the simulated surface of a frame, which crosses nothing.
     pub fn clear_shape(&self, frame: usize) -> Vec<Vec3> {
-        let Pose { positions: simulated, joints, .. } = &self.poses[frame];
+        let Pose { positions, simulated, joints, .. } = &self.poses[frame];
+        let simulated = simulated.as_ref().unwrap_or(positions);
         let finished = self
             .finish
             .as_ref()
@@ -129,7 +133,42 @@ impl Piece {
         [(squares / (frames.len() * self.welded.len()) as f32).sqrt(), worst]
     }
 
-    pub fn finish(&mut self, finishing: Finishing, solids: &Soup) -> Result<()> {
+    pub fn finish(&mut self, mut finishing: Finishing, solids: &Soup) -> Result<()> {
+        let samples = SMOOTH_GROWTH * self.poses.len() * self.welded.len();
+        // A reduced cloth's triangles are so large that smoothing would take its frames deep into solids.
+        if finishing.smooth && !finishing.is_reduced && (1..=MOST_SAMPLES).contains(&samples) {
+            self.reshape(Finishing { smooth: true, ..Finishing::default() }, solids)?;
+            self.smooth_frames();
+            finishing.smooth = false;
+        }
+        if finishing.is_some() { self.reshape(finishing, solids) } else { Ok(()) }
+    }
+
+    /// Makes each frame a smoothed surface of its own. If they only followed the base's, they would
+    /// all carry the dents of having its folds smoothed.
+    fn smooth_frames(&mut self) {
+        let Some(Finish { base, origins, .. }) = self.finish.take() else { return };
+        let placed = self.group.skinning.place(
+            &self.base.joints,
+            &Vec::from_iter(origins.iter().map(|it| it.blend(&base.positions))),
+        );
+        let welded = weld_within(&placed, ROUNDING * self.size());
+        self.poses.par_iter_mut().for_each(|pose| {
+            let split = |values: &[Vec3]| Vec::from_iter(origins.iter().map(|it| it.blend(values)));
+            let (flat, normals) = (split(&pose.positions), split(&pose.normals));
+            let mut surface = Surface {
+                positions: welded.iter().map(|&first| flat[first as usize]).collect(),
+                normals: normals.iter().map(|it| it.normalize_or(Vec3::Y)).collect(),
+                origins: Vec::new(),
+                triangles: self.group.triangles.clone(),
+            };
+            surface.relax();
+            (pose.positions, pose.normals, pose.simulated) =
+                (surface.positions, surface.normals, Some(flat));
+        });
+    }
+
+    fn reshape(&mut self, finishing: Finishing, solids: &Soup) -> Result<()> {
         let volume = self.base.joints[0].matrix3.determinant();
         let mirrored = |triangles: &[[u32; 3]]| {
             Vec::from_iter(

@@ -10,7 +10,7 @@ use super::skinning::Pose;
 use super::timeline::Cycle;
 
 /// The most vertices, summed over frames, that are held: 2.4 GB, or 165 s of 100 × 100 cells.
-const MOST_SAMPLES: usize = 102_000_000;
+pub(crate) const MOST_SAMPLES: usize = 102_000_000;
 
 /// When a frame was recorded.
 #[derive(Clone)]

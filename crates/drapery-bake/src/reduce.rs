@@ -16,7 +16,7 @@ use meshoptimizer_rs::{
 use super::backdrops::Backdrops;
 use super::basis::evenly_along_path;
 use super::contact::{Soup, corners};
-use super::finish::{Finishing, Origin, RIM_STRIPS};
+use super::finish::{Finishing, Origin};
 use super::group::Group;
 use super::normal_map;
 use super::piece::Piece;
@@ -43,7 +43,7 @@ pub(crate) fn reduce(
     }
     let solids = backdrops.last()?;
     untuck(&mut fine, &solids);
-    let (mut wanted, mut triangles) = (most, Vec::new());
+    let (mut wanted, mut triangles) = (most.min(fine.group.triangles.len()), Vec::new());
     let indices = merged_triangles(&mut fine)?;
     // A rim's share of the budget is not known until the hem has been reduced.
     while wanted > 0 {
@@ -101,9 +101,7 @@ fn finished_count(piece: &Piece, finishing: Finishing, triangles: &[[u32; 3]]) -
     let split = if finishing.smooth { 2 } else { 1 };
     let face = split * split * triangles.len();
     let welded = || Vec::from_iter(triangles.iter().map(|it| it.map(|v| piece.welded[v as usize])));
-    finishing
-        .thickness
-        .map_or(face, |_| 2 * face + 2 * RIM_STRIPS * split * boundary(&welded()).len())
+    finishing.thickness.map_or(face, |_| 2 * face + 2 * split * boundary(&welded()).len())
 }
 
 /// The triangles, on one of each primitive's vertices that differ in nothing. A split between them

@@ -18,7 +18,7 @@ pub(crate) struct Skinning {
 pub(crate) struct Pose {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
-    /// Where `positions` are a blend, the nearest that were simulated, and so cross nothing.
+    /// Where `positions` are blended or smoothed, the nearest that were simulated, and so cross nothing.
     pub simulated: Option<Vec<Vec3>>,
     /// Each joint's map to the scene.
     pub joints: Vec<Affine3A>,

@@ -81,7 +81,7 @@ impl ColliderEntry {
         node.name =
             self.name.clone().or(self.shape.clone().map(|s| s.into_inner())).unwrap_or_default();
         data.nodes.push(node);
-        data.clips.extend(self.course(unit)?.map(|course| course.clip()).transpose()?);
+
         data.source = Some(Arc::new(self.clone()));
         Ok(Model::new(data)?)
     }

@@ -28,6 +28,9 @@ pub(crate) fn wind(keys: &[WindKey], start: Vec3) -> Result<Keys> {
 }
 
 pub(crate) fn offsets(keys: &[MoveKey], unit: Unit) -> Result<Keys> {
+    let metres =
+        |key: &MoveKey| key.offset.map_or(0.0, |it| it.in_units_of(unit).length() * unit.metres());
+    ensure(keys.iter().all(|key| metres(key) <= 1e4), "a key may move by 10 km at most")?;
     read(Vec3::ZERO, keys.iter().map(|key| (key.time, key.offset.map(|it| it.in_units_of(unit)))))
 }
 
@@ -45,6 +48,10 @@ impl Course {
             read(Vec3::ZERO, keys.iter().map(|key| (key.time, key.turn.map(Triple::vector))))?;
         let is_even =
             start.scale == Vec3::splat(start.scale.x) || keys.iter().all(|it| it.turn.is_none());
+        ensure(
+            start.scale.element_product() != 0.0,
+            "a collider that moves needs a scale other than zero",
+        )?;
         ensure(is_even, "a collider that turns needs the same scale on every axis")?;
         Ok(Self { start, offsets: offsets(keys, unit)?, turns })
     }

@@ -182,7 +182,9 @@ impl Stager<'_> {
         let root = self.stage.add_model(&entry.model(unit)?);
         self.stage.scene_mut().set_transform(root, entry.transform(unit))?;
         self.set_friction(root, &entry.friction)?;
-        self.on_any(&entry.keys, |stager, _| stager.stage.cue(root))?;
+        self.on_any(&entry.keys, |stager, _| {
+            entry.course(unit)?.iter().try_for_each(|it| stager.stage.cue(root, &it.clip()?))
+        })?;
         Ok(Some(root))
     }
 

@@ -13,12 +13,16 @@ pub struct Finish {
     pub thickness: Option<f32>,
     /// Turns up a hem this wide along its edges, which also makes it a solid. At most 1 m.
     pub hem: Option<f32>,
-    /// Leaves this much of a rectangle's two ends as tassels. At most 1 m.
+    /// Leaves this much of a rectangle's two ends as tassels, unless that end is pinned. 1 cm to 1 m.
     pub fringe: Option<f32>,
 }
 
 impl Finish {
     pub(crate) fn validate(&self, unit: Unit) -> Result<()> {
+        ensure(
+            self.fringe.is_none_or(|it| it * unit.metres() > 0.00999),
+            "the fringe must be at least 1 cm",
+        )?;
         let lengths = [
             ("thickness", self.thickness, 10),
             ("hem", self.hem, 100),

@@ -162,7 +162,8 @@ impl Look {
         material.specular_color =
             Vec3::ONE.lerp(color.powf(0.7) / PLAIN_REFLECTANCE, surface.lustre);
         // Light from loose fibres has passed through less dye than light from the weave.
-        material.sheen_color = (surface.sheen * color.powf(0.6)).min(Vec3::ONE);
+        let fibres = color.powf(0.6);
+        material.sheen_color = fibres * surface.sheen.min(fibres.max_element().recip());
         material.sheen_roughness = surface.sheen_roughness;
         let tiling = self.repeat.map_or(self.tiling, |size| span / size);
         for (slot, image) in [

@@ -11,6 +11,7 @@ mod edition;
 mod fit;
 mod fitting;
 mod friction;
+mod furnishing;
 mod grab;
 mod jumps;
 mod origin;

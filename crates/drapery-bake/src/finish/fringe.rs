@@ -3,6 +3,8 @@
 use std::f32::consts::TAU;
 
 use drapery_geom::TriangleBvh;
+use drapery_scene::Entity;
+use drapery_stage::Stage;
 use glam::{Vec2, Vec2Swizzles, Vec3};
 
 use super::{Origin, Surface};
@@ -29,11 +31,13 @@ const SIDES: u32 = 5;
 /// How far the tip of a tassel on an upright edge hangs down, as a share of its length.
 const DROOP: f32 = 0.6;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(crate) struct Fringe {
-    pub length: f32,
+    length: f32,
     /// The sheet's.
-    pub size: Vec2,
+    size: Vec2,
+    /// Whether each end is free of pins. A curtain has no fringe at its rail.
+    ends: [bool; 2],
 }
 
 pub(super) struct Tassels {
@@ -43,18 +47,39 @@ pub(super) struct Tassels {
 }
 
 impl Fringe {
+    pub(super) fn new(stage: &Stage, cloth: Entity, length: f32) -> Option<Self> {
+        let (size, uvs) = (
+            stage.sheet(cloth)?.size?,
+            stage.modelled_mesh(cloth)?.primitives[0].geometry().uvs.first()?,
+        );
+        let mut fringe =
+            Self { length: length.min(size.max_element() / 2.5), size, ends: [true; 2] };
+        // A pin that runs down a side touches both ends, and holds neither.
+        for held in stage.held_vertices(cloth) {
+            let along = Vec::from_iter(held.iter().map(|&vertex| fringe.turned(uvs[vertex]).y));
+            fringe.ends[0] &= !along.iter().all(|&it| it < 0.25);
+            fringe.ends[1] &= !along.iter().all(|&it| it > 0.75);
+        }
+        Some(fringe)
+    }
+
+    /// With the ends, which are the shorter sides, along X.
+    fn turned(self, at: Vec2) -> Vec2 {
+        if self.size.x > self.size.y { at.yx() } else { at }
+    }
+
     /// Cuts the ends off, and lays a spine on them for each tassel. It leaves room for the rim of
     /// cloth of this `thickness`.
     pub(super) fn unravel(self, surface: &mut Surface, uvs: &[Vec2], thickness: f32) -> Tassels {
-        // The ends are the shorter sides, which `flat` lays along X.
-        let turned = |at: Vec2| if self.size.x > self.size.y { at.yx() } else { at };
-        let size = turned(self.size);
+        let size = self.turned(self.size);
         let flat = |surface: &Surface| {
             Vec::from_iter(
-                surface.origins.iter().map(|it| (turned(it.blend(uvs)) * size).extend(0.0)),
+                surface.origins.iter().map(|it| (self.turned(it.blend(uvs)) * size).extend(0.0)),
             )
         };
-        let mut depths = Vec::from_iter(flat(surface).iter().map(|at| at.y.min(size.y - at.y)));
+        let [top, bottom] = self.ends.map(|is_free| if is_free { 0.0 } else { size.y });
+        let mut depths =
+            Vec::from_iter(flat(surface).iter().map(|at| (top + at.y).min(bottom + size.y - at.y)));
         surface.cut(&mut depths, self.length);
         let is_end = |triangle: &mut [u32; 3]| {
             triangle.iter().any(|&vertex| depths[vertex as usize] < self.length)

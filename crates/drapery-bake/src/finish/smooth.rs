@@ -20,8 +20,17 @@ impl Surface {
     /// Splits each triangle in four and relaxes the result.
     pub fn smooth(&mut self, solids: &Soup) {
         self.subdivide();
-        let (welded, relaxed) = self.relaxed();
-        self.approach(welded.iter().map(|&vertex| relaxed[vertex as usize]).collect(), solids);
+        self.approach(self.relaxed(), solids);
+        self.renew_normals();
+    }
+
+    /// Relaxes a surface that is split already, whatever that crosses.
+    pub fn relax(&mut self) {
+        self.positions = self.relaxed();
+        self.renew_normals();
+    }
+
+    fn renew_normals(&mut self) {
         let fresh = smooth_normals(&self.positions, &self.triangles);
         // Faces doubled back to back cancel, and keep the normals that they had.
         for (normal, fresh) in self.normals.iter_mut().zip(fresh) {
@@ -39,9 +48,9 @@ impl Surface {
         }
     }
 
-    /// The welding, and smoothed positions for the vertices that it keeps. Those inside move along
-    /// their normals alone, so that a print does not swim; the hem is smoothed as a curve.
-    fn relaxed(&self) -> (Vec<u32>, Vec<Vec3>) {
+    /// Smoothed positions. Those inside move along their normals alone, so that a print does not
+    /// swim; the hem is smoothed as a curve.
+    fn relaxed(&self) -> Vec<Vec3> {
         let (welded, mut positions) = (weld(&self.positions), self.positions.clone());
         let mut neighbours = vec![[Vec::new(), Vec::new()]; positions.len()];
         for ([a, b], uses) in self.edge_uses(&welded) {
@@ -75,6 +84,6 @@ impl Surface {
             };
             positions = neighbours.iter().enumerate().map(relax).collect();
         }
-        (welded, positions)
+        welded.iter().map(|&vertex| positions[vertex as usize]).collect()
     }
 }

@@ -6,20 +6,32 @@ use std::f32::consts::PI;
 use drapery_geom::{edges, weld};
 use glam::{Vec2, Vec3};
 
-use super::{Origin, Surface};
+use super::{Finishing, Origin, Surface};
 use crate::contact::Soup;
 
 /// The strips of triangles that go round a rim, from face to back.
-pub(crate) const RIM_STRIPS: usize = 3;
+const ROUND_STRIPS: usize = 3;
 /// A hem's thickness, as a multiple of the cloth's.
 const HEM_BULK: f32 = 1.7;
 /// Half the width of the furrow that its stitches draw, as a share of the hem's, and its slope.
 const FURROW: f32 = 0.08;
 const FURROW_SLOPE: f32 = 0.8;
 
+#[derive(Clone, Copy)]
+enum Rim {
+    Round,
+    /// One strip, shaded as if it were round, where triangles are short.
+    Square,
+}
+
 impl Surface {
-    /// Adds a back and a rim, and parts the two sides by `thickness`. `hem` is the width of any.
-    pub fn thicken(&mut self, thickness: f32, hem: Option<f32>, solids: &Soup) {
+    /// Adds a back and a rim, and parts the two sides by `thickness`.
+    pub fn thicken(
+        &mut self,
+        thickness: f32,
+        Finishing { hem, is_reduced, .. }: Finishing,
+        solids: &Soup,
+    ) {
         let flat = vec![(1.0, Vec3::ZERO); self.positions.len()];
         let relief = hem.map_or(flat, |width| self.turn_up(width));
         let (count, edge, normals) = (self.positions.len(), self.hem(), self.normals.clone());
@@ -37,7 +49,12 @@ impl Surface {
         }
         let back = |&[a, b, c]: &[u32; 3]| [a, c, b].map(|vertex| vertex + count as u32);
         self.triangles.extend(self.triangles.iter().map(back).collect::<Vec<_>>());
-        self.add_rim(&edge, count as u32, &mut offsets);
+        self.add_rim(
+            if is_reduced { Rim::Square } else { Rim::Round },
+            &edge,
+            count as u32,
+            &mut offsets,
+        );
 
         let ideal =
             self.positions.iter().zip(&offsets).map(|(&at, out)| at + thickness / 2.0 * out);
@@ -47,9 +64,9 @@ impl Surface {
         }
     }
 
-    /// Joins the face along `edge` to the back, whose vertices come `count` later, in half a round.
+    /// Joins the face along `edge` to the back, whose vertices come `count` later.
     /// `offsets` has the way that each vertex goes when the sides part.
-    fn add_rim(&mut self, edge: &[[u32; 2]], count: u32, offsets: &mut Vec<Vec3>) {
+    fn add_rim(&mut self, rim: Rim, edge: &[[u32; 2]], count: u32, offsets: &mut Vec<Vec3>) {
         let (welded, mut sideways) = (weld(&self.positions), BTreeMap::<u32, Vec3>::new());
         for ends in edge {
             let along = self.positions[ends[1] as usize] - self.positions[ends[0] as usize];
@@ -63,23 +80,31 @@ impl Surface {
             let [a, b] = ends.map(|vertex| {
                 let (own, up) = (vertex as usize, offsets[vertex as usize]);
                 let out = sideways[&welded[own]].normalize_or_zero() * up.length();
-                let point = |step: usize| match step {
-                    0 => vertex,
-                    RIM_STRIPS => vertex + count,
-                    _ => {
-                        let turn = Vec2::from_angle(PI * step as f32 / RIM_STRIPS as f32);
-                        let offset = turn.x * up + turn.y * out;
-                        offsets.push(offset);
-                        let origin = Origin { facing: turn.x, ..self.origins[own] };
-                        self.push(self.positions[own], offset.normalize_or(Vec3::Y), origin)
+                let mut add = |offset: Vec3, normal: Vec3, facing: f32| {
+                    offsets.push(offset);
+                    self.push(
+                        self.positions[own],
+                        normal.normalize_or(Vec3::Y),
+                        Origin { facing, ..self.origins[own] },
+                    )
+                };
+                let arc = || match rim {
+                    Rim::Square => {
+                        [1.0, -1.0].map(|side| add(side * up, out + 0.6 * side * up, side)).to_vec()
+                    }
+                    Rim::Round => {
+                        let turns = (1..ROUND_STRIPS)
+                            .map(|step| Vec2::from_angle(PI * step as f32 / ROUND_STRIPS as f32));
+                        let between = turns
+                            .map(|turn| (turn.x * up + turn.y * out, turn.x))
+                            .map(|(it, facing)| add(it, it, facing));
+                        [vertex].into_iter().chain(between).chain([vertex + count]).collect()
                     }
                 };
-                *arcs
-                    .entry(vertex)
-                    .or_insert_with(|| std::array::from_fn::<_, { RIM_STRIPS + 1 }, _>(point))
+                arcs.entry(vertex).or_insert_with(arc).clone()
             });
             let strips =
-                (0..RIM_STRIPS).flat_map(|k| [[a[k], a[k + 1], b[k + 1]], [a[k], b[k + 1], b[k]]]);
+                (1..a.len()).flat_map(|k| [[a[k - 1], a[k], b[k]], [a[k - 1], b[k], b[k - 1]]]);
             self.triangles.extend(strips);
         }
     }

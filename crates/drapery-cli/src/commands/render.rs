@@ -38,7 +38,6 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("inputs", |it| it.help("Models (.glb, .gltf), or scene files (.toml), which are simulated first")))]
-#[command(group = clap::ArgGroup::new("sequence").multiple(true))]
 pub struct Args {
     #[command(flatten)]
     batch: Batch,
@@ -50,22 +49,21 @@ pub struct Args {
     output: PathBuf,
 
     /// Draw frames of one full turn
-    #[arg(long, group = "sequence", conflicts_with = "camera")]
+    #[arg(long, conflicts_with = "camera")]
     turntable: bool,
 
     /// Draw frames of the model's animation, from start to end
-    #[arg(long, group = "sequence", conflicts_with = "time")]
+    #[arg(long, conflicts_with = "time")]
     animate: bool,
 
     /// How many frames [default: the animation's length at --fps, or else 60]
-    #[arg(long, value_name = "N", requires = "sequence")]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_FRAMES)))]
     frames: Option<u32>,
 
-    /// Frames for each second of animation
-    #[arg(long, value_name = "N", default_value = "30", value_parser = look::positive)]
-    #[arg(requires = "animate", conflicts_with = "frames")]
-    fps: f32,
+    /// Frames for each second of an animation or a film [default: 30]
+    #[arg(long, value_name = "N", value_parser = look::positive)]
+    fps: Option<f32>,
 
     /// Keep a scene file's models in the frame, and let its cloth leave it
     #[arg(long)]
@@ -82,6 +80,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> ExitCode {
+    if let Some(misuse) = args.misuse() {
+        clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{misuse}\n")).exit();
+    }
     let named = args.batch.inputs.iter().chain(&args.look.environment);
     let protected = Inputs::new(|| named.flat_map(|path| args.model.files(path)).collect());
     // A sequence's own name is never written, so its first frame stands for it.
@@ -142,6 +143,23 @@ fn join<T>(thread: thread::JoinHandle<T>) -> T {
 }
 
 impl Args {
+    /// These rules turn on the output's name, which clap's cannot.
+    fn misuse(&self) -> Option<&'static str> {
+        match (FilmFormat::of(&self.output), self.frames, self.fps) {
+            (Some(_), ..) => self
+                .output
+                .to_string_lossy()
+                .contains("{frame}")
+                .then_some("a film is one file, with no {frame}"),
+            (None, Some(_), Some(_)) => Some("--frames and --fps go together only for a film"),
+            (None, Some(_), None) if !self.animate && !self.turntable => {
+                Some("--frames needs --turntable, --animate or a film")
+            }
+            (None, None, Some(_)) if !self.animate => Some("--fps needs --animate or a film"),
+            _ => None,
+        }
+    }
+
     fn still(
         &self,
         photographer: &mut Photographer,

@@ -20,7 +20,9 @@ const MOST_CORNERS_AT_A_POINT: u32 = 512;
 pub(super) fn generate(geometry: &mut Geometry, uv_set: usize, budget: &Budget) -> Result<()> {
     let Some(uvs) = geometry.uvs.get(uv_set).filter(|uvs| !uvs.is_empty()) else { return Ok(()) };
     let has_faces = !geometry.normals.is_empty() && !geometry.triangles().is_empty();
-    if !geometry.tangents.is_empty() || !has_faces || is_crowded(geometry) {
+    // They would stay behind as the surface turned. With none, the renderer finds them in each pose.
+    let is_turned = geometry.morph_targets.iter().any(|target| !target.normals.is_empty());
+    if !geometry.tangents.is_empty() || !has_faces || is_turned || is_crowded(geometry) {
         return Ok(());
     }
     budget.spend(geometry.indices.len(), WORKING_BYTES)?;

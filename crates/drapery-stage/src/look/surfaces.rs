@@ -37,7 +37,7 @@ const SURFACES: [Surface; 13] = [
     Surface { name: "polyester", color: 0x2558a8, roughness: 0.55, specular: 0.5, sheen: 0.35, sheen_roughness: 0.4, lustre: 0.2,
         structure: PLAIN, pitch: 0.3, relief: 0.5, fleck: 0.7, heather: Heather { slubs: 0.04, specks: 0.035, mottle: 0.0 } },
     Surface { name: "denim", color: 0x35507a, roughness: 0.95, specular: 0.4, sheen: 0.5, sheen_roughness: 0.7, lustre: 0.0,
-        structure: TWILL, pitch: 0.55, relief: 1.0, fleck: 0.9, heather: Heather { slubs: 0.14, specks: 0.12, mottle: 0.02 } },
+        structure: TWILL, pitch: 0.55, relief: 1.8, fleck: 0.9, heather: Heather { slubs: 0.14, specks: 0.12, mottle: 0.02 } },
     Surface { name: "leather", color: 0x74401f, roughness: 0.48, specular: 0.9, sheen: 0.12, sheen_roughness: 0.5, lustre: 0.0,
         structure: Grain, pitch: 1.6, relief: 0.4, fleck: 2.0, heather: Heather { slubs: 0.0, specks: 0.02, mottle: 0.04 } },
     Surface { name: "costume", color: 0x5a2a4a, roughness: 0.9, specular: 0.5, sheen: 0.6, sheen_roughness: 0.7, lustre: 0.0,

@@ -53,7 +53,7 @@ impl Outline {
             Sheet::rectangle(size.x, size.y).resolution(resolution).cells().map(|it| it as f32),
         );
         let boxes = if self == Self::Duvet {
-            (size / QUILTED_BOX).round().max(Vec2::ONE)
+            (size / QUILTED_BOX).round().min((cells / 4.0).floor()).max(Vec2::ONE)
         } else {
             Vec2::ONE
         };

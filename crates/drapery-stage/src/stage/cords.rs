@@ -25,6 +25,8 @@ const SIDES: usize = 10;
 /// held, in cells.
 const ROOM: f32 = 0.55;
 const SLACK: f32 = 1.0;
+/// How thick each layer of bunched cloth is, in cells.
+const PACKING: f32 = 0.25;
 /// Cloth must slide under a cord as that takes it in.
 const FRICTION: f32 = 0.02;
 
@@ -69,7 +71,7 @@ impl Cord {
 /// A point of a cord in its plane, slack and then tight, and the direction that is outward there.
 type Station = ([Vec2; 2], Vec2);
 
-/// The points at which triangles cross the XY plane.
+/// The two points at which each of these triangles crosses the XY plane, if it does.
 fn section(triangles: impl Iterator<Item = [Vec3; 3]>) -> Vec<Vec2> {
     let edges = triangles.flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
     edges
@@ -119,7 +121,17 @@ impl Set {
         )?;
 
         let (core, offset, turn) = match path {
-            CordPath::Round { girth, .. } => (vec![Vec2::ZERO], girth / TAU + radius, TAU),
+            CordPath::Round { girth, .. } => {
+                let width: f32 = loose.chunks_exact(2).map(|ends| ends[0].distance(ends[1])).sum();
+                let least = (2.0 * TAU * width * PACKING * cell).sqrt();
+                ensure(
+                    girth >= least,
+                    format_args!(
+                        "the cloth needs a girth of {least:.3} or more, or else finer cells"
+                    ),
+                )?;
+                (vec![Vec2::ZERO], girth / TAU + radius, TAU)
+            }
             CordPath::Over(_, to) => {
                 let (end, scene) =
                     (to_plane.transform_point3(to).xy(), self.scene_with_barriers()?);
@@ -191,8 +203,10 @@ impl Stage {
             cord.radius.unwrap_or(if cord.width.is_some() { 0.002 } else { 0.006 } / metres);
         let section = Vec2::new(radius, cord.width.map_or(radius, |width| width / 2.0));
         ensure(
-            section.is_finite() && section.min_element() > 0.0,
-            "a cord's radius and width must be more than zero",
+            section.is_finite()
+                && section.min_element() > 0.0
+                && section.max_element() * metres <= 0.5,
+            "a cord must be more than 0 and at most 1 m thick and wide",
         )?;
         ensure(
             0.0 <= from && from < until && until <= 3600.0,
@@ -213,11 +227,10 @@ impl Stage {
         let curve =
             Curve::new(Interpolation::CubicSpline, [from, until], [0.0, 1.0, 0.0, 0.0, 0.0, 0.0])?;
         let channel = Channel { target: Target::Node(0, NodeProperty::MorphWeights), curve };
-        data.clips.push(Arc::new(Clip::new("tighten", vec![channel])));
 
         let root = self.add_model(&Model::new(data)?);
         self.set.cords.insert(root, (cloth, cord));
-        self.cue(root)?;
+        self.cue(root, &Arc::new(Clip::new("tighten", vec![channel])))?;
         self.set_friction(root, Some(FRICTION)).map(|()| root)
     }
 

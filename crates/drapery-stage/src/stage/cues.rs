@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use drapery_cloth::Collider;
-use drapery_scene::{Entity, Player, Repeat};
+use drapery_scene::{Clip, Entity, Player, Repeat, SceneError};
 
 use super::simulation::Simulation;
 use super::{Set, Stage};
 use crate::Keys;
-use crate::error::{Error, Result, ensure};
+use crate::error::{Result, ensure};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cues {
@@ -158,18 +158,17 @@ impl Stage {
         Ok(())
     }
 
-    /// Plays the first clip of the model that `member` belongs to, once and by the clock. Unlike
-    /// another animation, it does not decide how long a bake lasts: the cloth then comes to rest.
+    /// Plays `clip` on the model that `member` belongs to, once and by the clock. Unlike another
+    /// animation, it does not decide how long a bake lasts: the cloth then comes to rest. If it is not
+    /// one of the model's own clips, it is written only as part of the cloth's motion.
     ///
     /// # Errors
-    /// The entity is not part of a model with a clip.
-    pub fn cue(&mut self, member: Entity) -> Result<()> {
-        let copy = self.scene().instantiation(member);
-        let found = copy.and_then(|copy| Some((copy.root(), copy.model().clips.first()?.clone())));
-        let (root, clip) = found.ok_or_else(|| Error::invalid("that model has no clip"))?;
+    /// The entity is not part of a model.
+    pub fn cue(&mut self, member: Entity, clip: &Arc<Clip>) -> Result<()> {
+        let root = self.scene().instantiation(member).ok_or(SceneError::NoModel(member))?.root();
         let (time, player) = (self.time(), self.player_mut(root)?);
         player.repeat = Repeat::Once;
-        player.play(&clip);
+        player.play(clip);
         player.seek(time);
         self.set.cues.performers.insert(root);
         self.set.animate(0.0).map(drop)

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use drapery_scene::{Aabb, Entity, Keep, Mesh, Primitive};
+use drapery_scene::{Drawable, Entity, Keep, Mesh, Primitive};
 use glam::{Vec2, Vec3};
 
 use super::pins::Fastening;
@@ -45,17 +45,15 @@ impl Set {
         Fastening { pin, anchors, .. }: &Fastening,
         shapes: &mut Shapes,
     ) -> Result<()> {
+        ensure(
+            pin.last_cue() == 0.0,
+            "rings stay on their rail, so their pin has no keys or times",
+        )?;
         let rail =
             pin.to.and_then(|to| self.scene.drawable(to)).filter(|it| it.triangle_count() > 0);
         let rail =
             rail.ok_or_else(|| Error::invalid("rings need a `to` with a mesh, as their rail"))?;
-        let world = rail.placements().first().copied().unwrap_or_default();
-        let own = Aabb::from_points(rail.positions(0).iter().copied());
-        let sides = Vec3::AXES.map(|axis| world.transform_vector3(axis * own.size()));
-        let lengths = Vec3::from(sides.map(Vec3::length));
-        let (along, radius) =
-            (sides[lengths.max_position()].normalize_or(Vec3::X), lengths.min_element() / 2.0);
-        let middle = world.transform_point3(own.center().unwrap_or_default());
+        let (middle, along, radius) = rod(&rail);
 
         let hooks = anchors.pose(&self.scene).unwrap_or_default();
         ensure(pin.rings as usize <= hooks.len(), "there are more rings than pinned vertices")?;
@@ -81,6 +79,24 @@ impl Set {
         }
         Ok(())
     }
+}
+
+/// A point on the axis of a long mesh, the axis, and how far the mesh reaches from it.
+fn rod(mesh: &Drawable) -> (Vec3, Vec3, f32) {
+    let mut points = Vec::new();
+    mesh.for_each_point_of(0, |point| points.push(point));
+    let middle = points.iter().sum::<Vec3>() / points.len() as f32;
+    let offsets = || points.iter().map(|point| point - middle);
+    let mut along = offsets().fold(Vec3::ZERO, |a, b| if b.length() > a.length() { b } else { a });
+    // Power iteration finds the direction in which they spread most.
+    for _ in 0..4 {
+        along = offsets().map(|it| it * it.dot(along)).sum::<Vec3>().normalize_or(Vec3::X);
+    }
+    (
+        middle,
+        along,
+        offsets().map(|it| it.reject_from_normalized(along).length()).fold(0.0, f32::max),
+    )
 }
 
 impl Stage {

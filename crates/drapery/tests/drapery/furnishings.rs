@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use drapery::cloth::{Fabric, Stuffing};
 use drapery::glam::{Vec2, Vec3, Vec3Swizzles};
 use drapery::{
-    Aabb, Entity, Finish, Geometry, Image, Look, Outline, Pixels, Scene, SheetSpec, Stage,
+    Aabb, Entity, Finish, Geometry, Image, Look, Motion, Outline, Pixels, Scene, SheetSpec, Stage,
     TextureSlot, Unit, gltf,
 };
 
-use crate::props::{bake, farthest, run, spawn, staged};
+use crate::props::{bake, drawn, farthest, run, spawn, staged, table_and_sheet};
 
 fn alone(spec: SheetSpec, fabric: Fabric) -> (Stage, Entity) {
     let mut stage = Stage::new();
@@ -131,6 +131,24 @@ fn a_fringe_takes_the_place_of_the_two_ends() {
 }
 
 #[test]
+fn a_smoothed_motion_carries_no_dents_from_its_last_frame() {
+    let (mut stage, _, sheet) = table_and_sheet(1.0);
+    let baked = bake(&mut stage, |bake| {
+        (bake.seconds, bake.smooth, bake.motion) = (Some(0.8), true, Motion::Once);
+        bake.most_targets = 64;
+    });
+    let model =
+        gltf::Reader::new().read(baked.writer().to_glb().unwrap(), &mut BTreeMap::new()).unwrap();
+    let mut scene = Scene::new();
+    let root = scene.instantiate(&model);
+    scene.apply_clip(root, &model.clips[0], 0.0).unwrap();
+    let cloth = scene.find(stage.scene().name(sheet).unwrap()).unwrap();
+    let bumps = Aabb::from_points(drawn(&scene, cloth)).size().y;
+    assert!(bumps < 0.003, "the sheet starts flat, and is shown with bumps of {bumps} m");
+    assert!(geometry(&scene, cloth).tangents.is_empty(), "tangents would not follow the motion");
+}
+
+#[test]
 fn a_folded_sheet_starts_unstretched_in_its_layers_and_stays_so() {
     let mut spec = SheetSpec::rectangle(0.6, 0.9).with_resolution(36).at(Vec3::Y * 0.08);
     spec.fold = [2, 3];
@@ -205,4 +223,25 @@ fn any_closed_mesh_can_be_stuffed_and_an_open_one_is_left_as_it_was() {
 fn ball(radius: f32) -> Geometry {
     let stage = staged(&format!("[[collider]]\nshape = 'sphere'\nradius = {radius}"));
     geometry(stage.scene(), stage.scene().drawables().next().unwrap().entity()).clone()
+}
+
+#[test]
+fn a_budget_may_lie_between_the_plain_and_the_smoothed_count() {
+    let (mut stage, ..) = table_and_sheet(1.0);
+    let baked = bake(&mut stage, |bake| {
+        (bake.seconds, bake.smooth, bake.triangles) = (Some(0.3), true, Some(1000))
+    });
+    assert!((500..=1000).contains(&baked.triangles), "{}", baked.triangles);
+}
+
+#[test]
+fn a_curtain_has_no_fringe_at_its_rail() {
+    let mut stage = staged(
+        "[[cloth]]\nsize = [0.4, 0.6]\nresolution = 6\nrotation = [90, 0, 0]\nfringe = 0.05\npin = [{ edge = 'top' }]",
+    );
+    let cloth = stage.cloths().next().unwrap();
+    let baked = bake(&mut stage, |bake| bake.seconds = Some(0.0));
+    let uvs = &geometry(&baked.scene, cloth).uvs[0];
+    let count = |rows: std::ops::Range<f32>| uvs.iter().filter(|uv| rows.contains(&uv.y)).count();
+    assert!(count(-1.0..0.1) == 5 && count(0.93..2.0) > 500);
 }

@@ -1,5 +1,7 @@
 //! What goes by the stage's clock: pins, colliders, wind and cords.
 
+use std::collections::BTreeMap;
+
 use drapery::glam::{Vec3, Vec3Swizzles, vec3};
 use drapery::gltf::Reader;
 use drapery::{Aabb, Keys, Motion, SceneFile, Stage};
@@ -105,6 +107,9 @@ fn a_collider_lifts_cloth_by_its_keys_seen_or_not_and_a_bake_waits_for_it() {
             "{:?}",
             baked.warnings
         );
+        let file =
+            Reader::new().read(baked.writer().to_glb().unwrap(), &mut BTreeMap::new()).unwrap();
+        assert!(matches!(&file.clips[..], [only] if only.name == "cloth"));
         let bounds = Aabb::from_points(folds(&stage));
         assert!((0.35..0.36).contains(&bounds.min().y) && bounds.size().z > 0.45, "{bounds:?}");
         let mut copy = reopened(&stage, "raised.toml");
@@ -151,6 +156,25 @@ fn a_band_gathers_a_curtain_that_hangs_by_its_rings_and_both_go_with_it() {
 }
 
 #[test]
+fn rings_go_round_a_slanting_rail_and_a_girth_must_hold_the_cloth() {
+    let slanting = TIE_BACK
+        .replace("[-0.4, 1.25, 0]", "[-0.3, 1.25, 0.3]")
+        .replace("[0.4, 1.25, 0]", "[0.3, 1.25, -0.3]");
+    let stage = staged(
+        &slanting.replace("[90, 0, 0]", "[90, 45, 0]").replace("[0.15, 0.6, 0]", "[0, 0.6, 0]"),
+    );
+    let rings = drawn(stage.scene(), stage.rings(stage.cloths().next().unwrap()).unwrap());
+    let from_axis = |at: &Vec3| (at - 1.25 * Vec3::Y).reject_from(vec3(1.0, 0.0, -1.0)).length();
+    assert!(
+        rings.iter().filter(|at| at.y > 1.25).all(|at| (0.0095..0.02).contains(&from_axis(at)))
+    );
+
+    let file =
+        SceneFile::parse(&TIE_BACK.replace("girth = 0.4", "girth = 0.04"), "scene.toml").unwrap();
+    assert!(file.stage(&Reader::new()).unwrap_err().to_string().contains("needs a girth of 0.2"));
+}
+
+#[test]
 fn a_rope_ends_taut_over_the_load() {
     let mut stage = staged(
         "floor = 0
@@ -180,7 +204,7 @@ fn mistakes_name_their_line() {
         ("release = 2", "release = 0.2", "6: a pin must take hold before it lets go"),
         ("time = 1.5", "time = 0.1", "10: each key must come later"),
         ("{ time = 0.5 }", "{ turn = [0, 1, 0] }", "10: a pin cannot turn"),
-        ("hold = 0.5", "rings = 3", "6: rings need a `to`"),
+        ("hold = 0.5", "rings = 3", "6: rings stay on their rail"),
         (
             "resolution = 8",
             "cord = [{ at = [0, 5, 0], girth = 1 }]",

@@ -16,6 +16,7 @@ use crate::output::plan::{self, Inputs};
 use crate::output::progress::Bar;
 
 const FRAME: &str = "{frame}";
+const FPS: f32 = 30.0;
 const TURNTABLE_FRAMES: u32 = 60;
 pub const MOST_FRAMES: u32 = 100_000;
 
@@ -38,8 +39,12 @@ impl Args {
         let outputs = self.frame_files(input, frames);
         outputs.iter().try_for_each(|output| protected.protect(&output.0))?;
 
-        let mut film =
-            format.map(|it| Film::new(it, self.camera.size, frames, self.fps)).transpose()?;
+        // An animation keeps its speed, however many frames it is cut into.
+        let pace = clip
+            .filter(|it| self.frames.is_some() && it.duration() > 0.0)
+            .map(|it| frames as f32 / it.duration());
+        let fps = self.fps.or(pace).unwrap_or(FPS);
+        let mut film = format.map(|it| Film::new(it, self.camera.size, frames, fps)).transpose()?;
 
         let progress = |frame: u32| frame as f32 / frames as f32;
         let pose = |stage: &mut Stage, frame| {
@@ -94,7 +99,8 @@ impl Args {
     }
 
     pub(super) fn frame_count(&self, clip: Option<&Arc<Clip>>) -> Result<u32, Failure> {
-        let played = clip.map(|clip| (clip.duration() * self.fps).round().max(1.0) as u32);
+        let played =
+            clip.map(|clip| (clip.duration() * self.fps.unwrap_or(FPS)).round().max(1.0) as u32);
         match self.frames.or(played).unwrap_or(TURNTABLE_FRAMES) {
             frames @ ..=MOST_FRAMES => Ok(frames),
             frames => Err(format!("that is {frames} frames; the limit is {MOST_FRAMES}").into()),

@@ -105,6 +105,7 @@ pub fn finish(ui: &mut Ui, session: &mut Session, cloth: Entity) {
     }
     if stage.sheet(cloth).is_some_and(|sheet| sheet.outline == Outline::Rectangle) {
         row("Fringe", &mut finish.fringe, 15.0, (100.0, " cm"));
+        finish.fringe.take_if(|length| *length * metres < 0.01);
     }
     ui.checkbox(&mut finish.smooth, "Smooth");
     widgets::note(ui, "The finish is added when you save.");
