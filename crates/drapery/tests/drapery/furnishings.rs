@@ -132,7 +132,10 @@ fn a_fringe_takes_the_place_of_the_two_ends() {
 
 #[test]
 fn a_smoothed_motion_carries_no_dents_from_its_last_frame() {
-    let (mut stage, _, sheet) = table_and_sheet(1.0);
+    let mut stage = staged(
+        "floor = 'none'\n[[cloth]]\nfabric = 'silk'\nsize = 1\nresolution = 16\npin = [{ vertices = [144] }]",
+    );
+    let sheet = stage.cloths().next().unwrap();
     let baked = bake(&mut stage, |bake| {
         (bake.seconds, bake.smooth, bake.motion) = (Some(0.8), true, Motion::Once);
         bake.most_targets = 64;
