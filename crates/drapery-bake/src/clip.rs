@@ -65,7 +65,13 @@ impl BakedClip {
 
     /// Adds the `frames` of a series that are this clip's.
     pub fn add_series(&mut self, series: &Series, frames: Range<usize>) -> Result<()> {
-        self.add(series.entity, series.property, series.frames[frames].concat())
+        let mut values = series.frames[frames].concat();
+        if series.property == NodeProperty::Rotation {
+            // The writer then stores them in 16 bits, which is within 0.05 mm at a metre from the joint.
+            let steps = f32::from(i16::MAX);
+            values.iter_mut().for_each(|it| *it = (*it * steps).round() / steps);
+        }
+        self.add(series.entity, series.property, values)
     }
 
     /// Adds a track of each frame's numbers in turn.

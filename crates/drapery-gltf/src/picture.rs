@@ -4,7 +4,9 @@ use std::fmt::Display;
 use std::io::Cursor;
 
 use drapery_scene::{Image, ImageError, Pixels};
-use image::{ImageFormat, ImageReader};
+use image::ExtendedColorType::{self, L8, Rgba8};
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{ImageEncoder, ImageReader};
 
 use crate::error::{Warnings, quote};
 use crate::limits::Budget;
@@ -69,25 +71,33 @@ pub(crate) fn decode_all(images: &mut [Option<Image>], warnings: &mut Warnings) 
 /// # Errors
 /// It is too large for that format.
 pub fn to_png(pixels: &Pixels) -> Result<Vec<u8>> {
-    encode_png(pixels, pixels.rgba(), image::ColorType::Rgba8)
+    encode_png(pixels, pixels.rgba(), Rgba8, CompressionType::Fast)
 }
 
-/// The same with one channel, if the picture is opaque and grey.
+/// The same for a texture, which is worth packing harder, and in one channel if it is opaque and grey.
 pub(crate) fn to_texture_png(pixels: &Pixels) -> Result<Vec<u8>> {
     let texels = pixels.rgba().as_chunks::<4>().0;
     match texels.iter().all(|&[r, g, b, a]| [g, b, a] == [r, r, u8::MAX]) {
-        true => {
-            encode_png(pixels, &Vec::from_iter(texels.iter().map(|it| it[0])), image::ColorType::L8)
-        }
-        false => to_png(pixels),
+        true => encode_png(
+            pixels,
+            &Vec::from_iter(texels.iter().map(|it| it[0])),
+            L8,
+            CompressionType::Default,
+        ),
+        false => encode_png(pixels, pixels.rgba(), Rgba8, CompressionType::Default),
     }
 }
 
-fn encode_png(pixels: &Pixels, bytes: &[u8], color: image::ColorType) -> Result<Vec<u8>> {
-    let (mut file, width, height) = (Cursor::new(Vec::new()), pixels.width(), pixels.height());
-    image::write_buffer_with_format(&mut file, bytes, width, height, color, ImageFormat::Png)
-        .map_err(Error::invalid)?;
-    Ok(file.into_inner())
+fn encode_png(
+    pixels: &Pixels,
+    bytes: &[u8],
+    color: ExtendedColorType,
+    effort: CompressionType,
+) -> Result<Vec<u8>> {
+    let mut file = Vec::new();
+    let encoder = PngEncoder::new_with_quality(&mut file, effort, FilterType::Adaptive);
+    encoder.write_image(bytes, pixels.width(), pixels.height(), color).map_err(Error::invalid)?;
+    Ok(file)
 }
 
 /// Writes a picture as a PNG file, [in one step](crate::write_atomically).

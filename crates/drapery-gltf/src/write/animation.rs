@@ -194,6 +194,14 @@ impl Export<'_> {
                 self.builder.accessor(flags, Component::U8, 1, Usage::Other)
             }
             NodeProperty::MorphWeights => self.output(curve, 1)?,
+            NodeProperty::Rotation => match as_shorts(curve.values()) {
+                Some(bytes) => {
+                    let index = self.builder.accessor(bytes, Component::I16, 4, Usage::Other);
+                    self.builder.document.json["accessors"][index]["normalized"] = true.into();
+                    index
+                }
+                None => self.output(curve, 4)?,
+            },
             _ => self.output(curve, curve.width())?,
         };
         self.add_channel(animation, target, curve, output)
@@ -227,6 +235,17 @@ impl Export<'_> {
         }
         Ok(())
     }
+}
+
+/// The numbers in half the room, if that loses nothing and saves more than it takes to say so.
+fn as_shorts(values: &[f32]) -> Option<Vec<u8>> {
+    let short = |&value: &f32| {
+        let short = (value * f32::from(i16::MAX)).round() as i16;
+        (f32::from(short.max(-i16::MAX)) / f32::from(i16::MAX) == value)
+            .then(|| short.to_le_bytes())
+    };
+    let shorts: Option<Vec<_>> = values.iter().map(short).collect();
+    shorts.filter(|it| it.len() > 16).map(Vec::into_flattened)
 }
 
 /// Whether the texture that `path` leads through, if any, is on the material.

@@ -180,8 +180,9 @@ impl Tile {
 }
 
 fn image(side: i32, color: &dyn Fn(IVec2) -> Vec3) -> Image {
+    // Seven bits look the same as eight, and pack smaller.
     let bytes = texels(side)
-        .flat_map(|it| (255.0 * color(it)).round().as_u8vec3().extend(u8::MAX).to_array());
+        .flat_map(|it| (2.0 * (127.5 * color(it)).round()).as_u8vec3().extend(u8::MAX).to_array());
     let pixels = Pixels::new(side as u32, side as u32, bytes.collect());
     Image::from_pixels(NAME, pixels.expect("there are four bytes for each texel"))
 }
