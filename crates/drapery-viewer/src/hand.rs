@@ -35,6 +35,7 @@ struct Hand {
     trail: VecDeque<(f64, Vec2)>,
     /// Whether it carries a pin, which goes back in when the pointer lets go.
     has_pin: bool,
+    has_moved: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -136,6 +137,7 @@ impl Viewer {
             offset: Vec2::ZERO,
             trail: [(self.pace.earliest(), at)].into(),
             has_pin: false,
+            has_moved: false,
         })
     }
 
@@ -219,11 +221,16 @@ impl Viewer {
     pub(crate) fn pull_hands(&mut self, frames_left: u32) -> Result<()> {
         for mut hand in std::mem::take(&mut self.hands.all) {
             let has_arrived = hand.reached == hand.goal;
+            let heading = hand.goal - hand.reached;
+            hand.has_moved |= !has_arrived;
             hand.reached = match hand.grip {
                 Grip::Flinging(velocity) if has_arrived => hand.goal + velocity * FRAME,
                 _ if has_arrived || frames_left == 1 => hand.goal,
                 _ => hand.reached.lerp(hand.goal, 1.0 / frames_left as f32),
             };
+            if hand.has_moved {
+                self.steer_round_solids(hand.grab, hand.reached, heading);
+            }
             let ray = self.ray(hand.reached);
             let dragged = self.stage.drag(hand.grab, ray);
             if dragged.is_err() || has_arrived && !matches!(hand.grip, Grip::Held(_)) {

@@ -130,12 +130,14 @@ pub struct Controls {
     pub grab: bool,
     /// Select by clicking, and use the keys that edit, pause, undo or change how things are drawn.
     pub edit: bool,
+    /// See pins, and move them or pull them out. It needs `grab` too.
+    pub pins: bool,
 }
 
 impl Default for Controls {
     /// Everything.
     fn default() -> Self {
-        Self { camera: true, grab: true, edit: true }
+        Self { camera: true, grab: true, edit: true, pins: true }
     }
 }
 

@@ -23,8 +23,10 @@
 
 mod color_map;
 mod command;
+mod detour;
 #[cfg(feature = "gpu")]
 mod device;
+mod framing;
 mod gesture;
 mod gizmo;
 mod hand;
@@ -45,6 +47,7 @@ use glam::Vec2;
 
 pub use self::color_map::{STRAIN_RANGE, fit_map, strain_color, touch_color};
 pub use self::command::Command;
+pub use self::framing::framing_drape;
 use self::gesture::Pointers;
 pub use self::gizmo::{Action, Gizmo, Handle};
 use self::hand::Hands;

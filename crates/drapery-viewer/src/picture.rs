@@ -116,7 +116,9 @@ impl Viewer {
     /// The pins that the user can see and touch.
     pub(crate) fn shown_pins(&self) -> Vec<PinnedVertex> {
         let mut pins = self.stage.pinned_vertices();
-        pins.retain(|pin| self.controls.grab && self.scene().is_shown(pin.entity));
+        pins.retain(|pin| {
+            self.controls.grab && self.controls.pins && self.scene().is_shown(pin.entity)
+        });
         pins
     }
 

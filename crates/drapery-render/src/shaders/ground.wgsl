@@ -17,8 +17,9 @@ fn ground_shadow(in: Screen) -> @location(0) vec4f {
     var fade = 1.0 - smoothstep(0.15, 0.5, length(in.uv - 0.5));
 #if VIGNETTE
     // Laid over a page, a shadow that reached the picture's edge would show where it ends.
-    let inset = min(in.pixel.xy, frame.viewport - in.pixel.xy) / min(frame.viewport.x, frame.viewport.y);
-    fade *= smoothstep(0.0, 0.1, inset.x) * smoothstep(0.0, 0.1, inset.y);
+    // It fades in an oval, as a straight fade would show as the edge of a box.
+    let out = pow(abs(2.0 * in.pixel.xy / frame.viewport - 1.0), vec2f(3.0));
+    fade *= 1.0 - smoothstep(0.2, 1.0, out.x + out.y);
 #endif
     // Blending darkens display values, which are about the square root of light.
     return vec4f(0.0, 0.0, 0.0, (1.0 - sqrt(mix(light, 1.0, 0.15))) * fade);

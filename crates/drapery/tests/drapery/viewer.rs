@@ -4,6 +4,7 @@ mod camera;
 mod devices;
 mod editing;
 mod grabbing;
+mod lifting;
 mod placing;
 
 use std::cell::Cell;
