@@ -12,8 +12,6 @@ interface Setting {
   apply(world: World, get: Attributes): void;
 }
 
-/** Those that may bring a new sheet, which then needs its fabric and colour. */
-const SHEET = ["drape", "cloth-size", "cloth-resolution"];
 const ANGLES = { "": 1, rad: 1, deg: Math.PI / 180 };
 const LENGTHS = { "": 1, m: 1, cm: 0.01, mm: 0.001 };
 
@@ -58,16 +56,20 @@ export const SETTINGS: Setting[] = [
       world.write((session) => session.set_wind(...wind));
     },
   },
-  { attributes: SHEET, apply: drape },
-  { attributes: ["fabric", ...SHEET], apply: setFabric },
-  { attributes: ["cloth-color", ...SHEET], apply: setColor },
+  { attributes: ["drape", "cloth-size", "cloth-resolution"], apply: drape },
+  { attributes: ["fabric", "drape"], apply: setFabric },
+  { attributes: ["cloth-color", "drape"], apply: setColor },
   ORBIT,
   {
-    attributes: ["camera-controls", "disable-grab", "walk"],
+    attributes: ["camera-controls", "disable-grab", "hide-pins", "walk"],
     apply(world, get) {
       const walks = get("walk") !== undefined;
       const steers = walks || get("camera-controls") !== undefined;
-      world.write((session) => session.set_controls(steers, get("disable-grab") === undefined));
+      const [grabs, showsPins] = [
+        get("disable-grab") === undefined,
+        get("hide-pins") === undefined,
+      ];
+      world.write((session) => session.set_controls(steers, grabs, showsPins));
       world.write((session) => session.set_walking(walks));
     },
   },
@@ -91,6 +93,13 @@ function drape(world: World, get: Attributes): void {
     world.write((session) => session.cut_sheet(old.entity.id, options));
   } else if (get("drape") !== undefined) {
     world.sheet = world.cloth(world.write((session) => session.add_sheet(options)));
+    for (const dress of [setFabric, setColor]) {
+      try {
+        dress(world, get);
+      } catch {
+        // Its own attribute reports that.
+      }
+    }
   } else {
     old?.remove();
   }
@@ -120,8 +129,14 @@ function parseOrbit(orbit: string, target: string): OrbitRequest {
     phi: phi ? quantity(phi, ANGLES) : undefined,
     radius: radius && !isShare ? quantity(radius, LENGTHS) : undefined,
     share: radius && isShare ? quantity(radius, { "%": 0.01 }) : undefined,
-    target: words(target).every((it) => it === "auto") ? undefined : vector(target, LENGTHS),
+    target: parseTarget(words(target)),
   };
+}
+
+function parseTarget(parts: string[]): OrbitRequest["target"] {
+  if (parts.every((it) => it === "auto")) return undefined;
+  if (parts.length !== 3) throw new Error("expected three numbers");
+  return parts.map((it) => (it === "auto" ? undefined : quantity(it, LENGTHS)));
 }
 
 function words(text: string): string[] {

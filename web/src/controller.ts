@@ -10,6 +10,8 @@ import type { Backend, Happening } from "./types.js";
 import { World } from "./world.js";
 
 const LABELS = ["alt", "camera-controls", "walk"];
+/** These name a part of one model, and may be set ahead of the `src` that has it. */
+const OF_MODEL = ["variant-name", "animation-name"];
 
 export const OBSERVED = ["src", "up", "poster", "environment-image", "alt"].concat(
   SETTINGS.flatMap((setting) => setting.attributes),
@@ -21,6 +23,9 @@ export class Controller implements Listener {
   world: World | undefined;
   /** How the latest load ends. */
   outcome = new Outcome();
+  readonly frameCallbacks = new Set<(seconds: number) => void>();
+  /** What a script set before there was a model to pause. */
+  startsPaused = false;
 
   readonly #host: HTMLElement;
   readonly #shadow: Shadow;
@@ -30,6 +35,7 @@ export class Controller implements Listener {
   #running = new AbortController();
   #loading = new AbortController();
   #lighting = new AbortController();
+  #lit: Promise<void> | undefined;
   #build = CORE;
   /** Whether the runtime has no WebGL2 to fall back on, and whether one such has given up. */
   #lacksFallback = false;
@@ -61,10 +67,11 @@ export class Controller implements Listener {
 
   attributeChanged(name: string, isSame: boolean): void {
     if (name === "src" && (!isSame || this.#files || this.outcome.hasFailed)) this.open(undefined);
+    if (isSame && ORBIT.attributes.includes(name)) this.resetView();
     if (isSame) return;
     if (name === "up") this.open(this.#files);
     if (name === "poster") this.#showPoster(this.#showsPoster);
-    if (name === "environment-image") void this.#light();
+    if (name === "environment-image") this.#lit = this.#light();
     if (LABELS.includes(name)) this.#shadow.describe(this.#host);
     const wantsTable = name === "drape" && !this.#files && !this.#attribute("src");
     if (wantsTable && this.world?.read((session) => session.root()) === undefined) {
@@ -79,6 +86,10 @@ export class Controller implements Listener {
     this.#files = files;
     this.#renewOutcome();
     if (this.#isConnected) void this.#load();
+  }
+
+  resetView(): void {
+    this.#apply([ORBIT]);
   }
 
   /** Notes that a script has moved the camera. */
@@ -117,8 +128,21 @@ export class Controller implements Listener {
     }
   }
 
+  framing(seconds: number): boolean {
+    for (const callback of this.world ? [...this.frameCallbacks] : []) {
+      try {
+        callback(seconds);
+      } catch (error) {
+        // It would only throw again in every frame.
+        this.frameCallbacks.delete(callback);
+        reportError(error);
+      }
+    }
+    return this.frameCallbacks.size > 0;
+  }
+
   drew(): void {
-    if (this.#showsPoster && this.world?.read((it) => it.root()) !== undefined) {
+    if (this.#showsPoster && this.world?.read((it) => it.entities()).length) {
       this.#showPoster(false);
     }
   }
@@ -151,7 +175,12 @@ export class Controller implements Listener {
     report(0);
     const up = this.#attribute("up") || "y";
     try {
-      if (source) await load(source, up, (build) => this.#start(build), signal, report);
+      const starter = {
+        start: (build: Build) => this.#start(build),
+        displaces: (build: Build) => build !== CORE && build !== this.#build && !this.#showsPoster,
+        lit: () => this.#lit,
+      };
+      if (source) await load(source, up, starter, signal, report);
       else await this.#loadNothing(signal);
     } catch (error) {
       if (!signal.aborted) this.#failToLoad(toError(error), source);
@@ -163,6 +192,7 @@ export class Controller implements Listener {
   /** Cloth is never left with nothing to land on: it gets the built-in table. */
   async #loadNothing(signal: AbortSignal): Promise<void> {
     const runtime = await this.#start(CORE);
+    await this.#lit;
     signal.throwIfAborted();
     const drapes = this.#host.hasAttribute("drape");
     runtime.replaceStage((session) => (drapes ? session.open_table() : session.clear()));
@@ -173,6 +203,8 @@ export class Controller implements Listener {
     if (!this.#runtime) return;
     const world = new World(this.#runtime);
     this.world = world;
+    if (this.startsPaused) world.write((session) => session.toggle_pause());
+    this.startsPaused = false;
     this.#apply(SETTINGS);
     if (!signal.aborted) this.#progress(1);
     if (signal.aborted) return;
@@ -191,7 +223,7 @@ export class Controller implements Listener {
         signal.throwIfAborted();
         this.#runtime = runtime;
         listen(this.#shadow.surface, runtime);
-        if (this.#attribute("environment-image")) void this.#light();
+        if (this.#attribute("environment-image")) this.#lit = this.#light();
         return runtime;
       },
       (error) => {
@@ -253,7 +285,11 @@ export class Controller implements Listener {
         this.#keepsFraming ||= apply === ORBIT.apply;
       } catch (cause) {
         const present = attributes.filter((name) => this.#attribute(name));
-        this.#report("attribute", explained(present.join(", ") || "drape", cause));
+        const report = () =>
+          this.#report("attribute", explained(present.join(", ") || "drape", cause));
+        const isOfModel = present.some((name) => OF_MODEL.includes(name));
+        if (settings === SETTINGS) report();
+        else queueMicrotask(() => (isOfModel && this.outcome.isPending) || report());
       }
     }
   }
@@ -315,8 +351,10 @@ function explained(subject: string, cause: unknown): Error {
 class Outcome {
   isPending = true;
   hasFailed = false;
-  readonly #parts = Promise.withResolvers<void>();
-  readonly promise = this.#parts.promise;
+  #parts = { resolve() {}, reject(_: Error) {} };
+  readonly promise = new Promise<void>((resolve, reject) => {
+    this.#parts = { resolve, reject };
+  });
 
   resolve(): void {
     this.isPending = false;

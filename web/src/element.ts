@@ -1,12 +1,16 @@
 import { Controller, OBSERVED } from "./controller.js";
-import { encode, text } from "./engine.js";
+import { encode, home, text } from "./engine.js";
 import type { Cloth, Entity, Hit } from "./entity.js";
 import type { DraperyEventMap } from "./events.js";
-import { type Files, fromFiles } from "./sources.js";
+import { gather, pack } from "./load.js";
+import { type Files, fromFiles, fromUrl } from "./sources.js";
 import type {
   Backend,
   Bounds,
   CameraOrbit,
+  MaterialOptions,
+  MeshData,
+  Shape,
   SheetOptions,
   Simulation,
   Vec2,
@@ -14,7 +18,15 @@ import type {
 } from "./types.js";
 import type { World } from "./world.js";
 
-const FLAGS = ["drape", "camera-controls", "auto-rotate", "autoplay", "walk", "disable-grab"];
+const FLAGS = [
+  "drape",
+  "camera-controls",
+  "auto-rotate",
+  "autoplay",
+  "walk",
+  "disable-grab",
+  "hide-pins",
+];
 const REFLECTED = [...new Set([...OBSERVED, "backend"])];
 
 /** How `toBlob` takes its picture. */
@@ -22,10 +34,20 @@ export interface PictureOptions {
   /** In pixels. By default as on screen, and given one side, in the element's proportions. */
   width?: number;
   height?: number;
-  /** By default `image/png`, with a transparent background. */
+  /** By default `image/png`, with a transparent background. A JPEG's is white. */
   mimeType?: string;
   /** From 0 to 1, for JPEG and WebP. */
   qualityArgument?: number;
+}
+
+/** What `createEntity` starts one with. */
+export interface EntityOptions {
+  name?: string;
+  parent?: Entity | null;
+  /** In its parent's space. */
+  position?: Vec3;
+  mesh?: MeshData | Shape;
+  material?: MaterialOptions;
 }
 
 /**
@@ -37,6 +59,15 @@ export interface PictureOptions {
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the interface only types the events.
 export class DraperyViewer extends HTMLElement {
   static readonly observedAttributes = OBSERVED;
+
+  /** The folder that has the `.wasm` files, if a bundler has moved this script away from them. */
+  static get baseUrl(): string | URL | null {
+    return home.base;
+  }
+
+  static set baseUrl(base: string | URL | null) {
+    home.base = base;
+  }
 
   /** The address of a `.glb` or `.gltf` file. */
   declare src: string | null;
@@ -50,7 +81,7 @@ export class DraperyViewer extends HTMLElement {
   declare cameraControls: boolean;
   /** Azimuth, polar angle and radius, as in `45deg 70deg 120%`. Any may be `auto`. */
   declare cameraOrbit: string | null;
-  /** The point that is looked at, as in `0m 0.5m 0m`. */
+  /** The point that is looked at, as in `0m 0.5m 0m`. Any part may be `auto`. */
   declare cameraTarget: string | null;
   declare autoRotate: boolean;
   /** Lets the user walk with the keyboard, in place of orbiting. */
@@ -73,6 +104,8 @@ export class DraperyViewer extends HTMLElement {
   declare clothResolution: string | null;
   /** Keeps the user's hands off all cloth. */
   declare disableGrab: boolean;
+  /** Neither draws pins nor lets the user pull them out. */
+  declare hidePins: boolean;
   /** The air's velocity in metres a second, as in `3 0 1`. */
   declare wind: string | null;
   /** The solver to prefer: `auto`, `cpu` or `gpu`. */
@@ -155,6 +188,11 @@ export class DraperyViewer extends HTMLElement {
     return this.#contents?.warnings ?? [];
   }
 
+  /** How long a scene unit was guessed to be, as in `m` or `cm`; null before loading. */
+  get unit(): string | null {
+    return this.#contents?.unit ?? null;
+  }
+
   /** The entity that all of the model hangs from. */
   get model(): Entity | null {
     return this.#entity(this.#controller.world?.read((session) => session.root()));
@@ -163,6 +201,44 @@ export class DraperyViewer extends HTMLElement {
   get entities(): Entity[] {
     const { world } = this.#controller;
     return world?.entities(world.read((session) => session.entities())) ?? [];
+  }
+
+  /** Adds an entity. With no `src`, the viewer loads as an empty scene. */
+  createEntity({ parent, mesh, material, ...rest }: EntityOptions = {}): Entity {
+    const parentId = parent ? this.#world.idOf(parent) : undefined;
+    const entity = this.#world.entity(this.#world.write((session) => session.spawn(parentId)));
+    try {
+      if (rest.name !== undefined) entity.name = rest.name;
+      if (rest.position) entity.position = rest.position;
+      if (mesh) entity.setMesh(mesh);
+      if (material) entity.setMaterial(material);
+    } catch (error) {
+      entity.remove();
+      throw error;
+    }
+    return entity;
+  }
+
+  /** Adds another model, from an address or from files, and returns its root. */
+  async addModel(from: string | Files): Promise<Entity> {
+    const world = this.#world;
+    const source = typeof from === "string" ? fromUrl(from, world.runtime.signal) : fromFiles(from);
+    const file = await source.main(() => {});
+    const others = await gather(world.runtime.engine, source, file);
+    return world.entity(
+      world.write((session) => session.add_model(pack(world.runtime.engine, file, others))),
+    );
+  }
+
+  /**
+   * Calls back before each frame with the seconds since the last, a tenth at most. Frames then keep
+   * coming while the viewer is on screen, until the function that is returned is called.
+   */
+  onFrame(callback: (seconds: number) => void): () => void {
+    const { frameCallbacks, world } = this.#controller;
+    frameCallbacks.add(callback);
+    world?.write(() => {});
+    return () => void frameCallbacks.delete(callback);
   }
 
   /** An entity of this name. */
@@ -182,13 +258,30 @@ export class DraperyViewer extends HTMLElement {
     this.#controller.steered();
   }
 
+  /** Goes back to the view that the attributes describe. */
+  resetView(): void {
+    this.#controller.resetView();
+  }
+
+  /** Follows an entity's camera until the user steers, or with null orbits from there. */
+  lookThrough(entity: Entity | null): void {
+    const id = entity ? this.#world.idOf(entity) : undefined;
+    this.#world.write((session) => session.look_through(id));
+    this.#controller.steered();
+  }
+
+  /** As text it suits `cameraOrbit`, and its `target` suits `cameraTarget`. */
   getCameraOrbit(): CameraOrbit {
-    return this.#world.read((session) => session.orbit());
+    const orbit = this.#world.read((session) => session.orbit());
+    const value = () => `${orbit.theta}rad ${orbit.phi}rad ${orbit.radius}m`;
+    return Object.defineProperty(orbit, "toString", { value });
   }
 
   /** What is seen at a point of the window, given as a pointer event's `clientX` and `clientY`. */
   pick(clientX: number, clientY: number): Hit | null {
-    const at = this.#world.runtime.viewport.fromClient(clientX, clientY);
+    const { viewport } = this.#world.runtime;
+    const at = viewport.fromClient(clientX, clientY);
+    if (!at.every((it, axis) => it >= 0 && it <= (viewport.size[axis] ?? 0))) return null;
     return this.#world.hit(this.#world.read((session) => session.pick(...at)));
   }
 
@@ -229,11 +322,14 @@ export class DraperyViewer extends HTMLElement {
 
   /** Whether time stands still for cloth and animation. It runs while cloth is held. */
   get paused(): boolean {
-    return this.#controller.world?.read((session) => session.is_paused()) ?? false;
+    const { world, startsPaused } = this.#controller;
+    return startsPaused || (world?.read((session) => session.is_paused()) ?? false);
   }
 
   set paused(paused: boolean) {
-    if (Boolean(paused) !== this.paused) this.#world.write((session) => session.toggle_pause());
+    const { world, outcome } = this.#controller;
+    this.#controller.startsPaused = Boolean(paused) && (!world || outcome.isPending);
+    world?.write((session) => session.is_paused() === Boolean(paused) || session.toggle_pause());
   }
 
   /** The model and the cloth as they are now, as a GLB. */
@@ -254,7 +350,12 @@ export class DraperyViewer extends HTMLElement {
     const photograph = runtime.write((session) => session.photograph(width, height));
     const image = await runtime.waitFor(() => photograph.poll()).finally(() => photograph.free());
     const canvas = new OffscreenCanvas(width, height);
-    canvas.getContext("2d")?.putImageData(image, 0, 0);
+    const context = canvas.getContext("2d");
+    context?.putImageData(image, 0, 0);
+    if (context && options.mimeType?.toLowerCase() === "image/jpeg") {
+      Object.assign(context, { globalCompositeOperation: "destination-over", fillStyle: "white" });
+      context.fillRect(0, 0, width, height);
+    }
     return canvas.convertToBlob({ type: options.mimeType, quality: options.qualityArgument });
   }
 

@@ -10,21 +10,32 @@ export class UnsupportedError extends Error {}
 
 /** One build of the engine. */
 export interface Build {
+  file: string;
+  /** Spelled out, so that a bundler sees the file and takes it along. */
   url: URL;
   createBindings(): Engine;
   compiled?: Promise<WebAssembly.Module> | undefined;
 }
 
-export const CORE: Build = { url: new URL("./drapery.wasm", import.meta.url), createBindings };
+export const CORE: Build = {
+  file: "drapery.wasm",
+  url: new URL("./drapery.wasm", import.meta.url),
+  createBindings,
+};
 /** Stands in for `CORE` where it can. WebGL2 needs a shader translator, a third of the download. */
 export const WEBGPU_ONLY: Build = {
+  file: "drapery-webgpu.wasm",
   url: new URL("./drapery-webgpu.wasm", import.meta.url),
   createBindings: createForWebGpu,
 };
 export const WITH_CODECS: Build = {
+  file: "drapery-codecs.wasm",
   url: new URL("./drapery-codecs.wasm", import.meta.url),
   createBindings: createWithCodecs,
 };
+
+/** `base` is the folder that has the builds, if that is not this script's. */
+export const home: { base: string | URL | null } = { base: null };
 
 /** The smallest build that can read a `.glb` or `.gltf`. */
 export function buildFor(file: Uint8Array): Build {
@@ -50,7 +61,8 @@ async function compile(url: URL): Promise<WebAssembly.Module> {
  * each element is the only way to give it all back, and a trap in one spares the others.
  */
 export async function instantiate(build: Build): Promise<Engine> {
-  build.compiled ??= compile(build.url).catch((error) => {
+  const folder = home.base && new URL(String(home.base).replace(/\/?$/, "/"), document.baseURI);
+  build.compiled ??= compile(folder ? new URL(build.file, folder) : build.url).catch((error) => {
     build.compiled = undefined;
     if (!(error instanceof WebAssembly.CompileError)) throw error;
     const message = "This 3D view needs WebAssembly with SIMD, and an intact .wasm file.";

@@ -1,13 +1,19 @@
 import { encode, type Session, text } from "./engine.js";
+import { meshOf } from "./shapes.js";
 import type {
   Bounds,
+  CameraOptions,
   EntityEdit,
   EntityState,
   FabricName,
   HitOn,
+  LightOptions,
+  MaterialOptions,
   Matrix,
+  MeshData,
   PinRegion,
   Quaternion,
+  Shape,
   Vec3,
 } from "./types.js";
 import type { World } from "./world.js";
@@ -29,7 +35,7 @@ const PLAIN = [
 ] as const;
 
 /**
- * A node of the scene. Every read is right straight after any write. Vectors are copies, so assign
+ * A node of the scene. Every read is right straight after any write. Vectors are frozen, so assign
  * a whole one. Once the entity is removed, or another model is loaded, using it throws.
  */
 export class Entity {
@@ -56,7 +62,7 @@ export class Entity {
     for (const key of PLAIN) {
       Object.defineProperty(Entity.prototype, key, {
         get(this: Entity) {
-          return this.#state[key];
+          return Object.freeze(this.#state[key]);
         },
         set(this: Entity, value: unknown) {
           this.#edit({ [key]: value ?? null });
@@ -94,6 +100,45 @@ export class Entity {
   get cloth(): Cloth | null {
     const isCloth = this.#world.read((session) => session.cloths()).includes(this.id);
     return isCloth ? this.#world.cloth(this.id) : null;
+  }
+
+  /** Gives it a mesh, in place of any that it had. It keeps its material. */
+  setMesh(mesh: MeshData | Shape): void {
+    const { positions, indices, normals = [], uvs = [] } = "shape" in mesh ? meshOf(mesh) : mesh;
+    const corners = Array.from(indices ?? { length: positions.length / 3 }, (it, k) =>
+      indices ? it : k,
+    );
+    if (!corners.every((it) => Number.isInteger(it) && it >= 0 && it < 2 ** 32)) {
+      throw new TypeError("indices are whole numbers from zero up");
+    }
+    const floats = (numbers: ArrayLike<number>) => Float32Array.from(numbers);
+    this.#world.write((session) =>
+      session.set_mesh(
+        this.id,
+        floats(positions),
+        Uint32Array.from(corners),
+        floats(normals),
+        floats(uvs),
+      ),
+    );
+  }
+
+  /** Changes the materials of its mesh, and of no other. */
+  setMaterial(options: MaterialOptions): void {
+    this.#world.write((session) => session.set_material(this.id, encode(options)));
+  }
+
+  setLight(options: LightOptions | null): void {
+    this.#world.write((session) => session.set_light(this.id, encode(options)));
+  }
+
+  setCamera(options: CameraOptions | null): void {
+    this.#world.write((session) => session.set_camera(this.id, encode(options)));
+  }
+
+  /** Copies it and all below it, under the same parent. Cloth is copied as a solid. */
+  clone(): Entity {
+    return this.#world.entity(this.#world.write((session) => session.duplicate(this.id)));
   }
 
   /** Turns its own mesh into cloth, at rest as it is now posed. */

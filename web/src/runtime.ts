@@ -12,6 +12,8 @@ const TURN_DELAY_MS = 3000;
 
 export interface Listener {
   happened(happening: Happening): void;
+  /** A frame is about to be simulated and drawn. Returns whether another is wanted. */
+  framing(seconds: number): boolean;
   drew(): void;
   resized(): void;
   /** The runtime has stopped for good. */
@@ -152,9 +154,12 @@ export class Runtime {
       return;
     }
     try {
-      this.#turn(time);
+      const elapsed = Math.min(100, time - this.#lastFrame);
+      this.#lastFrame = time;
+      this.#turn(time, elapsed);
+      const isScripted = this.#listener.framing(elapsed / 1000);
       const wantsMore = this.read((session) => session.frame(...this.viewport.pixels));
-      if (wantsMore || this.autoRotates) this.#wake();
+      if (wantsMore || this.autoRotates || isScripted) this.#wake();
     } catch (error) {
       if (this.signal.aborted) return;
       if (this.#session.has_failed()) this.#lose(toError(error));
@@ -167,9 +172,7 @@ export class Runtime {
     this.#announce();
   }
 
-  #turn(time: number): void {
-    const elapsed = Math.min(100, time - this.#lastFrame);
-    this.#lastFrame = time;
+  #turn(time: number, elapsed: number): void {
     if (this.autoRotates && time - this.#lastInput > TURN_DELAY_MS) {
       this.userSteers = false;
       this.#session.turn(elapsed * TURN_RATE);

@@ -41,7 +41,7 @@ export interface SheetOptions {
   fabric?: FabricName;
   /** Any opaque CSS colour. By default, the fabric's usual colour. */
   color?: string;
-  shape?: "rectangle" | "disc";
+  shape?: "rectangle" | "disc" | "cushion" | "pillow" | "duvet";
   /** One side, width and depth, or text such as `180x120cm`. */
   size?: number | Vec2 | string;
   /** Cells along the longer side, from 1 to 1024. */
@@ -50,6 +50,51 @@ export interface SheetOptions {
   position?: Vec3;
   /** Turns it about its centre. It starts level, with its width along X. */
   rotation?: Quaternion;
+}
+
+/** Triangles, as flat arrays: three numbers to a position or normal, and two to a `uv`. */
+export interface MeshData {
+  positions: ArrayLike<number>;
+  /** Three to a triangle, counter-clockwise from the front. By default, the vertices in turn. */
+  indices?: ArrayLike<number>;
+  /** Without them, each triangle is shaded flat. */
+  normals?: ArrayLike<number>;
+  uvs?: ArrayLike<number>;
+}
+
+/** Each is centred on its entity, and one unit across unless told. A plane lies level. */
+export type Shape =
+  | { shape: "box"; size?: number | Vec3 }
+  | { shape: "plane"; size?: number | Vec2; resolution?: number }
+  | { shape: "sphere"; radius?: number }
+  | { shape: "cylinder"; radius?: number; height?: number };
+
+/** What is left out stays as it is. Colours are as in CSS, and numbers from 0 to 1. */
+export interface MaterialOptions {
+  color?: string;
+  emissive?: string;
+  roughness?: number;
+  metallic?: number;
+  opacity?: number;
+}
+
+/** A light shines along its entity's -Z. */
+export interface LightOptions {
+  type: "directional" | "point" | "spot";
+  color?: string;
+  /** Lux for a directional light, and otherwise candela. By default, 1. */
+  intensity?: number;
+  /** The distance at which it has faded out. */
+  range?: number;
+  /** From a spot's axis to its edge, in radians. */
+  angle?: number;
+}
+
+/** A camera looks along its entity's -Z. With a `height` to see, it is orthographic. */
+export interface CameraOptions {
+  /** Vertical, in radians. */
+  fov?: number;
+  height?: number;
 }
 
 /** A side of a cloth as its texture shows it. On a level sheet the top is toward -Z. */
@@ -89,6 +134,7 @@ export interface HitOn<E> {
 export type RawHit = HitOn<number>;
 
 export interface Contents {
+  unit: string;
   animations: string[];
   variants: string[];
   warnings: string[];
@@ -96,7 +142,7 @@ export interface Contents {
 
 /** `share` is the radius as a share of the one that frames the model. */
 export type OrbitRequest = { [K in keyof CameraOrbit | "share"]?: Orbiting[K] | undefined };
-type Orbiting = CameraOrbit & { share: number };
+type Orbiting = Omit<CameraOrbit, "target"> & { share: number; target: (number | undefined)[] };
 
 export interface EntityState {
   name: string;

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod components;
+mod duplicate;
 mod instantiate;
 mod meshes;
 mod query;

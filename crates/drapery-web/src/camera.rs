@@ -1,7 +1,7 @@
 //! Where the camera is, and what lies under a pixel.
 
 use drapery::glam::{Vec2, Vec3};
-use drapery::viewer::{Command, Navigation};
+use drapery::viewer::{Command, Navigation, framing_drape};
 use drapery::{Orbit, Viewpoint};
 use serde::Deserialize;
 use serde_json::json;
@@ -20,7 +20,8 @@ struct OrbitRequest {
     phi: Option<f32>,
     radius: Option<f32>,
     share: Option<f32>,
-    target: Option<[f32; 3]>,
+    #[serde(default)]
+    target: [Option<f32>; 3],
 }
 
 #[wasm_bindgen]
@@ -43,12 +44,11 @@ impl Session {
         view.vertical_fov = self.viewer.viewpoint().vertical_fov;
         view.azimuth = request.theta.unwrap_or(view.azimuth);
         view.polar = request.phi.unwrap_or(view.polar).clamp(0.0, std::f32::consts::PI);
-        let (stage, scene) = (self.viewer.stage(), self.viewer.scene());
-        let worn = stage.cloths().filter(|&cloth| stage.sheet(cloth).is_none());
-        let framed = stage.subject().with(scene, worn).framed(scene, view, self.aspect(), FILL);
+        let framed = framing_drape(self.viewer.stage(), view, self.aspect(), FILL);
         let mut view = framed.unwrap_or(view);
         view.distance = request.radius.unwrap_or(view.distance * request.share.unwrap_or(1.0));
-        view.target = request.target.map_or(view.target, Vec3::from);
+        view.target =
+            std::array::from_fn(|axis| request.target[axis].unwrap_or(view.target[axis])).into();
         let navigation = self.viewer.navigation();
         *self.viewer.orbit_mut() = Orbit::new(view);
         Ok(self.viewer.run(Command::Navigate(navigation))?)

@@ -40,15 +40,28 @@ impl Parcel {
     }
 }
 
+impl Parcel {
+    fn read(mut self) -> Result<Model> {
+        Ok(Reader::new().for_drawing().read(self.file, &mut self.others)?)
+    }
+}
+
 #[wasm_bindgen]
 impl Session {
     /// Replaces everything with a model, stood upright and framed.
     ///
     /// # Errors
     /// The model cannot be read, or `up` is not an axis. Nothing changes then.
-    pub fn open(&mut self, mut parcel: Parcel, up: &str) -> Result {
-        let model = Reader::new().for_drawing().read(parcel.file, &mut parcel.others)?;
-        self.show(Some(&model), up.parse()?)
+    pub fn open(&mut self, parcel: Parcel, up: &str) -> Result {
+        self.show(Some(&parcel.read()?), up.parse()?)
+    }
+
+    /// Adds a model to what is there, and returns its root.
+    ///
+    /// # Errors
+    /// The model cannot be read. Nothing changes then.
+    pub fn add_model(&mut self, parcel: Parcel) -> Result<f64> {
+        Ok(json::id(self.viewer.stage_mut().add_model(&parcel.read()?)))
     }
 
     /// Replaces everything with the built-in table.
@@ -77,6 +90,7 @@ impl Session {
             "animations": clips.map(|clip| clip.name.as_str()).collect::<Vec<_>>(),
             "variants": model.map_or(&[][..], |model| &model.variants),
             "warnings": warnings.collect::<Vec<_>>(),
+        "unit": self.viewer.stage().unit().to_string(),
         }))
     }
 

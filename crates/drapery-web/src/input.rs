@@ -75,9 +75,10 @@ impl Session {
     }
 
     /// Sets whether the user may move the camera, and whether they may hold cloth.
-    pub fn set_controls(&mut self, camera: bool, grab: bool) {
+    pub fn set_controls(&mut self, camera: bool, grab: bool, pins: bool) {
         let mut controls = Controls::default();
         (controls.camera, controls.grab, controls.edit) = (camera, grab, false);
+        controls.pins = pins;
         self.viewer.set_controls(controls);
     }
 

@@ -4,6 +4,7 @@
 //! Entities cross the boundary as their ids, and records as JSON in the shapes of `types.ts`.
 #![cfg(target_arch = "wasm32")]
 
+mod building;
 mod camera;
 mod cloth;
 mod display;

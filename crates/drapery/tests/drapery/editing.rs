@@ -187,3 +187,15 @@ fn a_pin_follows_a_move_that_came_just_before_a_change_of_floor() {
     run(&mut stage, 2);
     assert!(stage.folds(sheet).unwrap()[0].distance(start + 0.01 * Vec3::X) < 1e-5);
 }
+
+#[test]
+fn a_duplicate_stands_where_its_original_does_and_has_joints_of_its_own() {
+    let mut scene = drapery::Scene::new();
+    let root = scene.instantiate(&drapery::builtin::figure());
+    let (count, bounds) = (scene.len(), scene.subtree_bounds(root).unwrap());
+    let copy = scene.duplicate(root).unwrap();
+    assert_eq!((scene.len(), scene.subtree_bounds(copy)), (2 * count, Some(bounds)));
+    scene.set_position(copy, drapery::glam::Vec3::X).unwrap();
+    assert_eq!(scene.subtree_bounds(root), Some(bounds));
+    assert!((scene.subtree_bounds(copy).unwrap().min().x - bounds.min().x - 1.0).abs() < 1e-5);
+}
