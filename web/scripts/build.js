@@ -2,7 +2,7 @@
 // Arguments choose some of the steps: the name of a build, or site.
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { buildSync, transformSync } from "esbuild";
@@ -15,12 +15,15 @@ function run(program, args, env = {}) {
   execFileSync(program, args, { cwd: ROOT, stdio: "inherit", env: { ...process.env, ...env } });
 }
 
-/** The engine's builds, by the name of its file. */
+/** The cargo features of each build. */
 const BUILDS = {
-  "drapery-webgpu": ["--features", "compute"],
-  drapery: ["--features", "webgl"],
-  "drapery-codecs": ["--features", "codecs"],
+  webgpu: "webgpu",
+  webgl2: "webgl",
+  scenes: "webgpu,webgl,scenes",
+  codecs: "codecs",
+  solver: "solver",
 };
+const BUNDLE = { absWorkingDir: WEB, bundle: true, minify: true, format: "esm", target: "es2022" };
 
 /**
  * These tidy what LLVM leaves in seconds, where `-Oz` takes minutes and gzips no smaller. Functions
@@ -40,15 +43,31 @@ const PASSES = [
   "--optimize-instructions",
   "--duplicate-function-elimination",
   "--reorder-functions-by-name",
+  // These only choose how the result is written.
+  "--optimize-level=2",
+  "--shrink-level=2",
 ];
 
 function engine(name) {
-  const target = ["-p", "drapery-web", "--target", TRIPLE, "--profile", "browser", ...BUILDS[name]];
+  const profile = name === "solver" ? "browser-solver" : "browser";
+  const target = [
+    "-p",
+    "drapery-web",
+    "--target",
+    TRIPLE,
+    "--profile",
+    profile,
+    "--features",
+    BUILDS[name],
+  ];
+  // With WebGL2 there is no GPU solver, so nothing on the page needs the cloth's code to be quick.
+  const smallest = '--config=profile.browser.package.drapery-cloth.opt-level="z"';
+  if (name === "webgl2") target.push(smallest);
   run("cargo", ["build", "--locked", ...target], { RUSTFLAGS: "-C target-feature=+simd128" });
 
   const folder = join(GENERATED, name);
   const tool = ["--manifest-path", join(WEB, "bindgen/Cargo.toml")];
-  const files = [join(TARGET, TRIPLE, "browser/drapery_web.wasm"), folder];
+  const files = [join(TARGET, TRIPLE, profile, "drapery_web.wasm"), folder];
   run("cargo", ["run", "--locked", ...tool, "--target-dir", join(TARGET, "bindgen"), ...files]);
 
   const wasm = join(folder, "drapery_bg.wasm");
@@ -60,31 +79,31 @@ function engine(name) {
   const { code } = transformSync(glue, { format: "iife", globalName: "bindings" });
   const signature = "export function createBindings()";
   writeFileSync(join(folder, "bindings.js"), `${signature} {\n${code}return bindings;\n}\n`);
-  const type = 'typeof import("../drapery/drapery.js")';
+  const type = 'typeof import("./drapery.js")';
   writeFileSync(join(folder, "bindings.d.ts"), `${signature}: ${type};\n`);
 }
 
 function site() {
   rmSync(SITE, { recursive: true, force: true });
   mkdirSync(SITE, { recursive: true });
-  buildSync({
-    absWorkingDir: WEB,
-    entryPoints: { drapery: "src/index.ts", demo: "demo/demo.ts" },
-    outdir: SITE,
-    bundle: true,
-    minify: true,
-    format: "esm",
-    target: "es2022",
-  });
+  const entryPoints = { drapery: "src/index.ts", demo: "demo/demo.ts" };
+  buildSync({ ...BUNDLE, entryPoints, outdir: SITE });
+  // Other bundlers must leave a build's script alone, and minifying drops the comments that say so.
+  const element = join(SITE, "drapery.js");
+  const unbundled = "import(/* webpackIgnore: true */ /* @vite-ignore */ ";
+  writeFileSync(element, readFileSync(element, "utf8").replace(/\bimport\(/, unbundled));
   for (const name of Object.keys(BUILDS)) {
-    copyFileSync(join(GENERATED, name, "drapery_bg.wasm"), join(SITE, `${name}.wasm`));
+    const alias = { "#bindings": join(GENERATED, name, "bindings.js") };
+    const outfile = join(SITE, `drapery-${name}.js`);
+    buildSync({ ...BUNDLE, entryPoints: ["src/worker/main.ts"], alias, outfile });
+    copyFileSync(join(GENERATED, name, "drapery_bg.wasm"), join(SITE, `drapery-${name}.wasm`));
   }
   const copied = ["web/demo/index.html", "web/demo/demo.css", "LICENSE-MIT", "LICENSE-APACHE"];
   for (const path of copied) copyFileSync(join(ROOT, path), join(SITE, basename(path)));
   copyFileSync(join(ROOT, "docs/web.md"), join(SITE, "README.md"));
   declarations();
   manifest();
-  for (const name of ["drapery.js", ...Object.keys(BUILDS).map((build) => `${build}.wasm`)]) {
+  for (const name of readdirSync(SITE).filter((it) => it.startsWith("drapery"))) {
     const file = readFileSync(join(SITE, name));
     console.log(`${name}: ${file.length} bytes, ${gzipSync(file).length} gzipped`);
   }
@@ -113,7 +132,7 @@ function manifest() {
     type: "module",
     types: "./types/index.d.ts",
     exports: { ".": { types: "./types/index.d.ts", default: "./drapery.js" } },
-    files: ["drapery.js", "*.wasm", "types", "LICENSE-*"],
+    files: ["drapery*", "types", "LICENSE-*"],
   };
   const text = JSON.stringify({ name, version, description, license, ...contents }, null, 2);
   writeFileSync(join(SITE, "package.json"), `${text}\n`);

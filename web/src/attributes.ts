@@ -1,7 +1,7 @@
 // What each attribute does to a loaded model. A bad value throws, and changes nothing.
 
-import { encode } from "./engine.js";
 import type { OrbitRequest, Vec3 } from "./types.js";
+import { encode } from "./values.js";
 import type { World } from "./world.js";
 
 /** An attribute's value; undefined if it is absent. */
@@ -9,6 +9,8 @@ export type Attributes = (name: string) => string | undefined;
 
 interface Setting {
   attributes: string[];
+  /** Whether a scene file may have set it, which then holds until an attribute says otherwise. */
+  isInScenes?: true;
   apply(world: World, get: Attributes): void;
 }
 
@@ -32,13 +34,17 @@ export const SETTINGS: Setting[] = [
   },
   {
     attributes: ["variant-name"],
+    isInScenes: true,
     apply: (world, get) => world.write((it) => it.set_variant(get("variant-name") || undefined)),
   },
   {
     attributes: ["animation-name", "autoplay"],
+    isInScenes: true,
     apply(world, get) {
       const plays = get("autoplay") !== undefined;
-      world.write((session) => session.set_animation(get("animation-name") || undefined, plays));
+      world.write((session) =>
+        session.set_animation(undefined, get("animation-name") || undefined, plays),
+      );
     },
   },
   {
@@ -51,6 +57,7 @@ export const SETTINGS: Setting[] = [
   },
   {
     attributes: ["wind"],
+    isInScenes: true,
     apply(world, get) {
       const wind = vector(get("wind") || "0 0 0", { "": 1 });
       world.write((session) => session.set_wind(...wind));
@@ -65,10 +72,9 @@ export const SETTINGS: Setting[] = [
     apply(world, get) {
       const walks = get("walk") !== undefined;
       const steers = walks || get("camera-controls") !== undefined;
-      const [grabs, showsPins] = [
-        get("disable-grab") === undefined,
-        get("hide-pins") === undefined,
-      ];
+      const grabs = get("disable-grab") === undefined;
+      // A scene file's pins are rails and seams, which a visitor should neither see nor pull out.
+      const showsPins = get("hide-pins") === undefined && !world.isScene;
       world.write((session) => session.set_controls(steers, grabs, showsPins));
       world.write((session) => session.set_walking(walks));
     },
@@ -89,9 +95,13 @@ function drape(world: World, get: Attributes): void {
   const [size, cells] = [get("cloth-size") || undefined, get("cloth-resolution")];
   const resolution = cells ? quantity(cells, { "": 1 }) : undefined;
   const options = encode({ size, resolution });
-  if (old && get("drape") !== undefined) {
+  // A scene file has its own cloth.
+  const drapes =
+    get("drape") !== undefined &&
+    !(world.isScene && !old && world.read((it) => it.cloths()).length > 0);
+  if (old && drapes) {
     world.write((session) => session.cut_sheet(old.entity.id, options));
-  } else if (get("drape") !== undefined) {
+  } else if (drapes) {
     world.sheet = world.cloth(world.write((session) => session.add_sheet(options)));
     for (const dress of [setFabric, setColor]) {
       try {
@@ -106,13 +116,20 @@ function drape(world: World, get: Attributes): void {
 }
 
 function setFabric(world: World, get: Attributes): void {
-  const id = sheetOf(world)?.entity.id;
-  if (id !== undefined) world.write((it) => it.set_fabric(id, get("fabric") || undefined));
+  for (const id of dressed(world))
+    world.write((it) => it.set_fabric(id, get("fabric") || undefined));
 }
 
 function setColor(world: World, get: Attributes): void {
-  const id = sheetOf(world)?.entity.id;
-  if (id !== undefined) world.write((it) => it.set_color(id, get("cloth-color") || undefined));
+  for (const id of dressed(world))
+    world.write((it) => it.set_color(id, get("cloth-color") || undefined));
+}
+
+/** The cloths that attributes have made, and that no script has removed. */
+function dressed(world: World): number[] {
+  const all = world.read((session) => session.cloths());
+  const ids = [world.sheet, world.garment].flatMap((cloth) => cloth?.entity.id ?? []);
+  return ids.filter((id) => all.includes(id));
 }
 
 /** The `drape` attribute's sheet, unless a script has removed it. */

@@ -1,21 +1,33 @@
+import type { Lighting } from "../generated/scenes/drapery.js";
 import { ORBIT, SETTINGS } from "./attributes.js";
-import { type Build, CORE, toError, UnsupportedError, WEBGPU_ONLY } from "./engine.js";
+import { UnsupportedError } from "./builds.js";
+import { pack } from "./cargo.js";
+import { type Death, Engine } from "./engine.js";
 import type { ErrorType, EventDetails } from "./events.js";
 import { listen } from "./input.js";
-import { load } from "./load.js";
+import { type Loaded, load, type Wishes } from "./load.js";
+import { Outcome } from "./outcome.js";
 import { type Listener, Runtime } from "./runtime.js";
 import { Shadow } from "./shadow.js";
-import { download, fromUrl, type Source } from "./sources.js";
+import { fromUrl, type Source } from "./sources.js";
 import type { Backend, Happening } from "./types.js";
+import { explained, isTrap, toError } from "./values.js";
+import { Viewport } from "./viewport.js";
 import { World } from "./world.js";
 
 const LABELS = ["alt", "camera-controls", "walk"];
 /** These name a part of one model, and may be set ahead of the `src` that has it. */
 const OF_MODEL = ["variant-name", "animation-name"];
 
-export const OBSERVED = ["src", "up", "poster", "environment-image", "alt"].concat(
-  SETTINGS.flatMap((setting) => setting.attributes),
-);
+export const OBSERVED = [
+  "src",
+  "up",
+  "garment",
+  "loading",
+  "poster",
+  "environment-image",
+  "alt",
+].concat(SETTINGS.flatMap((setting) => setting.attributes));
 
 /** An element's life: it starts and stops the runtime, loads models and applies attributes. */
 export class Controller implements Listener {
@@ -30,19 +42,20 @@ export class Controller implements Listener {
   readonly #host: HTMLElement;
   readonly #shadow: Shadow;
   /** Files that stand in for `src`, until that is next set. */
-  #files: Source | undefined;
-  #isConnected = false;
-  #running = new AbortController();
+  #files: Promise<Source> | undefined;
+  /** There is one while the element is in a page. */
+  #viewport: Viewport | undefined;
+  #connection = new AbortController();
   #loading = new AbortController();
-  #lighting = new AbortController();
-  #lit: Promise<void> | undefined;
-  #build = CORE;
-  /** Whether the runtime has no WebGL2 to fall back on, and whether one such has given up. */
-  #lacksFallback = false;
+  /** Whether a script has asked for the load, wherever the element is. */
+  #isHurried = false;
+  /** Has a load that is waiting to be near the window look again. */
+  #nudge = () => {};
   #webGpuGaveUp = false;
-  #starting: Promise<Runtime> | undefined;
   /** Keeps the runtime alive, as a world will not. */
   #runtime: Runtime | undefined;
+  /** The light that there is with no `environment-image`. */
+  #ownLight: Lighting | undefined;
   #showsPoster = true;
   /** Whether the view is still the one that the attributes chose, and so follows a resize. */
   #keepsFraming = false;
@@ -54,13 +67,16 @@ export class Controller implements Listener {
   }
 
   connect(): void {
-    if (this.#isConnected) return;
-    this.#isConnected = true;
+    if (this.#viewport) return;
+    this.#viewport = new Viewport(this.#shadow.surface, this.#connection.signal, () =>
+      this.#moved(),
+    );
     void this.#load();
   }
 
   disconnect(): void {
-    this.#isConnected = false;
+    this.#connection = renewed(this.#connection);
+    this.#viewport = undefined;
     this.#stop();
     this.outcome.reject(new Error("the viewer was removed from the page"));
   }
@@ -69,9 +85,11 @@ export class Controller implements Listener {
     if (name === "src" && (!isSame || this.#files || this.outcome.hasFailed)) this.open(undefined);
     if (isSame && ORBIT.attributes.includes(name)) this.resetView();
     if (isSame) return;
-    if (name === "up") this.open(this.#files);
+    const isSewn = name === "cloth-resolution" && this.#attribute("garment");
+    if (name === "up" || name === "garment" || isSewn) this.open(this.#files);
+    if (name === "loading") this.#nudge();
     if (name === "poster") this.#showPoster(this.#showsPoster);
-    if (name === "environment-image") this.#lit = this.#light();
+    if (name === "environment-image") void this.#relight();
     if (LABELS.includes(name)) this.#shadow.describe(this.#host);
     const wantsTable = name === "drape" && !this.#files && !this.#attribute("src");
     if (wantsTable && this.world?.read((session) => session.root()) === undefined) {
@@ -82,10 +100,16 @@ export class Controller implements Listener {
   }
 
   /** Loads these files, or with none what the attributes say. */
-  open(files: Source | undefined): void {
+  open(files: Promise<Source> | undefined): void {
     this.#files = files;
     this.#renewOutcome();
-    if (this.#isConnected) void this.#load();
+    if (this.#viewport) void this.#load();
+  }
+
+  /** Stops waiting to be near the window. */
+  hurry(): void {
+    this.#isHurried = true;
+    this.#nudge();
   }
 
   resetView(): void {
@@ -147,13 +171,10 @@ export class Controller implements Listener {
     }
   }
 
-  resized(): void {
-    if (this.#keepsFraming) this.#apply([ORBIT]);
-  }
-
-  died(type: ErrorType, error: Error): void {
+  died(type: Death, error: Error): void {
+    const canFallBack = this.#runtime?.engine.backend === "webgpu" && this.#backends().length > 1;
     this.#stop();
-    if (type === "contextlost" && this.#lacksFallback) {
+    if (type === "contextlost" && canFallBack) {
       this.#webGpuGaveUp = true;
       void this.#load();
     } else {
@@ -161,122 +182,144 @@ export class Controller implements Listener {
     }
   }
 
+  #moved(): void {
+    this.#nudge();
+    this.#runtime?.follow();
+    if (this.#keepsFraming) this.#apply([ORBIT]);
+  }
+
+  /** What was showing stays until all of its successor is ready. */
   async #load(): Promise<void> {
     this.#loading = renewed(this.#loading);
     const { signal } = this.#loading;
     this.#renewOutcome();
     // The script that asked may have more attributes to set, and listeners to add.
     await Promise.resolve();
+    await this.#approach(signal);
     if (signal.aborted) return;
     const url = this.#files ? null : this.#attribute("src") || null;
-    const source = this.#files ?? (url ? fromUrl(url, signal) : undefined);
+    const source = this.#files ? await this.#files : url ? fromUrl(url, signal) : undefined;
     const report = (share: number) => signal.aborted || this.#progress(share);
     this.#shadow.message = "";
     report(0);
-    const up = this.#attribute("up") || "y";
+    const holding = new AbortController();
     try {
-      const starter = {
-        start: (build: Build) => this.#start(build),
-        displaces: (build: Build) => build !== CORE && build !== this.#build && !this.#showsPoster,
-        lit: () => this.#lit,
-      };
-      if (source) await load(source, up, starter, signal, report);
-      else await this.#loadNothing(signal);
+      const wishes = this.#wishes();
+      const hasScenes = Boolean(source?.scene || wishes.garment);
+      const keepsScenes = this.#runtime?.engine.build === "scenes";
+      const starting = Engine.acquire(this.#backends(), hasScenes || keepsScenes, holding.signal);
+      const build = starting.then((engine) => engine.build);
+      const [engine, cargo] = await Promise.all([
+        starting,
+        load(source, wishes, build, signal, report),
+      ]);
+      const own = cargo.panorama ? await engine.prefilter(cargo.panorama) : engine.parts.studio;
+      const light = await this.#light(engine, signal);
+      signal.throwIfAborted();
+      const world = this.#stage(engine, cargo, light ?? own);
+      [this.#ownLight, world.warnings] = [own, source?.warnings ?? []];
     } catch (error) {
       if (!signal.aborted) this.#failToLoad(toError(error), source);
       return;
+    } finally {
+      holding.abort();
     }
-    this.#show(url, signal);
+    await this.#show(url, signal);
   }
 
-  /** Cloth is never left with nothing to land on: it gets the built-in table. */
-  async #loadNothing(signal: AbortSignal): Promise<void> {
-    const runtime = await this.#start(CORE);
-    await this.#lit;
-    signal.throwIfAborted();
+  async #approach(signal: AbortSignal): Promise<void> {
+    const isWanted = () => this.#isHurried || this.#attribute("loading") === "eager";
+    while (!signal.aborted && !isWanted() && !this.#runtime && !this.#viewport?.isNear) {
+      await new Promise<void>((resume) => {
+        this.#nudge = resume;
+      });
+    }
+  }
+
+  #wishes(): Wishes {
+    const garment = this.#attribute("garment") || undefined;
+    // A value that is no number is reported with the other attributes.
+    const resolution = Number(this.#attribute("cloth-resolution")) || undefined;
     const drapes = this.#host.hasAttribute("drape");
-    runtime.replaceStage((session) => (drapes ? session.open_table() : session.clear()));
+    return { up: this.#attribute("up") || "y", drapes, garment, resolution };
+  }
+
+  #backends(): Backend[] {
+    const asked = this.#attribute("backend");
+    if (asked === "webgpu" || asked === "webgl2") return [asked];
+    return this.#webGpuGaveUp ? ["webgl2"] : ["webgpu", "webgl2"];
+  }
+
+  #stage(engine: Engine, cargo: Loaded, light: Lighting): World {
+    const { bindings } = engine.parts;
+    const viewport = this.#viewport as Viewport;
+    const session = engine.guard(() => bindings.Session.create(light));
+    let garment: number | undefined;
+    try {
+      garment = engine.guard(() => session.open(pack(bindings, cargo)));
+    } catch (error) {
+      if (!isTrap(error)) session.free();
+      throw error;
+    }
+    this.#runtime?.stop();
+    this.#runtime = new Runtime(engine, session, viewport, this);
+    listen(this.#shadow.surface, this.#runtime);
+    this.world = new World(this.#runtime, cargo.plan.scene !== undefined);
+    if (garment !== undefined) this.world.garment = this.world.cloth(garment);
+    return this.world;
   }
 
   /** Any listener on the way may start another load, which aborts `signal`. */
-  #show(url: string | null, signal: AbortSignal): void {
-    if (!this.#runtime) return;
-    const world = new World(this.#runtime);
-    this.world = world;
-    if (this.startsPaused) world.write((session) => session.toggle_pause());
+  async #show(url: string | null, signal: AbortSignal): Promise<void> {
+    const world = this.world as World;
+    const { isScene, runtime } = world;
+
+    const isSet = (name: string) => this.#host.hasAttribute(name);
+    const wanted = SETTINGS.filter(
+      (it) => !(isScene && it.isInScenes) || it.attributes.some(isSet),
+    );
+    this.#apply(wanted, true);
+    if (!signal.aborted) await runtime.warmUp(!this.startsPaused);
+    if (signal.aborted) return;
+    if (this.startsPaused) world.write((it) => it.is_paused() || it.toggle_pause());
     this.startsPaused = false;
-    this.#apply(SETTINGS);
-    if (!signal.aborted) this.#progress(1);
+    this.#progress(1);
     if (signal.aborted) return;
     this.outcome.resolve();
-    if (world.read((session) => session.root()) !== undefined) this.#emit("load", { url });
-  }
-
-  /** A runtime that can do what `build` can. The one with codecs replaces the one without. */
-  #start(build: Build): Promise<Runtime> {
-    if (this.#starting && (build === CORE || build === this.#build)) return this.#starting;
-    this.#stopRuntime();
-    this.#build = build;
-    const { signal } = this.#running;
-    this.#starting = this.#startSmallest(build, signal).then(
-      (runtime) => {
-        signal.throwIfAborted();
-        this.#runtime = runtime;
-        listen(this.#shadow.surface, runtime);
-        if (this.#attribute("environment-image")) this.#lit = this.#light();
-        return runtime;
-      },
-      (error) => {
-        if (!signal.aborted) this.#starting = undefined;
-        throw error;
-      },
-    );
-    return this.#starting;
-  }
-
-  async #startSmallest(build: Build, signal: AbortSignal): Promise<Runtime> {
-    const start = (build: Build, backends: Backend[]) => {
-      signal.throwIfAborted();
-      this.#lacksFallback = build === WEBGPU_ONLY && asked !== "webgpu";
-      return Runtime.start(build, this.#shadow.surface, backends, this, signal);
-    };
-    const asked = this.#attribute("backend");
-    if (asked === "webgpu") return start(build === CORE ? WEBGPU_ONLY : build, [asked]);
-    if (asked === "webgl2" || this.#webGpuGaveUp) return start(build, ["webgl2"]);
-    if (build !== CORE) return start(build, ["webgpu", "webgl2"]);
-    const adapter = await navigator.gpu?.requestAdapter().catch(() => null);
-    const withBoth = () => start(CORE, ["webgpu", "webgl2"]);
-    return adapter ? start(WEBGPU_ONLY, ["webgpu"]).catch(withBoth) : withBoth();
+    if (isScene || world.read((it) => it.root()) !== undefined) this.#emit("load", { url });
   }
 
   #stop(): void {
     this.#loading = renewed(this.#loading);
     this.#shadow.progress = 1;
-    this.#stopRuntime();
-  }
-
-  #stopRuntime(): void {
-    this.#running = renewed(this.#running);
-    this.#lighting = renewed(this.#lighting);
-    this.#starting = this.#runtime = this.world = undefined;
+    this.#runtime?.stop();
+    this.#runtime = this.world = this.#ownLight = undefined;
     this.#showPoster(true);
   }
 
-  async #light(): Promise<void> {
-    const [runtime, address] = [this.#runtime, this.#attribute("environment-image")];
-    if (!runtime) return;
-    this.#lighting = renewed(this.#lighting);
-    const { signal } = this.#lighting;
+  /** The light of `environment-image`, as that stands by the time that it has arrived. */
+  async #light(engine: Engine, signal: AbortSignal): Promise<Lighting | undefined> {
+    const address = this.#attribute("environment-image");
+    if (!address) return undefined;
+    const isCurrent = () => address === this.#attribute("environment-image");
+    let light: Lighting | undefined;
     try {
-      const isStudio = !address || address === "neutral";
-      const file = isStudio ? undefined : await download(address, signal);
-      if (!signal.aborted) runtime.write((session) => session.set_environment(file));
+      light = address === "neutral" ? engine.parts.studio : await engine.panorama(address);
     } catch (cause) {
-      if (!signal.aborted) this.#report("loadfailure", explained(`${address}`, cause));
+      if (!signal.aborted && isCurrent()) this.#report("loadfailure", explained(address, cause));
     }
+    return isCurrent() ? light : this.#light(engine, signal);
   }
 
-  #apply(settings: typeof SETTINGS): void {
+  async #relight(): Promise<void> {
+    const runtime = this.#runtime;
+    if (!runtime) return;
+    const asked = await this.#light(runtime.engine, runtime.signal);
+    const light = this.#attribute("environment-image") ? asked : this.#ownLight;
+    if (light && !runtime.signal.aborted) runtime.write((session) => session.set_lighting(light));
+  }
+
+  #apply(settings: typeof SETTINGS, isLoading = false): void {
     for (const { attributes, apply } of settings) {
       if (!this.world) return;
       if (apply === ORBIT.apply) this.#keepsFraming = false;
@@ -288,7 +331,7 @@ export class Controller implements Listener {
         const report = () =>
           this.#report("attribute", explained(present.join(", ") || "drape", cause));
         const isOfModel = present.some((name) => OF_MODEL.includes(name));
-        if (settings === SETTINGS) report();
+        if (isLoading) report();
         else queueMicrotask(() => (isOfModel && this.outcome.isPending) || report());
       }
     }
@@ -341,30 +384,4 @@ export class Controller implements Listener {
 function renewed(work: AbortController): AbortController {
   work.abort();
   return new AbortController();
-}
-
-function explained(subject: string, cause: unknown): Error {
-  return new Error(`${subject}: ${toError(cause).message}`, { cause });
-}
-
-/** A promise that is settled from outside, and that nobody has to wait for. */
-class Outcome {
-  isPending = true;
-  hasFailed = false;
-  #parts = { resolve() {}, reject(_: Error) {} };
-  readonly promise = new Promise<void>((resolve, reject) => {
-    this.#parts = { resolve, reject };
-  });
-
-  resolve(): void {
-    this.isPending = false;
-    this.#parts.resolve();
-  }
-
-  reject(error: Error): void {
-    this.hasFailed ||= this.isPending;
-    this.isPending = false;
-    this.promise.catch(() => {});
-    this.#parts.reject(error);
-  }
 }

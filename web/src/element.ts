@@ -1,8 +1,8 @@
+import { home } from "./builds.js";
 import { Controller, OBSERVED } from "./controller.js";
-import { encode, home, text } from "./engine.js";
 import type { Cloth, Entity, Hit } from "./entity.js";
 import type { DraperyEventMap } from "./events.js";
-import { gather, pack } from "./load.js";
+import { unpack } from "./load.js";
 import { type Files, fromFiles, fromUrl } from "./sources.js";
 import type {
   Backend,
@@ -16,6 +16,7 @@ import type {
   Vec2,
   Vec3,
 } from "./types.js";
+import { encode, text } from "./values.js";
 import type { World } from "./world.js";
 
 const FLAGS = [
@@ -60,7 +61,7 @@ export interface EntityOptions {
 export class DraperyViewer extends HTMLElement {
   static readonly observedAttributes = OBSERVED;
 
-  /** The folder that has the `.wasm` files, if a bundler has moved this script away from them. */
+  /** The folder that has the `drapery-*` files, if a bundler has moved this script away from them. */
   static get baseUrl(): string | URL | null {
     return home.base;
   }
@@ -69,7 +70,7 @@ export class DraperyViewer extends HTMLElement {
     home.base = base;
   }
 
-  /** The address of a `.glb` or `.gltf` file. */
+  /** The address of a `.glb` or `.gltf` file, or of a `.toml` scene file. */
   declare src: string | null;
   /** Which of its axes is up: `y`, or `z` as in most CAD files. Changing it loads the model again. */
   declare up: string | null;
@@ -77,6 +78,8 @@ export class DraperyViewer extends HTMLElement {
   declare alt: string | null;
   /** An image to show until the model is drawn. */
   declare poster: string | null;
+  /** `eager` loads at once. Otherwise it waits to be near the window, or for `whenLoaded()`. */
+  declare loading: string | null;
   /** Lets the user orbit, pan and zoom. */
   declare cameraControls: boolean;
   /** Azimuth, polar angle and radius, as in `45deg 70deg 120%`. Any may be `auto`. */
@@ -94,13 +97,18 @@ export class DraperyViewer extends HTMLElement {
   declare variantName: string | null;
   /** Drops a sheet on the model, or with no model on a built-in table. */
   declare drape: boolean;
-  /** That sheet's fabric, such as cotton, silk or velvet. `FabricName` lists them. */
+  /**
+   * Sews a garment on the model, or with no model on a built-in mannequin: `dress`, `skirt`, `tshirt`,
+   * `trousers`, or the address of a GarmentCode pattern. Changing it loads the model again.
+   */
+  declare garment: string | null;
+  /** That sheet's or garment's fabric, such as cotton, silk or velvet. `FabricName` lists them. */
   declare fabric: string | null;
   /** Its colour, as in CSS: `#b5473a`, `navy` or `rgb(181 71 58)`. */
   declare clothColor: string | null;
   /** Its size, as in `2`, `2x1.5` or `180cm`. */
   declare clothSize: string | null;
-  /** The cells along its longer side. */
+  /** The cells along a sheet's longer side, or in the height of a garment's wearer. */
   declare clothResolution: string | null;
   /** Keeps the user's hands off all cloth. */
   declare disableGrab: boolean;
@@ -159,12 +167,13 @@ export class DraperyViewer extends HTMLElement {
     return world !== undefined && !outcome.isPending && !outcome.hasFailed;
   }
 
-  /** Resolves when the latest load has succeeded, and rejects if it fails. */
+  /** Resolves when the latest load has succeeded, and rejects if it fails. A lazy one starts now. */
   whenLoaded(): Promise<void> {
+    this.#controller.hurry();
     return this.#controller.outcome.promise;
   }
 
-  /** Loads a model from the user's files or folder, in place of `src` until that is next set. */
+  /** Loads a model or scene from the user's files or folder, in place of `src` until that is next set. */
   async loadFiles(files: Files): Promise<void> {
     this.#controller.open(fromFiles(files));
     return this.whenLoaded();
@@ -172,7 +181,7 @@ export class DraperyViewer extends HTMLElement {
 
   /** The graphics API that is drawing; null before there is one. */
   get activeBackend(): Backend | null {
-    return this.#controller.world?.runtime.backend ?? null;
+    return this.#controller.world?.runtime.engine.backend ?? null;
   }
 
   get availableAnimations(): string[] {
@@ -185,7 +194,7 @@ export class DraperyViewer extends HTMLElement {
 
   /** What had to be guessed or left out in reading the model. */
   get warnings(): string[] {
-    return this.#contents?.warnings ?? [];
+    return [...(this.#controller.world?.warnings ?? []), ...(this.#contents?.warnings ?? [])];
   }
 
   /** How long a scene unit was guessed to be, as in `m` or `cm`; null before loading. */
@@ -222,12 +231,10 @@ export class DraperyViewer extends HTMLElement {
   /** Adds another model, from an address or from files, and returns its root. */
   async addModel(from: string | Files): Promise<Entity> {
     const world = this.#world;
-    const source = typeof from === "string" ? fromUrl(from, world.runtime.signal) : fromFiles(from);
-    const file = await source.main(() => {});
-    const others = await gather(world.runtime.engine, source, file);
-    return world.entity(
-      world.write((session) => session.add_model(pack(world.runtime.engine, file, others))),
-    );
+    const { engine, signal } = world.runtime;
+    const source = typeof from === "string" ? fromUrl(from, signal) : await fromFiles(from);
+    const parts = await unpack(engine.build, source, await source.main(() => {}));
+    return world.entity(world.write((session) => session.add_model(parts)));
   }
 
   /**
@@ -347,8 +354,7 @@ export class DraperyViewer extends HTMLElement {
     if (![width, height].every((side) => Number.isInteger(side) && side > 0 && side < 2 ** 31)) {
       throw new TypeError(`cannot take a picture of ${width} by ${height} pixels`);
     }
-    const photograph = runtime.write((session) => session.photograph(width, height));
-    const image = await runtime.waitFor(() => photograph.poll()).finally(() => photograph.free());
+    const image = await runtime.photograph(width, height);
     const canvas = new OffscreenCanvas(width, height);
     const context = canvas.getContext("2d");
     context?.putImageData(image, 0, 0);

@@ -1,93 +1,199 @@
-import { createBindings } from "../generated/drapery/bindings.js";
-import { createBindings as createWithCodecs } from "../generated/drapery-codecs/bindings.js";
-import { createBindings as createForWebGpu } from "../generated/drapery-webgpu/bindings.js";
+import type { Lighting } from "../generated/scenes/drapery.js";
+import { type Bindings, type BuildName, fetchBuild, UnsupportedError } from "./builds.js";
+import { errand } from "./helper.js";
+import { Screen } from "./screen.js";
 
-export type { Session } from "../generated/drapery/drapery.js";
-export type Engine = ReturnType<typeof createBindings>;
+import { download } from "./sources.js";
+import type { Backend } from "./types.js";
+import { isTrap, toError } from "./values.js";
 
-/** The browser lacks something that the engine needs. */
-export class UnsupportedError extends Error {}
+/** More losses of the context than this within the window are not worth recovering from. */
+const MOST_LOSSES = 3;
+const LOSS_WINDOW_MS = 10_000;
+/** The panoramas that are kept for the next element or model that wants the same. */
+const MOST_PANORAMAS = 3;
 
-/** One build of the engine. */
-export interface Build {
-  file: string;
-  /** Spelled out, so that a bundler sees the file and takes it along. */
-  url: URL;
-  createBindings(): Engine;
-  compiled?: Promise<WebAssembly.Module> | undefined;
+export type Death = "contextlost" | "internal";
+
+/** One who draws with an engine. */
+export interface Member {
+  /** Whether it is in the window, or about to be. */
+  readonly isNear: boolean;
+  wake(): void;
+  /** The screen is about to close. */
+  detach(): void;
+  died(type: Death, error: Error): void;
 }
 
-export const CORE: Build = {
-  file: "drapery.wasm",
-  url: new URL("./drapery.wasm", import.meta.url),
-  createBindings,
-};
-/** Stands in for `CORE` where it can. WebGL2 needs a shader translator, a third of the download. */
-export const WEBGPU_ONLY: Build = {
-  file: "drapery-webgpu.wasm",
-  url: new URL("./drapery-webgpu.wasm", import.meta.url),
-  createBindings: createForWebGpu,
-};
-export const WITH_CODECS: Build = {
-  file: "drapery-codecs.wasm",
-  url: new URL("./drapery-codecs.wasm", import.meta.url),
-  createBindings: createWithCodecs,
-};
+interface Parts {
+  bindings: Bindings;
 
-/** `base` is the folder that has the builds, if that is not this script's. */
-export const home: { base: string | URL | null } = { base: null };
-
-/** The smallest build that can read a `.glb` or `.gltf`. */
-export function buildFor(file: Uint8Array): Build {
-  const decoder = new TextDecoder();
-  const isBinary = file.length >= 20 && decoder.decode(file.subarray(0, 4)) === "glTF";
-  const end = isBinary && 20 + new DataView(file.buffer, file.byteOffset).getUint32(12, true);
-  const json = decoder.decode(end ? file.subarray(20, end) : file);
-  const needsCodecs = /_(draco_mesh|meshopt)_compression|KHR_texture_basisu|(ktx2|webp)[";]/i;
-  return needsCodecs.test(json) ? WITH_CODECS : CORE;
-}
-
-async function compile(url: URL): Promise<WebAssembly.Module> {
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`${response.url}: the server answered ${response.status}`);
-  // Streaming insists on a media type that not every server knows.
-  return response.headers.get("content-type") === "application/wasm"
-    ? WebAssembly.compileStreaming(response)
-    : WebAssembly.compile(await response.arrayBuffer());
+  studio: Lighting;
 }
 
 /**
- * A fresh instance of a module that is compiled once. WebAssembly memory never shrinks, so an instance to
- * each element is the only way to give it all back, and a trap in one spares the others.
+ * A WebAssembly instance and a graphics device, which all of a page's elements share. A page may hold
+ * only a few contexts, and each would compile its own shaders. It ends when nobody holds it, which
+ * is the only way to give WebAssembly's memory back.
  */
-export async function instantiate(build: Build): Promise<Engine> {
-  const folder = home.base && new URL(String(home.base).replace(/\/?$/, "/"), document.baseURI);
-  build.compiled ??= compile(folder ? new URL(build.file, folder) : build.url).catch((error) => {
-    build.compiled = undefined;
-    if (!(error instanceof WebAssembly.CompileError)) throw error;
-    const message = "This 3D view needs WebAssembly with SIMD, and an intact .wasm file.";
-    throw new UnsupportedError(message, { cause: error });
-  });
-  const engine = build.createBindings();
-  await engine.default({ module_or_path: await build.compiled });
-  return engine;
-}
+export class Engine {
+  static readonly #running = new Set<Engine>();
 
-/** JSON for the engine. Left alone, JSON would turn NaN into null, and typed arrays into objects. */
-export function encode(record: unknown): string {
-  return JSON.stringify(record ?? null, (_, value) => {
-    if (typeof value === "number" && !Number.isFinite(Math.fround(value))) {
-      throw new TypeError(`${value} is not a finite number`);
+  readonly build: BuildName;
+  readonly backend: Backend;
+  readonly members = new Set<Member>();
+  readonly #ready: Promise<unknown>;
+  readonly #panoramas = new Map<string, Promise<Lighting>>();
+  #parts: Parts | undefined;
+  #screen: Screen | undefined;
+  #opening: Promise<Screen> | undefined;
+  #losses: number[] = [];
+  #holders = 0;
+
+  /** The first of these back ends that works, held until `signal` aborts. */
+  static async acquire(backends: Backend[], hasScenes: boolean, signal: AbortSignal) {
+    const failures = [];
+    for (const backend of backends) {
+      const build = hasScenes ? "scenes" : backend;
+      const find = () =>
+        [...Engine.#running].find((it) => it.build === build && it.backend === backend);
+      if (!find() && backend === "webgpu" && !(await hasWebGpu())) continue;
+      signal.throwIfAborted();
+      const engine = find() ?? new Engine(build, backend);
+      engine.hold(signal);
+      try {
+        await engine.#ready;
+        return engine;
+      } catch (error) {
+        if (!(error instanceof NoDevice) && backend === backends.at(-1)) throw error;
+        failures.push(error);
+      }
     }
-    return ArrayBuffer.isView(value) ? Array.from(value as Float32Array) : value;
-  });
+    const names = backends.map((it) => (it === "webgpu" ? "WebGPU" : "WebGL2")).join(" or ");
+    const advice = "Try another browser, or turn on hardware acceleration.";
+    throw new UnsupportedError(`This 3D view needs ${names}. ${advice}`, { cause: failures });
+  }
+
+  private constructor(build: BuildName, backend: Backend) {
+    this.build = build;
+    this.backend = backend;
+    Engine.#running.add(this);
+    this.#ready = this.#start();
+    this.#ready.catch(() => this.#end());
+  }
+
+  get parts(): Parts {
+    if (!this.#parts) throw new Error("the viewer has stopped");
+    return this.#parts;
+  }
+
+  /** The screen, unless it is lost. */
+  get screen(): Screen | undefined {
+    if (this.#screen?.isLost) this.lose(this.#screen);
+    return this.#screen;
+  }
+
+  hold(signal: AbortSignal): void {
+    this.#holders += 1;
+    // An element that is only changing its model is back by then.
+    const release = () => setTimeout(() => --this.#holders === 0 && this.#end());
+    signal.addEventListener("abort", release, { once: true });
+  }
+
+  /** Calls into the instance. A refusal is thrown, and leaves it as it was. */
+  guard<T>(call: () => T): T {
+    // On a lost WebGL context, wgpu may panic.
+    void this.screen;
+    try {
+      return call();
+    } catch (error) {
+      if (isTrap(error)) this.#die("internal", toError(error));
+      throw error;
+    }
+  }
+
+  /** Opens a screen in place of one that was lost. */
+  reopen(): Promise<Screen> {
+    this.#opening ??= this.#open(this.parts.bindings).finally(() => {
+      this.#opening = undefined;
+    });
+    this.#opening.catch((error) => this.#die("contextlost", toError(error)));
+    return this.#opening;
+  }
+
+  /** The next frame opens another screen, so one that nobody sees waits until it is wanted. */
+  lose(screen: Screen, cause?: Error): void {
+    if (screen !== this.#screen) return;
+    if (cause) console.warn(`drapery: ${cause.message}`);
+    this.#closeScreen();
+    const now = performance.now();
+    this.#losses = [...this.#losses.filter((time) => now - time < LOSS_WINDOW_MS), now];
+    if (this.#losses.length <= MOST_LOSSES) this.wakeAll();
+    else this.#die("contextlost", new Error("The graphics device keeps failing.", { cause }));
+  }
+
+  wakeAll(): void {
+    for (const member of this.members) member.wake();
+  }
+
+  /** The light of the Radiance panorama at an address. */
+  panorama(address: string): Promise<Lighting> {
+    const { href } = new URL(address, document.baseURI);
+    const light = this.#panoramas.get(href) ?? download(href).then((file) => this.prefilter(file));
+    this.#panoramas.set(href, light);
+    light.catch(() => this.#panoramas.delete(href));
+    for (const old of [...this.#panoramas.keys()].slice(0, -MOST_PANORAMAS)) {
+      this.#panoramas.delete(old);
+    }
+    return light;
+  }
+
+  async prefilter(panorama: Uint8Array): Promise<Lighting> {
+    const bytes = await errand(this.build, "prefilter", panorama);
+    return this.guard(() => this.parts.bindings.Lighting.unpack(bytes));
+  }
+
+  async #start(): Promise<void> {
+    const build = await fetchBuild(this.build);
+    const bindings = build.script.createBindings() as Bindings;
+    const [light] = await Promise.all([
+      errand(this.build, "prefilter", undefined),
+      bindings.default({ module_or_path: build.module }).then(() => this.#open(bindings)),
+    ]);
+    this.#parts = { bindings, studio: bindings.Lighting.unpack(light) };
+  }
+
+  async #open(bindings: Bindings): Promise<Screen> {
+    const screen = await Screen.open(bindings, this.backend).catch((cause) => {
+      throw new NoDevice(toError(cause).message, { cause });
+    });
+    this.#screen = screen;
+    if (Engine.#running.has(this)) this.wakeAll();
+    else this.#closeScreen();
+    return screen;
+  }
+
+  #closeScreen(): void {
+    const screen = this.#screen;
+    this.#screen = undefined;
+    for (const member of this.members) member.detach();
+    screen?.close();
+  }
+
+  #die(type: Death, error: Error): void {
+    this.#end();
+    for (const member of [...this.members]) member.died(type, error);
+  }
+
+  #end(): void {
+    Engine.#running.delete(this);
+    this.#closeScreen();
+    this.#parts = undefined;
+  }
 }
 
-/** Text for the engine, whose bindings trust their caller's types. */
-export function text(value: unknown): string | undefined {
-  return value === null || value === undefined ? undefined : String(value);
-}
+class NoDevice extends Error {}
 
-export function toError(thrown: unknown): Error {
-  return thrown instanceof Error ? thrown : new Error(String(thrown));
+async function hasWebGpu(): Promise<boolean> {
+  return Boolean(await navigator.gpu?.requestAdapter().catch(() => null));
 }

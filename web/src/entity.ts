@@ -1,4 +1,4 @@
-import { encode, type Session, text } from "./engine.js";
+import type { Session } from "./builds.js";
 import { meshOf } from "./shapes.js";
 import type {
   Bounds,
@@ -16,6 +16,7 @@ import type {
   Shape,
   Vec3,
 } from "./types.js";
+import { encode, text } from "./values.js";
 import type { World } from "./world.js";
 
 /** Where a ray meets a triangle, in world space. */
@@ -100,6 +101,34 @@ export class Entity {
   get cloth(): Cloth | null {
     const isCloth = this.#world.read((session) => session.cloths()).includes(this.id);
     return isCloth ? this.#world.cloth(this.id) : null;
+  }
+
+  /** Whether cloth collides with its mesh. Turning that off does so for all below it too. */
+  get solid(): boolean {
+    return this.#world.read((session) => session.is_solid(this.id));
+  }
+
+  set solid(solid: boolean) {
+    this.#world.write((session) => session.set_solid(this.id, Boolean(solid)));
+  }
+
+  /** How well it grips cloth, from 0 to 10. With null, as its parent does or as the fabric has it. */
+  get friction(): number | null {
+    return this.#world.read((session) => session.friction(this.id)) ?? null;
+  }
+
+  set friction(friction: number | null) {
+    this.#world.write((session) => session.set_friction(this.id, friction));
+  }
+
+  /** Plays an animation of the model that it is part of, by default the first. */
+  play(animation?: string): void {
+    this.#world.write((session) => session.set_animation(this.id, text(animation), true));
+  }
+
+  /** Stops that, and leaves the model as its file poses it. */
+  stop(): void {
+    this.#world.write((session) => session.set_animation(this.id, undefined, false));
   }
 
   /** Gives it a mesh, in place of any that it had. It keeps its material. */
@@ -191,7 +220,7 @@ export class Cloth {
     this.#write((session, id) => session.set_color(id, text(color)));
   }
 
-  /** X, Y and Z of each vertex in the world. With the GPU solver, up to two frames old. */
+  /** X, Y and Z of each vertex in the world. While the cloth moves, a frame or two old. */
   get positions(): Float32Array {
     return this.#read((session, id) => session.folds(id));
   }

@@ -1,83 +1,107 @@
-import type { Parcel } from "../generated/drapery/drapery.js";
-import { type Build, buildFor, CORE, type Engine, instantiate } from "./engine.js";
-import type { Runtime } from "./runtime.js";
-import type { Source } from "./sources.js";
+// From addresses or files to what a stage is made of. Workers do all the decoding and sewing.
 
-/** The share of the progress bar that the model's own file stands for. */
+import { type BuildName, fetchBuild } from "./builds.js";
+import type { Cargo } from "./cargo.js";
+import { errand, Helper } from "./helper.js";
+import { beside, download, type Source } from "./sources.js";
+import type { Plan } from "./types.js";
+import { explained } from "./values.js";
+
+/** The share of the progress bar that the first file stands for. */
 const MAIN_SHARE = 0.6;
 /** The share that is done once everything has arrived, and is yet to be decoded. */
 const DOWNLOADED = 0.95;
 
-type Found = [path: string, file: Uint8Array];
+export type Report = (share: number) => void;
 
-export interface Starter {
-  start(build: Build): Promise<Runtime>;
-  /** Whether starting this build would take away a scene that is showing. */
-  displaces(build: Build): boolean;
-  /** Settles when the environment has arrived, or failed to. */
-  lit(): Promise<void> | undefined;
+/** What the attributes ask for, besides the source. */
+export type Wishes = Omit<Plan, "model" | "scene">;
+
+export interface Loaded extends Cargo {
+  /** A scene file's own light. */
+  panorama?: Uint8Array | undefined;
 }
 
-/** Fetches a model while the runtime starts, and shows it. */
+/** `arriving` is the build of the engine, which is fetched alongside. */
 export async function load(
-  source: Source,
-  up: string,
-  starter: Starter,
+  source: Source | undefined,
+  wishes: Wishes,
+  arriving: Promise<BuildName>,
   signal: AbortSignal,
-  report: (share: number) => void,
-): Promise<void> {
-  const arriving = source.main((share) => report(share * MAIN_SHARE));
-  const [file] = await Promise.all([arriving, starter.start(CORE)]);
+  report: Report,
+): Promise<Loaded> {
+  const cargo: Loaded = { plan: { ...wishes }, models: new Map(), files: new Map(), sewn: [] };
+  const { garment } = wishes;
+  const [file, pattern, build] = await Promise.all([
+    source?.main((share) => report(share * MAIN_SHARE)),
+    garment && /[./]/.test(garment) ? downloadPattern(garment, signal) : undefined,
+    arriving,
+  ]);
   signal.throwIfAborted();
-  const build = buildFor(file);
-  // A trial in an engine of its own, so that a failure leaves the scene as it was.
-  const trial = starter.displaces(build) ? await instantiate(build) : undefined;
-  const engine = trial ?? (await starter.start(build)).engine;
+  const reportRest = (share: number) => report(MAIN_SHARE + (DOWNLOADED - MAIN_SHARE) * share);
+  if (garment && pattern) cargo.files.set(garment, pattern);
+  if (source?.scene && file) {
+    cargo.plan.scene = source.scene;
+    cargo.files.set(source.scene, file);
+    await gatherScene(source, file, cargo, reportRest);
+  } else if (source && file) {
+    cargo.plan.model = "";
+    cargo.models.set("", await unpack(build, source, file, reportRest));
+  }
   signal.throwIfAborted();
-  const others = await gather(engine, source, file, (share) =>
-    report(MAIN_SHARE + (DOWNLOADED - MAIN_SHARE) * share),
-  );
-  signal.throwIfAborted();
-  trial?.Session.create().open(pack(trial, file, others), up);
-  const runtime = await starter.start(build);
-  await starter.lit();
-  signal.throwIfAborted();
-  runtime.replaceStage((session) => session.open(pack(runtime.engine, file, others), up));
+  if (garment || source?.scene) cargo.sewn = await sew(cargo, signal);
+  return cargo;
 }
 
-/** Fetches the files that a model names. */
-export async function gather(
-  engine: Engine,
-  source: Source,
+/** Fetches the files that a model names, and decodes them all. */
+export async function unpack(
+  engine: BuildName,
+  source: Pick<Source, "other">,
   file: Uint8Array,
-  report: (share: number) => void = () => {},
-): Promise<Found[]> {
-  const parcel = new engine.Parcel(file);
-  let wanted: string[][];
-  try {
-    wanted = parcel.wanted();
-  } finally {
-    parcel.free();
-  }
-  let done = 0;
-  const others = wanted.map(async (paths) => {
-    const found = await firstOf(source, paths);
-    report(++done / wanted.length);
-    return found;
+  report: Report = () => {},
+): Promise<Uint8Array[]> {
+  if (file.length === 0) throw new Error("the file is empty");
+  const build = (await errand(engine, "needsCodecs", file)) ? "codecs" : engine;
+  const others = new Map<string, Uint8Array>();
+  await each(await errand(build, "dependencies", file), report, async (paths) => {
+    for (const path of paths) {
+      const found = await source.other(path);
+      if (found) return void others.set(path, found);
+    }
   });
-  return (await Promise.all(others)).filter((found) => found !== undefined);
+  return errand(build, "unpack", file, others);
 }
 
-export function pack(engine: Engine, file: Uint8Array, others: Found[]): Parcel {
-  const parcel = new engine.Parcel(file);
-  for (const other of others) parcel.add(...other);
-  return parcel;
-}
-
-async function firstOf(source: Source, paths: string[]): Promise<Found | undefined> {
-  for (const path of paths) {
+/** A file that is missing is left for the staging to report, which knows the line. */
+async function gatherScene(source: Source, text: Uint8Array, cargo: Loaded, report: Report) {
+  const { files, environment } = await errand("scenes", "needs", source.scene ?? "", text);
+  await each([...new Set(files)], report, async (path) => {
     const file = await source.other(path);
-    if (file) return [path, file];
-  }
-  return undefined;
+    if (!file && path === environment) throw new Error(`${path}: there is no such file`);
+    if (!file) return;
+    if (path === environment) {
+      cargo.panorama = file;
+    } else if (/\.gl(b|tf)$/i.test(path)) {
+      const parts = unpack("scenes", beside(source, path), file);
+      cargo.models.set(path, await parts.catch((cause) => Promise.reject(explained(path, cause))));
+    } else {
+      cargo.files.set(path, file);
+    }
+  });
+}
+
+/** This takes seconds, so it has a worker of its own, which a later load can stop. */
+async function sew(cargo: Cargo, signal: AbortSignal): Promise<Float32Array[]> {
+  const helper = new Helper(await fetchBuild("scenes"));
+  signal.addEventListener("abort", () => helper.close());
+  return helper.call("sew", cargo).finally(() => helper.close());
+}
+
+function downloadPattern(address: string, signal: AbortSignal): Promise<Uint8Array> {
+  return download(address, signal).catch((cause) => Promise.reject(explained(address, cause)));
+}
+
+async function each<T>(items: T[], report: Report, work: (item: T) => Promise<void>) {
+  let done = 0;
+  await Promise.all(items.map((item) => work(item).then(() => report(++done / items.length))));
 }

@@ -1,80 +1,59 @@
-import { type Build, type Engine, encode, instantiate, type Session, toError } from "./engine.js";
-import { Screen } from "./screen.js";
-import type { Backend, Happening, UserInput } from "./types.js";
-import { Viewport } from "./viewport.js";
+import type { Session } from "./builds.js";
+import type { Death, Engine, Member } from "./engine.js";
+import { Pane } from "./pane.js";
+import type { Screen } from "./screen.js";
+import { Replica } from "./solvers.js";
+import type { Happening, UserInput } from "./types.js";
+import { encode, explained, toError } from "./values.js";
+import type { Viewport } from "./viewport.js";
 
-/** More losses of the context than this within the window are not worth recovering from. */
-const MOST_LOSSES = 3;
-const LOSS_WINDOW_MS = 10_000;
 /** Radians a millisecond of auto-rotation, and how long it waits after the user. */
 const TURN_RATE = Math.PI / 10_000;
 const TURN_DELAY_MS = 3000;
+/** How long a replica is kept with nothing to do. */
+const IDLE_MS = 5000;
 
 export interface Listener {
   happened(happening: Happening): void;
   /** A frame is about to be simulated and drawn. Returns whether another is wanted. */
   framing(seconds: number): boolean;
   drew(): void;
-  resized(): void;
   /** The runtime has stopped for good. */
-  died(type: "contextlost" | "internal", error: Error): void;
+  died(type: Death, error: Error): void;
 }
 
-/** A running engine with its canvas and its frames. It sleeps whenever it can. */
-export class Runtime {
+/** One stage and its frames. It sleeps whenever it can, and far off screen keeps only the stage. */
+export class Runtime implements Member {
   readonly engine: Engine;
   readonly viewport: Viewport;
-  /** Stands for the stage that is showing. Entity ids mean nothing on any other. */
-  stage: object = {};
   /** Whether the user, and not a script, last moved the camera. */
   userSteers = false;
   autoRotates = false;
 
   readonly #session: Session;
-  readonly #surface: HTMLElement;
   readonly #listener: Listener;
+  readonly #pane: Pane;
   readonly #life = new AbortController();
-  #backends: Backend[];
-  #screen: Screen | undefined;
-  #isOpening = false;
-  #losses: number[] = [];
+  /** The screen that the session has its textures and buffers on. */
+  #attached: Screen | undefined;
+  #replica: Replica | undefined;
   #frameRequest = 0;
+  #idling = 0;
   #holds = 0;
   #lastFrame = 0;
   #lastInput = -Infinity;
 
-  /** It runs until `signal` aborts. */
-  static async start(
-    build: Build,
-    surface: HTMLElement,
-    backends: Backend[],
-    listener: Listener,
-    signal: AbortSignal,
-  ): Promise<Runtime> {
-    const engine = await instantiate(build);
-    signal.throwIfAborted();
-    const runtime = new Runtime(engine, surface, backends, listener);
-    signal.addEventListener("abort", () => runtime.#stop());
-    await runtime.#openScreen().catch((error) => {
-      runtime.#stop();
-      throw error;
-    });
-    return runtime;
-  }
-
-  private constructor(
-    engine: Engine,
-    surface: HTMLElement,
-    backends: Backend[],
-    listener: Listener,
-  ) {
+  /** Takes over a session of that engine's, and runs until it is stopped. */
+  constructor(engine: Engine, session: Session, viewport: Viewport, listener: Listener) {
     this.engine = engine;
-    this.#session = engine.Session.create();
-    this.#surface = surface;
-    this.#backends = backends;
+    this.viewport = viewport;
+    this.#session = session;
     this.#listener = listener;
-    this.viewport = new Viewport(surface, this.signal, () => this.#resize());
-    this.#session.resize(...this.viewport.size);
+    this.#pane = new Pane(viewport.element);
+    engine.hold(this.signal);
+    engine.members.add(this);
+    this.#attach();
+    this.follow();
   }
 
   /** Aborts when the runtime stops. */
@@ -82,35 +61,22 @@ export class Runtime {
     return this.#life.signal;
   }
 
-  get backend(): Backend | undefined {
-    return this.#screen?.backend;
+  get isNear(): boolean {
+    return this.viewport.isNear;
   }
 
   /** Calls into the engine. A refusal is thrown, and leaves it as it was. */
   read<T>(call: (session: Session) => T): T {
-    if (this.signal.aborted) throw new Error("the viewer has stopped");
-    // On a lost WebGL context, wgpu may panic.
-    if (this.#screen?.isLost) this.#lose();
-    try {
+    return this.engine.guard(() => {
+      if (this.signal.aborted) throw new Error("the viewer has stopped");
       return call(this.#session);
-    } catch (error) {
-      // These unwind through Rust without tidying up.
-      const traps = [WebAssembly.RuntimeError, RangeError, DOMException];
-      if (traps.some((trap) => error instanceof trap)) this.#die("internal", toError(error));
-      throw error;
-    }
+    });
   }
 
   /** Like `read`, for a call that may change the picture. */
   write<T>(call: (session: Session) => T): T {
-    this.#wake();
+    this.wake();
     return this.read(call);
-  }
-
-  replaceStage(call: (session: Session) => void): void {
-    this.write(call);
-    this.stage = {};
-    this.userSteers = false;
   }
 
   /** Passes on what the user did, and returns whether the viewer had a use for it. */
@@ -124,119 +90,201 @@ export class Runtime {
     return used;
   }
 
-  /** Holds time still until `poll` yields something, as the GPU hands it over. */
-  async waitFor<T>(poll: (session: Session) => T | undefined): Promise<T> {
-    this.#holds += 1;
-    try {
+  /** Takes up the viewport's size and place. */
+  follow(): void {
+    this.read((session) => session.resize(...this.viewport.size));
+    this.#giveBack();
+    // Whether any of them has the canvas to itself may have changed.
+    this.engine.wakeAll();
+  }
+
+  /** Holds time still until `poll` yields something, as the GPU or a worker hands it over. */
+  waitFor<T>(poll: (session: Session) => T | undefined): Promise<T> {
+    return this.#holding(async () => {
       for (;;) {
         const result = this.read(poll);
         if (result !== undefined) return result;
         await new Promise((resume) => setTimeout(resume, 4));
       }
-    } finally {
-      this.#holds -= 1;
-      this.#wake();
-    }
+    });
   }
 
-  #wake(): void {
-    if (this.#frameRequest || this.signal.aborted || !this.viewport.isOnScreen) return;
+  /** Draws the first picture, and only then fetches the solver. If `runs`, it has that do a frame. */
+  warmUp(runs: boolean): Promise<void> {
+    return this.#holding(async () => {
+      const { screen } = this.engine;
+      try {
+        if (screen && this.isNear && this.#draw(screen, performance.now())) this.#listener.drew();
+      } catch {
+        // The first frame will meet the same, and knows what to do.
+      }
+      if (runs && this.viewport.isOnScreen && this.read((it) => it.needs_replica()))
+        await this.#step();
+    });
+  }
+
+  /** It works anywhere on the page. */
+  photograph(width: number, height: number): Promise<ImageData> {
+    return this.#holding(async () => {
+      if (!this.engine.screen) await this.engine.reopen();
+      this.#attach();
+      const photograph = this.read((session) => session.photograph(width, height));
+      const screen = this.#attached;
+      const poll = () => {
+        if (this.#attached !== screen) throw new Error("the graphics device was lost");
+        return photograph.poll();
+      };
+      return this.waitFor(poll).finally(() => photograph.free());
+    });
+  }
+
+  wake(): void {
+    if (this.#frameRequest || this.signal.aborted || !this.isNear) return;
     this.#frameRequest = requestAnimationFrame((time) => this.#frame(time));
+  }
+
+  detach(): void {
+    if (!this.#attached) return;
+    this.#attached = undefined;
+    this.#pane.expire();
+    tidy(() => this.#session.detach());
+  }
+
+  died(type: Death, error: Error): void {
+    this.stop();
+    this.#listener.died(type, error);
+  }
+
+  stop(): void {
+    if (this.signal.aborted) return;
+    this.#life.abort();
+    cancelAnimationFrame(this.#frameRequest);
+    clearTimeout(this.#idling);
+    this.#replica?.forget();
+    this.#pane.clear();
+    this.engine.members.delete(this);
+    this.engine.wakeAll();
+    tidy(() => this.#session.free());
   }
 
   #frame(time: number): void {
     this.#frameRequest = 0;
-    if (this.#screen?.isLost) this.#lose();
-    if (this.#holds > 0 || this.#isOpening || this.signal.aborted) return;
-    const screen = this.#screen;
-    if (!screen) {
-      this.#openScreen().catch((error) => this.#die("contextlost", toError(error)));
-      return;
-    }
+    const { screen } = this.engine;
+    if (this.#holds > 0 || this.signal.aborted || !this.isNear) return;
+    if (!screen) return void this.engine.reopen();
     try {
-      const elapsed = Math.min(100, time - this.#lastFrame);
-      this.#lastFrame = time;
-      this.#turn(time, elapsed);
-      const isScripted = this.#listener.framing(elapsed / 1000);
-      const wantsMore = this.read((session) => session.frame(...this.viewport.pixels));
-      if (wantsMore || this.autoRotates || isScripted) this.#wake();
+      this.#attach();
+      // Just off screen, it is only drawn, so as to be ready.
+      const isScripted = this.viewport.isOnScreen && this.#advance(time);
+      const isDrawn = this.#draw(screen, time);
+      const wantsMore = isScripted || this.autoRotates || this.read((it) => it.needs_frame());
+      if (!isDrawn || (wantsMore && this.viewport.isOnScreen)) this.wake();
     } catch (error) {
-      if (this.signal.aborted) return;
-      if (this.#session.has_failed()) this.#lose(toError(error));
+      if (this.signal.aborted || screen !== this.engine.screen) return;
+      if (screen.display.has_failed()) this.engine.lose(screen, toError(error));
       else this.#listener.happened({ type: "refused", message: toError(error).message });
       return;
     }
-    screen.watch(() => screen === this.#screen && this.#lose());
-    this.#surface.style.cursor = this.read((session) => session.cursor());
+    screen.watch(() => this.engine.lose(screen));
+    this.viewport.element.style.cursor = this.read((session) => session.cursor());
     this.#listener.drew();
     this.#announce();
   }
 
-  #turn(time: number, elapsed: number): void {
+  /** Returns whether a script wants another frame. */
+  #advance(time: number): boolean {
+    const elapsed = Math.min(100, time - this.#lastFrame);
+    this.#lastFrame = time;
     if (this.autoRotates && time - this.#lastInput > TURN_DELAY_MS) {
       this.userSteers = false;
-      this.#session.turn(elapsed * TURN_RATE);
+      this.read((session) => session.turn(elapsed * TURN_RATE));
     }
+    const isScripted = this.#listener.framing(elapsed / 1000);
+    void this.#step();
+    return isScripted;
+  }
+
+  /** Settles when the replica has done its part. */
+  #step(): Promise<unknown> {
+    this.read((session) => session.advance());
+    return Promise.all(this.read((it) => it.take_orders()).map((order) => this.#relay(order)));
+  }
+
+  /** Returns whether the picture is up to date. */
+  #draw(screen: Screen, time: number): boolean {
+    const { pixels } = this.viewport;
+    const isAlone = ![...this.engine.members].some((it) => it !== this && it.isNear);
+    if (this.#pane.holds(pixels, isAlone) && !this.read((it) => it.needs_drawing())) return true;
+    if (!isAlone && !screen.isTurnOf(this, time)) return false;
+    const isDrawn = this.read((session) => session.draw(screen.display, ...pixels));
+    if (isDrawn) this.#pane.show(screen.canvas, pixels, isAlone);
+    return isDrawn;
+  }
+
+  async #relay(order: Uint8Array): Promise<void> {
+    const replica = this.#useReplica();
+    const reply = await replica.answer(order).catch(toError);
+    if (replica !== this.#replica || this.signal.aborted) return;
+    this.#useReplica();
+    if (!(reply instanceof Error)) return this.read((session) => session.deliver(reply));
+    // Letting time run again tries another.
+    this.#dropReplica();
+    this.write((session) => session.is_paused() || session.toggle_pause());
+    this.#listener.happened({
+      type: "refused",
+      message: explained("Cannot simulate", reply).message,
+    });
+  }
+
+  #useReplica(): Replica {
+    clearTimeout(this.#idling);
+    const isIdle = () => this.#replica?.isIdle && !this.signal.aborted;
+    this.#idling = setTimeout(() => isIdle() && this.#dropReplica(), IDLE_MS);
+    this.#replica ??= new Replica();
+    return this.#replica;
+  }
+
+  #dropReplica(): void {
+    if (this.#replica) this.read((session) => session.change_replica());
+    this.#replica?.forget();
+    this.#replica = undefined;
   }
 
   #announce(): void {
-    for (const happening of this.read((session) => session.take_events())) {
+    for (const happening of this.signal.aborted ? [] : this.read((it) => it.take_events())) {
       if (!this.signal.aborted) this.#listener.happened(happening);
     }
   }
 
-  #resize(): void {
-    this.write((session) => session.resize(...this.viewport.size));
-    this.#listener.resized();
-  }
-
-  async #openScreen(): Promise<void> {
-    this.#isOpening = true;
-    const [screen, display] = await Screen.open(this.engine, this.#backends);
-    if (this.signal.aborted) screen.close();
-    this.signal.throwIfAborted();
-    this.#isOpening = false;
-    this.#screen = screen;
-    this.#surface.append(screen.canvas);
-    this.write((session) => session.attach(display));
-  }
-
-  /** The next frame opens another screen, so one that is out of sight waits until it is seen. */
-  #lose(cause?: Error): void {
-    if (cause) console.warn(`drapery: ${cause.message}`);
-    const failed = this.backend;
-    this.#closeScreen();
-    const now = performance.now();
-    this.#losses = [...this.#losses.filter((time) => now - time < LOSS_WINDOW_MS), now];
-    if (this.#losses.length > MOST_LOSSES) {
-      this.#losses = [];
-      this.#backends = this.#backends.filter((backend) => backend !== failed);
-    }
-    if (this.#backends.length > 0) this.#wake();
-    else this.#die("contextlost", new Error("The graphics device keeps failing.", { cause }));
-  }
-
-  #closeScreen(): void {
-    const screen = this.#screen;
-    this.#screen = undefined;
+  async #holding<T>(work: () => Promise<T>): Promise<T> {
+    this.#holds += 1;
     try {
-      this.#session.detach();
-    } catch {
-      // An engine that has trapped cannot tidy up; closing the context frees what it held.
+      return await work();
+    } finally {
+      this.#holds -= 1;
+      this.#giveBack();
+      this.wake();
     }
-    screen?.close();
   }
 
-  #die(type: "contextlost" | "internal", error: Error): void {
-    if (this.signal.aborted) return;
-    this.#stop();
-    this.#listener.died(type, error);
+  #attach(): void {
+    const { screen } = this.engine;
+    if (!screen || screen === this.#attached) return;
+    this.#attached = screen;
+    this.read((session) => session.attach(screen.display));
   }
 
-  #stop(): void {
-    if (this.signal.aborted) return;
-    this.#life.abort();
-    cancelAnimationFrame(this.#frameRequest);
-    this.#closeScreen();
+  #giveBack(): void {
+    if (!this.viewport.isFar || this.#holds > 0 || this.signal.aborted) return;
+    this.detach();
+    this.#pane.clear();
+    this.#dropReplica();
   }
+}
+
+/** An engine that has trapped cannot tidy up, and is about to be dropped whole. */
+function tidy(work: () => void): void {
+  try {
+    work();
+  } catch {}
 }

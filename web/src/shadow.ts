@@ -15,7 +15,7 @@ img { object-fit: contain; pointer-events: none; }
 .message {
   position: absolute; inset: auto 12px 12px; width: fit-content; margin: auto; padding: 8px 14px;
   border-radius: 8px; background: #222d; color: #fff; font: 14px/1.4 system-ui, sans-serif;
-  overflow-wrap: anywhere;
+  overflow-wrap: anywhere; cursor: pointer;
 }
 .message:empty { padding: 0; }
 `;
@@ -43,6 +43,7 @@ export class Shadow {
     Object.assign(this.surface, { tabIndex: 0, role: "img" });
     Object.assign(this.#poster, { alt: "", hidden: true });
     this.#message.role = "alert";
+    this.#message.addEventListener("click", () => this.#message.replaceChildren());
     this.progress = 1;
   }
 

@@ -109,7 +109,7 @@ export type PinRegion =
 
 /** How the cloth is getting on. */
 export interface Simulation {
-  /** The solver that is running, whichever was asked for. */
+  /** The solver that is running, whichever was asked for. The CPU's runs in a worker. */
   solver: "cpu" | "gpu";
   vertices: number;
   /** Simulated time. It stands still while the cloth sleeps. */
@@ -132,6 +132,22 @@ export interface HitOn<E> {
 // The rest passes between the element and the engine, and is not exported from the package.
 
 export type RawHit = HitOn<number>;
+
+/** What a load is to stage. The paths are those of its cargo. */
+export interface Plan {
+  model?: string;
+  scene?: string;
+  up: string;
+  drapes: boolean;
+  garment: string | undefined;
+  resolution: number | undefined;
+}
+
+/** The files that a scene file names. */
+export interface Needs {
+  files: string[];
+  environment: string | null;
+}
 
 export interface Contents {
   unit: string;

@@ -1,26 +1,32 @@
-import type { Session } from "./engine.js";
+import type { Session } from "./builds.js";
 import { Cloth, Entity, type Hit } from "./entity.js";
 import type { Runtime } from "./runtime.js";
 import type { RawHit } from "./types.js";
 
 /** One loaded stage. It hands out one object for each entity, so that `===` works. */
 export class World {
+  /** Whether it came from a scene file. */
+  readonly isScene: boolean;
   /** The sheet that the `drape` attribute asked for. */
   sheet: Cloth | undefined;
+  /** The cloth that the `garment` attribute asked for. */
+  garment: Cloth | undefined;
+  /** What had to be guessed before the engine saw any file. */
+  warnings: string[] = [];
   /** Weak, so that an entity kept by the page does not keep a stopped engine's memory. */
   readonly #runtime: WeakRef<Runtime>;
-  readonly #stage: object;
+
   readonly #entities = new Map<number, Entity>();
   readonly #cloths = new Map<number, Cloth>();
 
-  constructor(runtime: Runtime) {
+  constructor(runtime: Runtime, isScene: boolean) {
+    this.isScene = isScene;
     this.#runtime = new WeakRef(runtime);
-    this.#stage = runtime.stage;
   }
 
   get runtime(): Runtime {
     const runtime = this.#runtime.deref();
-    if (runtime?.stage !== this.#stage) throw new Error("that model is no longer loaded");
+    if (!runtime || runtime.signal.aborted) throw new Error("that model is no longer loaded");
     return runtime;
   }
 

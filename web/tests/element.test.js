@@ -191,7 +191,7 @@ test("it sleeps off screen, and wakes on its return", async (t) => {
 });
 
 for (const backend of BACKENDS) {
-  test(`${backend}: two viewers are independent, and removing one frees it`, async (t) => {
+  test(`${backend}: two viewers are independent, and removing both frees their engine`, async (t) => {
     const page = await newPage(t, backend, { viewport: { width: 320, height: 420 } });
     await page.addInitScript(() => {
       window.memories = [];
@@ -220,18 +220,20 @@ for (const backend of BACKENDS) {
       viewer.remove();
     });
     const held = () => page.evaluate(() => memories.filter((it) => it.deref()).length);
-    for (let tries = 0; (await held()) > 1; tries++) {
-      assert.ok(tries < 20, "the removed viewer's memory is still held");
+    assert.equal(await held(), 1);
+    assert.ok((await look(page, "green")).share > 0.15);
+    await page.evaluate(() => document.querySelector("drapery-viewer").remove());
+    for (let tries = 0; (await held()) > 0; tries++) {
+      assert.ok(tries < 20, "the engine's memory is still held");
       await page.requestGC();
     }
-    assert.ok((await look(page, "green")).share > 0.15);
     await assert.rejects(
       page.evaluate(() => kept.position),
       /no longer loaded/,
     );
 
     await page.evaluate(() => document.body.appendChild(viewer).whenLoaded());
-    assert.ok((await look(page, "orange", { index: 1 })).share > 0.15);
+    assert.ok((await look(page, "orange")).share > 0.15);
   });
 }
 
@@ -312,4 +314,7 @@ test("the build with codecs is fetched only for a model that needs it", async (t
   assert.ok(await page.evaluate(fetched));
   assertNear(await page.evaluate(() => viewer.bounds.max), [0.5, 0.5, 0.3], 1e-3);
   assert.ok((await look(page, "orange")).share > 0.15);
+  await page.evaluate(() => Object.assign(viewer, { src: "/crate.gltf" }).whenLoaded());
+  const added = await page.evaluate(async () => (await viewer.addModel("/draco.gltf")).bounds);
+  assertNear(added.max, [0.5, 0.5, 0.3], 1e-3);
 });

@@ -105,7 +105,7 @@ test("it can be paused and sent to its builds before it loads, and waits for its
     await document.body.appendChild(viewer).whenLoaded();
     return viewer.paused;
   });
-  assert.deepEqual([paused, arrived], [true, ["build", "light"]]);
+  assert.deepEqual([paused, [...new Set(arrived)]], [true, ["build", "light"]]);
 });
 
 test("picks end at its edge, vectors are frozen, the unit is told, and a JPEG is on white", async (t) => {

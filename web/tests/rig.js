@@ -1,8 +1,9 @@
 // A browser, a server for the built site and the test models, and ways to work a viewer.
 
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { after } from "node:test";
 import validator from "gltf-validator";
@@ -27,6 +28,27 @@ const PANORAMA = Buffer.concat([
   Buffer.alloc(32, Buffer.from([0, 0, 255, 130])),
 ]);
 
+/** A flag beside the crate, in a wind and a view of the file's own. */
+export const SCENE = `wind = [0, 0, 4]
+environment = "../blue.hdr"
+view = { orbit = [90, 80, 4], target = [0, 0.5, 0] }
+[[model]]
+file = "../crate.gltf"
+variant = "green"
+[[collider]]
+shape = "sphere"
+position = [0, 1.5, 0]
+radius = 0.1
+[[cloth]]
+name = "flag"
+size = 0.4
+resolution = 6
+position = [0, 1, 0]
+rotation = [90, 0, 0]
+fabric = "linen"
+[[cloth.pin]]
+edge = "top"`;
+
 const ROUTES = {
   "/blank": (response) => response.setHeader("content-type", "text/html").end("<!doctype html>"),
   "/favicon.ico": (response) => response.end(),
@@ -34,6 +56,8 @@ const ROUTES = {
   "/crate%20data.bin": (response) => response.end(BIN),
   "/no-bin.gltf": (response) => response.end(crate(`${HOSTILE}.bin`)),
   "/draco.gltf": async (response) => response.end(await dracoCrate()),
+  "/scene/crate.toml": (response) => response.end(SCENE),
+  "/scene/lost.toml": (response) => response.end('[[model]]\nfile = "nowhere.glb"'),
   "/junk.glb": (response) => response.end("glTF, but only at first"),
   "/blue.hdr": (response) => response.end(PANORAMA),
   "/cut-off.gltf": (response) =>
@@ -41,12 +65,14 @@ const ROUTES = {
   "/stalled.gltf": (response) => response.setHeader("content-length", 9999).write("{"),
 };
 
-function findChromium() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
+/** The program that a variable names, or else the first of these on the path. */
+export function findBrowser(variable, names) {
   const paths = process.env.PATH.split(delimiter).flatMap((dir) =>
     names.map((it) => join(dir, it)),
   );
-  return process.env.CHROMIUM ?? paths.find(existsSync) ?? assert.fail("set CHROMIUM to a browser");
+  return (
+    process.env[variable] ?? paths.find(existsSync) ?? assert.fail(`set ${variable} to a browser`)
+  );
 }
 
 /** Serves on the loopback address until the tests end, and returns the origin. */
@@ -62,16 +88,18 @@ export const ORIGIN = await serve((request, response) => {
   const route = ROUTES[request.url];
   return route ? route(response) : site(request, response);
 });
-const browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS });
+const executablePath = findBrowser("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
+const browser = await chromium.launch({ executablePath, args: FLAGS });
 after(() => browser.close());
 
-/** A page in a browser whose best back end is `backend`. An uncaught error fails the test. */
-export async function newPage(t, backend, options = {}) {
+/** A page in a browser whose best back end is `backend`. An error that is not `expected` fails the test. */
+export async function newPage(t, backend, { expected, ...options } = {}) {
   const page = await browser.newPage({ viewport: { width: 420, height: 340 }, ...options });
   page.setDefaultTimeout(60_000);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => {
+    if (expected?.test(message.text())) return;
     const isFault = message.type() === "error" && !message.text().startsWith("Failed to load");
     if (isFault || /device failed|WGSL|GL_INVALID/.test(message.text()))
       faults.push(message.text());
@@ -138,6 +166,7 @@ export function sleeps(page) {
 
 export const HUES = {
   orange: (r, g, b) => r > g + 30 && g > b + 20,
+  red: (r, g, b) => r > g + 60 && r > b + 60,
   green: (r, g, b) => g > r + 40 && g > b + 40,
   blue: (r, g, b) => b > r + 40 && b > g + 25,
 };
@@ -163,7 +192,7 @@ export async function look(page, hue, { name, index = 0 } = {}) {
     return document.querySelectorAll("drapery-viewer")[index].getBoundingClientRect().toJSON();
   }, index);
   const path = name && join(SCREENSHOTS, `${name}.png`);
-  return measure(await page.screenshot({ clip, path }), hue);
+  return measure(Buffer.from(await page.screenshot({ clip, path })), hue);
 }
 
 /** Holds a GLB to the Khronos validator, and returns its JSON. */
@@ -177,4 +206,15 @@ export function assertNear(actual, expected, tolerance) {
   const [got, wanted] = [[actual].flat(), [expected].flat()];
   const isNear = wanted.every((value, i) => Math.abs(got[i] - value) <= tolerance);
   assert.ok(isNear, `${got} is not within ${tolerance} of ${wanted}`);
+}
+
+/** A temporary folder with these files, by their paths. */
+export function folderOf(t, files) {
+  const folder = mkdtempSync(join(tmpdir(), "drapery-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  for (const [name, contents] of Object.entries(files)) {
+    mkdirSync(join(folder, name, ".."), { recursive: true });
+    writeFileSync(join(folder, name), contents);
+  }
+  return folder;
 }

@@ -1,11 +1,22 @@
-// Scenes from code, and the manual's own scripts.
+// Scenes from code and from files, garments, and the manual's own scripts.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { ROOT } from "../scripts/paths.js";
-import { assertNear, look, newPage, openCrate, show, sleeps, until, validate } from "./rig.js";
+import { BIN, crate } from "./crate.js";
+import {
+  assertNear,
+  look,
+  newPage,
+  openCrate,
+  SCENE,
+  show,
+  sleeps,
+  until,
+  validate,
+} from "./rig.js";
 
 const manual = readFileSync(join(ROOT, "docs/web.md"), "utf8");
 const SCRIPTS = [...manual.matchAll(/```js\n(.*?)```/gs)].map((match) => match[1]);
@@ -120,4 +131,78 @@ test("a frame's callback runs until it is stopped, and what is refused leaves no
     );
   }
   assert.equal(await page.evaluate(() => viewer.entities.length), 0);
+});
+
+test("cloth slides off a slippery ramp, stays on an unseen one, and an added model plays", async (t) => {
+  const page = await openEmpty(t);
+  await page.evaluate(async () => {
+    const rotation = [0, 0, Math.sin(0.1), Math.cos(0.1)];
+    for (const [z, friction, opacity] of [
+      [0, 0, 1],
+      [2, null, 0],
+    ]) {
+      const mesh = { shape: "box", size: [1, 0.1, 1] };
+      const ramp = viewer.createEntity({ mesh, position: [0, 1, z], material: { opacity } });
+      Object.assign(ramp, { rotation, friction });
+      viewer.addCloth({ size: 0.3, resolution: 4, position: [0, 1.12, z], fabric: "terry" });
+    }
+    window.added = await viewer.addModel("/crate.gltf");
+    added.position = [5, 0, 0];
+    added.play("rise");
+  });
+  await until(page, () => viewer.cloths[0].entity.bounds.max[0] < -0.3);
+  const kept = await page.evaluate(() => viewer.cloths[1].entity.bounds);
+  assert.ok(kept.min[0] > -0.25 && kept.min[1] > 0.95, JSON.stringify(kept));
+  await until(page, () => added.bounds.min[1] > 0.1);
+});
+
+test("a scene file brings its models, cloth, wind, light and view", async (t) => {
+  const page = await openCrate(t, "webgl2");
+  await page.evaluate(() => Object.assign(viewer, { src: "/scene/crate.toml" }).whenLoaded());
+  const { theta, radius } = await page.evaluate(() => viewer.getCameraOrbit());
+  assertNear([theta, radius], [Math.PI / 2, 4], 1e-4);
+  assert.equal(await page.evaluate(() => viewer.find("flag").cloth.fabric), "linen");
+  await until(page, () => viewer.find("flag").bounds.max[2] > 0.1);
+  assert.ok((await look(page, "blue")).share > 0.01);
+  await page.evaluate(() => viewer.setAttribute("environment-image", "neutral"));
+  assert.ok((await look(page, "green", { name: "scene-file" })).share > 0.02);
+
+  await assert.rejects(
+    page.evaluate(() => Object.assign(viewer, { src: "/scene/lost.toml" }).whenLoaded()),
+    /lost.toml.*2.*nowhere.glb.*no such file/,
+  );
+  const files = { "a/s/b.toml": SCENE.replace(/environment.*/, ""), "a/Cargo.toml": "[package]" };
+  const count = await page.evaluate(
+    async (files) => {
+      const blob = (it) => new Blob([typeof it === "string" ? it : new Uint8Array(it)]);
+      await viewer.loadFiles(new Map(Object.entries(files).map(([path, it]) => [path, blob(it)])));
+      return viewer.cloths.length;
+    },
+    { ...files, "a/crate.gltf": crate(), "a/crate data.bin": [...BIN] },
+  );
+  assert.equal(count, 1);
+});
+
+test("a garment is sewn on the mannequin, stays on as it walks, and exports", async (t) => {
+  const page = await newPage(t, "webgl2");
+  const attributes =
+    'garment="skirt" cloth-resolution="40" fabric="wool" cloth-color="green" autoplay';
+  await show(page, `<drapery-viewer ${attributes}></drapery-viewer>`);
+  await until(page, () => viewer.simulation?.seconds > 1.5);
+  const { max } = await page.evaluate(() => viewer.cloths[0].entity.bounds);
+  assert.ok(max[1] > 0.9 && (await look(page, "green", { name: "skirt" })).share > 0.015);
+  const glb = await page.evaluate(async () => [
+    ...new Uint8Array(await (await viewer.exportScene()).arrayBuffer()),
+  ]);
+  assert.ok((await validate(Buffer.from(glb))).nodes.some((node) => node.name === "garment"));
+  for (const [garment, cause] of [
+    ["toga", /toga.*dress/],
+    ["/junk.glb", /junk.glb: ./],
+  ]) {
+    await assert.rejects(
+      page.evaluate((garment) => Object.assign(viewer, { garment }).whenLoaded(), garment),
+      cause,
+    );
+  }
+  assert.equal(await page.evaluate(() => viewer.cloths[0].fabric), "wool");
 });

@@ -68,8 +68,7 @@ impl BakedClip {
         let mut values = series.frames[frames].concat();
         if series.property == NodeProperty::Rotation {
             // The writer then stores them in 16 bits, which is within 0.05 mm at a metre from the joint.
-            let steps = f32::from(i16::MAX);
-            values.iter_mut().for_each(|it| *it = (*it * steps).round() / steps);
+            values.iter_mut().for_each(|it| *it = drapery_gltf::round_to_short(*it));
         }
         self.add(series.entity, series.property, values)
     }

@@ -55,6 +55,9 @@ pub enum Error {
     /// Stuffing was given to a cloth that has an opening.
     #[error("only a closed cloth can be stuffed, and this one is open along {0} edges")]
     NotClosed(usize),
+    /// A [`Replica`](crate::Replica) has failed, or was sent something that it cannot follow.
+    #[error("the cloth cannot be simulated on another thread: {0}")]
+    Remote(String),
 }
 
 /// No coordinate may be larger, in metres: f32 could not resolve a contact there.

@@ -38,7 +38,7 @@ pub use glam;
 #[cfg(feature = "gpu")]
 pub use wgpu;
 
-pub use crate::cloth::{Cloth, Grab, NextPiece, Piece, Solver, Touch};
+pub use crate::cloth::{Cloth, Grab, NextPiece, Piece, Remote, Replica, Solver, Touch};
 pub use crate::colliders::{Collider, ColliderId, Colliders};
 pub use crate::error::Error;
 pub use crate::fabric::Fabric;

@@ -56,9 +56,14 @@ const BUILT_IN: [&str; 19] = [
     VOLUME,
 ];
 
-/// Whether a file may use it, and every index within it is known. Metadata is copied, never tidied.
-pub(crate) fn is_known(name: &str) -> bool {
+/// Whether a file may use it. Metadata is copied, never tidied.
+pub(crate) fn is_readable(name: &str) -> bool {
     is_supported(name) || name == XMP
+}
+
+/// Whether every index within it is known, which takes no decoder.
+pub(crate) fn is_known(name: &str) -> bool {
+    is_readable(name) || feature_for(name).is_some()
 }
 
 pub(crate) fn is_supported(name: &str) -> bool {

@@ -24,6 +24,7 @@ mod pointer;
 mod read;
 mod reader;
 mod text;
+mod unpacked;
 mod write;
 
 pub use error::{Error, ErrorKind, Result};
@@ -36,6 +37,14 @@ pub use reader::{Reader, from_bytes, source_json};
 #[cfg(not(target_family = "wasm"))]
 pub use reader::{load, source_files};
 pub use text::{Decoded, decode_text};
+#[doc(hidden)]
+pub use write::round_to_short;
 pub use write::{Glb, Track, Writer, to_glb};
 #[cfg(not(target_family = "wasm"))]
 pub use write::{check_writable, real_path, save, write_atomically};
+
+/// With no disk, there are no links to follow.
+#[cfg(target_family = "wasm")]
+pub fn real_path(path: impl AsRef<std::path::Path>) -> std::path::PathBuf {
+    path.as_ref().to_owned()
+}

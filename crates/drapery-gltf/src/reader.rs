@@ -48,8 +48,8 @@ pub fn source_files(model: &Model) -> &[PathBuf] {
 /// How models are read. Whatever had to be guessed or left out is in the model's `warnings`.
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
-    limits: Limits,
-    reach: Reach,
+    pub(crate) limits: Limits,
+    pub(crate) reach: Reach,
     for_drawing: bool,
 }
 
@@ -69,7 +69,26 @@ impl Source {
         (source.nodes_address == model.nodes.as_ptr().addr()).then_some(source)
     }
 
-    fn attach(self, mut data: ModelData) -> Result<Model> {
+    /// Reads the model that `document` describes.
+    pub fn read(
+        document: Document,
+        tangents: Option<read::Tangents<'_>>,
+        (budget, mut warnings): (&Budget, Warnings),
+    ) -> Result<(ModelData, Self)> {
+        let mut context = read::Context::new(&document, budget, &mut warnings);
+        context.tangents = tangents.map(|tangents| tangents as _);
+        let mut data = context.model()?;
+        data.warnings = warnings.into_vec();
+        let source = Self {
+            document,
+            #[cfg(not(target_family = "wasm"))]
+            files: Vec::new(),
+            nodes_address: data.nodes.as_ptr().addr(),
+        };
+        Ok((data, source))
+    }
+
+    pub fn attach(self, mut data: ModelData) -> Result<Model> {
         data.source = Some(Arc::new(self));
         Model::new(data).map_err(Error::from_data)
     }
@@ -204,16 +223,7 @@ impl Reader {
         if self.for_drawing {
             picture::decode_all(&mut document.images, &mut warnings);
         }
-        let mut context = read::Context::new(&document, &budget, &mut warnings);
-        context.makes_tangents = self.for_drawing;
-        let mut data = context.model()?;
-        data.warnings = warnings.into_vec();
-        let source = Source {
-            document,
-            #[cfg(not(target_family = "wasm"))]
-            files: Vec::new(),
-            nodes_address: data.nodes.as_ptr().addr(),
-        };
-        Ok((data, source))
+        let mut tangents = read::tangents::of_corners;
+        Source::read(document, self.for_drawing.then_some(&mut tangents), (&budget, warnings))
     }
 }

@@ -19,6 +19,7 @@ mod environment;
 mod error;
 mod gpu;
 mod overlay;
+mod parallel;
 mod pipelines;
 mod readback;
 mod renderer;

@@ -111,7 +111,10 @@ impl Capture<'_> {
     fn model(&self, copy: &Instantiation) -> Result<ModelEntry> {
         let (scene, model, root) = (self.stage.scene(), copy.model(), copy.root());
         let builtin = builtin::name_of(model);
+        #[cfg(not(target_family = "wasm"))]
         let file = drapery_formats::source_files(model).first();
+        #[cfg(target_family = "wasm")]
+        let file = None::<&std::path::PathBuf>;
         let cause =
             format_args!("the model \"{}\" came from no file that could be named", model.name);
         ensure(file.is_some() || builtin.is_some(), cause)?;

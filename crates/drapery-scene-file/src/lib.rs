@@ -4,21 +4,26 @@ mod capture;
 mod colliders;
 mod format;
 mod keys;
+#[cfg(not(target_family = "wasm"))]
+mod save;
 mod staging;
+mod supplies;
 mod text;
 mod values;
 
 use std::collections::BTreeMap;
-use std::fs;
+
 use std::path::{Path, PathBuf};
 
-use drapery_gltf::{self as gltf, Reader, real_path};
-use drapery_pattern::Garment;
-use drapery_scene::{Entity, Image, Viewpoint};
-use drapery_stage::{Error, Result, Stage, Unit, Up, ensure};
+use drapery_gltf::{self as gltf, Reader};
 
-use self::format::{ClothEntry, ColliderEntry, Document, FORMAT, ModelEntry, ViewEntry, unplaced};
-use self::values::{FilePath, Number, Word};
+use drapery_scene::{Entity, Viewpoint};
+use drapery_stage::{Error, Result, Stage, Unit, Up};
+
+use self::format::{ClothEntry, ColliderEntry, Document, ModelEntry, unplaced};
+use self::supplies::read;
+pub use self::supplies::{Supplies, load_garment, load_image};
+use self::values::FilePath;
 
 /// A description of a [`Stage`] that can be read, staged, captured and saved.
 ///
@@ -101,28 +106,15 @@ impl SceneFile {
     /// # Errors
     /// [`Error::SceneFile`], with the line of the entry that could not be staged.
     pub fn stage(&self, reader: &Reader) -> Result<Stage> {
-        staging::stage(self, reader)
+        self.stage_from(&Supplies::default(), reader)
     }
 
-    /// Writes the file in one step, with its paths made relative to it.
+    /// [`stage`](Self::stage), with what is at hand already.
     ///
     /// # Errors
-    /// It cannot be written, or is one of the files that it names. Any earlier file is then intact.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, mut document) = (path.as_ref(), self.document.clone());
-        let target = real_path(path);
-        let is_named = self.files().iter().any(|file| real_path(file) == target);
-        ensure(!is_named, format_args!("the scene needs {}", path.display()))?;
-        document.format = Some(FORMAT.into());
-        document.unit = self.unit.map(Word);
-        document.seconds = self.seconds.map(Number).map(unplaced);
-        document.settle = self.settle.map(Number).map(unplaced);
-        document.view = self.view.map(ViewEntry::from);
-        document.environment = self.environment.clone().map(FilePath);
-        let folder = target.parent().unwrap_or(&target);
-        document.paths_mut().for_each(|path| *path = relative(&real_path(&*path), folder));
-        let text = toml::to_string(&document).map_err(Error::invalid)?;
-        Ok(gltf::write_atomically(path, text.as_bytes())?)
+    /// As for [`stage`](Self::stage).
+    pub fn stage_from(&self, supplies: &Supplies, reader: &Reader) -> Result<Stage> {
+        staging::stage(self, supplies, reader)
     }
 
     /// Has its garments sewn on the model in this file, in place of its first model or of the mannequin.
@@ -189,63 +181,4 @@ impl SceneFile {
             cause => Error::scene_file(&self.path, line, cause),
         }
     }
-}
-
-/// Opens a PNG, JPEG, WebP or KTX2 file for a [`Look`](drapery_stage::Look), within `reader`'s limits.
-///
-/// # Errors
-/// The file cannot be read, or is not such an image.
-pub fn load_image(path: impl AsRef<Path>, reader: &Reader) -> Result<Image> {
-    let path = path.as_ref();
-    let failed =
-        |cause: &dyn std::fmt::Display| Error::invalid(format_args!("{}: {cause}", path.display()));
-    let bytes = read(path).map_err(|cause| failed(&format_args!("cannot read: {cause}")))?;
-    // Its name is how a captured scene file finds it again.
-    let image = reader.read_image(&path.to_string_lossy(), &bytes)?;
-    image.pixels().map_err(|cause| failed(&cause))?;
-    Ok(image)
-}
-
-/// Opens a sewing pattern in GarmentCode's JSON. It is named after its file.
-///
-/// # Errors
-/// The file cannot be read, or is not such a pattern.
-pub fn load_garment(path: impl AsRef<Path>, reader: &Reader) -> Result<Garment> {
-    let path = path.as_ref();
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let name = stem.trim_end_matches("_specification");
-    let mut garment = parse_file(path, reader, |text| Garment::from_garment_code(name, text))?;
-    garment.file = Some(real_path(path));
-    Ok(garment)
-}
-
-/// Reads a pattern or a drawing, and blames the file for any mistake in it.
-fn parse_file<T>(
-    path: &Path,
-    reader: &Reader,
-    parse: impl FnOnce(&str) -> drapery_pattern::Result<T>,
-) -> Result<T> {
-    let parsed = parse(&gltf::decode_text(&reader.bytes(path)?).text);
-    parsed.map_err(|cause| Error::invalid(format_args!("{}: {cause}", path.display())))
-}
-
-/// Refuses pipes and devices, which may never end.
-fn read(path: &Path) -> std::io::Result<Vec<u8>> {
-    match fs::metadata(path)?.is_file() {
-        true => fs::read(path),
-        false => Err(std::io::Error::other("it is not a file")),
-    }
-}
-
-/// The way to `path` from `folder`, or `path` itself if they share no more than the root.
-fn relative(path: &Path, folder: &Path) -> PathBuf {
-    let mut climbs = folder.ancestors().enumerate().filter(|(_, above)| above.parent().is_some());
-    let way = climbs.find_map(|(count, above)| {
-        Some(
-            std::iter::repeat_n("..", count)
-                .collect::<PathBuf>()
-                .join(path.strip_prefix(above).ok()?),
-        )
-    });
-    way.unwrap_or_else(|| path.to_owned())
 }

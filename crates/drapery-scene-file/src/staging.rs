@@ -19,10 +19,11 @@ use super::format::{ClothEntry, ColliderEntry, Document, NodeRef};
 use super::keys;
 use super::text::unknown;
 use super::values::{Level, Number};
-use super::{Remainder, SceneFile};
+use super::{Remainder, SceneFile, Supplies};
 
 struct Stager<'a> {
     file: &'a SceneFile,
+    supplies: &'a Supplies,
     reader: &'a Reader,
     stage: Stage,
     /// The root of each `[[model]]`, and of each `[[collider]]` that is seen.
@@ -35,10 +36,11 @@ struct Stager<'a> {
     images: HashMap<PathBuf, Image>,
 }
 
-pub(crate) fn stage(file: &SceneFile, reader: &Reader) -> Result<Stage> {
+pub(crate) fn stage(file: &SceneFile, supplies: &Supplies, reader: &Reader) -> Result<Stage> {
     let (stage, models, colliders, hidden_colliders, patterns, loaded, images) = Default::default();
     let mut stager = Stager {
         file,
+        supplies,
         reader,
         stage,
         models,

@@ -14,6 +14,7 @@ mod friction;
 mod furnishing;
 mod grab;
 mod jumps;
+mod lag;
 mod origin;
 mod paint;
 mod piece;

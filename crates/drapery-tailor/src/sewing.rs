@@ -44,6 +44,15 @@ impl Body {
     /// # Errors
     /// As for [`Garment::cut`].
     pub fn sew(&self, garment: &Garment, spacing: f32) -> Result<Sewn> {
+        self.sew_as(garment, spacing, &[])
+    }
+
+    /// [`sew`](Self::sew), which is skipped if `positions` has one for each vertex. They should be
+    /// those of an earlier sewing of this garment on this body.
+    ///
+    /// # Errors
+    /// As for [`sew`](Self::sew).
+    pub fn sew_as(&self, garment: &Garment, spacing: f32, positions: &[Vec3]) -> Result<Sewn> {
         let fine = garment.cut(spacing)?;
         // Wide steps can cut across a narrow part of an outline.
         let mut wide = COARSE * self.landmarks.height;
@@ -57,6 +66,11 @@ impl Body {
                 }
             }
         };
+        let parts = Layout::new(garment, &coarse, self).parts;
+        if positions.len() == fine.points.len() {
+            let history = vec![positions.to_vec()];
+            return Ok(Sewn { cut: fine, parts, positions: positions.into(), history });
+        }
         let mut solids = Solids {
             whole: Field::new(self.relief.clone()),
             form: Field::new(self.landmarks.form(&self.relief)),
@@ -87,7 +101,6 @@ impl Body {
         cloth.comb(Conditions { clearance: 0.0015, ..conditions }, &mut solids);
         history.push(cloth.shape());
         history.iter_mut().flatten().for_each(|at| *at = self.to_world.transform_point3(*at));
-        let parts = Layout::new(garment, &coarse, self).parts;
         Ok(Sewn { cut: fine, parts, positions: history[history.len() - 1].clone(), history })
     }
 

@@ -19,7 +19,7 @@ impl Viewer {
         queue: &wgpu::Queue,
         solver: SolverChoice,
     ) -> Result<()> {
-        self.picture.drawn = None;
+        self.redraw();
         let stage = self.stage_mut();
         // This takes the cloth off the old device, whatever becomes of the new one.
         stage.set_solver(SolverChoice::Cpu)?;

@@ -30,7 +30,9 @@ pub fn framing_drape(stage: &Stage, from: Viewpoint, aspect: f32, fill: f32) -> 
             let Some(drawable) = scene.drawable(part.entity) else { continue };
             drawable.for_each_point_of(part.primitive, |point| {
                 visit(point);
-                hem(point).into_iter().for_each(&mut *visit);
+                if reach != Vec2::ZERO {
+                    hem(point).into_iter().for_each(&mut *visit);
+                }
             });
         }
     })

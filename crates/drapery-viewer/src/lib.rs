@@ -41,6 +41,7 @@ mod replay;
 use std::collections::VecDeque;
 
 use drapery_cloth::FRAME;
+use drapery_render::Settings;
 use drapery_scene::{Entity, Orbit, Ray, Scene, View, Viewpoint};
 use drapery_stage::{Result, Stage};
 use glam::Vec2;
@@ -88,6 +89,15 @@ pub struct Viewer {
 impl Viewer {
     /// Shows `stage`, framed. `clock` gives the time in seconds since any fixed moment.
     pub fn new(stage: Stage, clock: impl Fn() -> f64 + 'static) -> Self {
+        Self::with_settings(stage, Settings::default(), clock)
+    }
+
+    /// [`new`](Self::new), for a shell that brings its own light. The studio's is then never made.
+    pub fn with_settings(
+        stage: Stage,
+        settings: Settings,
+        clock: impl Fn() -> f64 + 'static,
+    ) -> Self {
         let mut viewer = Self {
             stage,
             size: Vec2::ONE,
@@ -101,7 +111,7 @@ impl Viewer {
             history: History::default(),
             pace: Pace::new(clock),
             paused: false,
-            picture: Picture::default(),
+            picture: Picture::new(settings),
             events: VecDeque::new(),
             announced: None,
         };
@@ -263,6 +273,11 @@ impl Viewer {
         self.pace.solver_seconds()
     }
 
+    /// Whether a solver on another thread or the GPU has lately failed to keep up with the clock.
+    pub fn is_behind(&self) -> bool {
+        self.pace.is_behind()
+    }
+
     /// What has happened since the last call, oldest first.
     pub fn take_events(&mut self) -> Vec<Event> {
         self.events.drain(..).collect()
@@ -289,10 +304,18 @@ impl Viewer {
         self.stage.step(0.0)?;
         self.forget_lapsed_hands();
         self.hands.sample(self.pace.now());
+        // A hand would lag by any frames that are owed.
+        if !self.hands.is_empty() {
+            self.pace.forgive();
+        }
         // What there is no time for is forgotten.
         let due = self.stage.frames_due(pace::without_jitter(seconds));
+        let due = due + self.pace.catch_up(due);
         for frames_left in (1..=due.min(self.pace.frames_affordable(seconds))).rev() {
-            if self.stage.is_busy() || !self.time_runs() {
+            if !self.time_runs() {
+                break;
+            } else if self.stage.is_busy() {
+                self.pace.put_off(frames_left);
                 break;
             }
             self.pull_hands(frames_left)?;

@@ -8,6 +8,9 @@ const LONGEST_FRAME: f32 = 0.5;
 const MOST_FRAMES: u32 = 8;
 /// The seconds that cloth may take between two pictures, on top of half of what all else takes.
 const BUDGET: f32 = 0.012;
+/// The most frames that a busy solver may owe, and how much faster than life it makes them up.
+const MOST_ARREARS: u32 = 30;
+const HASTE: f32 = 0.25;
 /// A display's frame within this share of a cloth frame counts as one, so jitter causes no judder.
 const JITTER: f32 = 0.1;
 
@@ -21,6 +24,10 @@ pub(crate) struct Pace {
     spent: f32,
     /// What one frame of cloth takes, smoothed.
     cost: f32,
+    /// Frames that fell due while the solver was busy.
+    arrears: u32,
+    /// The part of a frame that may be made up by now.
+    leeway: f32,
 }
 
 /// The time that the cloth is told of, for a picture that stands for `seconds`.
@@ -31,7 +38,15 @@ pub(crate) fn without_jitter(seconds: f32) -> f32 {
 impl Pace {
     pub fn new(clock: impl Fn() -> f64 + 'static) -> Self {
         let clock = Box::new(clock);
-        Self { clock, last_tick: None, nudged: true, spent: 0.0, cost: 0.0 }
+        Self {
+            clock,
+            last_tick: None,
+            nudged: true,
+            spent: 0.0,
+            cost: 0.0,
+            arrears: 0,
+            leeway: 0.0,
+        }
     }
 
     pub fn now(&self) -> f64 {
@@ -52,7 +67,28 @@ impl Pace {
     }
 
     pub fn sleep(&mut self) {
-        self.last_tick = None;
+        (self.last_tick, self.arrears) = (None, 0);
+    }
+
+    /// Leaves frames for later, so that a solver which is only busy now and then keeps time.
+    pub fn put_off(&mut self, frames: u32) {
+        self.arrears = (self.arrears + frames).min(MOST_ARREARS);
+    }
+
+    /// How many of those to add to the frames that are `due`.
+    pub fn catch_up(&mut self, due: u32) -> u32 {
+        let leeway = self.leeway + HASTE * due as f32;
+        let extra = (leeway as u32).min(self.arrears);
+        (self.leeway, self.arrears) = (leeway.fract(), self.arrears - extra);
+        extra
+    }
+
+    pub fn forgive(&mut self) {
+        self.arrears = 0;
+    }
+
+    pub fn is_behind(&self) -> bool {
+        self.arrears > 0
     }
 
     pub fn nudge(&mut self) {

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use drapery_cloth::{Cloth, Solver};
 use drapery_render::{Error, Ground, Readback, Renderer, Settings, Stats, wgpu};
 use drapery_scene::{Aabb, Entity, Projection, Revision, Scene, View};
 use drapery_stage::PinnedVertex;
@@ -15,7 +16,6 @@ const OWN_BOX: Vec4 = Vec4::new(0.95, 0.36, 0.05, 1.0);
 const SUBTREE_BOX: Vec4 = Vec4::new(0.1, 0.35, 0.9, 0.9);
 const PIN: Vec4 = Vec4::new(0.03, 0.25, 0.95, 1.0);
 
-#[derive(Default)]
 pub(crate) struct Picture {
     settings: Settings,
     color_map: Option<ColorMap>,
@@ -28,6 +28,11 @@ pub(crate) struct Picture {
 }
 
 impl Picture {
+    pub fn new(settings: Settings) -> Self {
+        let (color_map, replay, drawn, needs_focus, bounds) = Default::default();
+        Self { settings, color_map, replay, drawn, needs_focus, bounds }
+    }
+
     /// Shows this map in place of any other, or stops showing it.
     pub fn toggle(&mut self, map: ColorMap) {
         self.color_map = (self.color_map != Some(map)).then_some(map);
@@ -40,6 +45,8 @@ pub(crate) struct Inputs {
     scene: Revision,
     /// On the GPU, cloth moves before the scene hears of it.
     cloth_seconds: Option<f64>,
+    /// While it does, solids are drawn in step with cloth that is late.
+    time_runs: bool,
     view: View,
     size: Vec2,
     settings: Settings,
@@ -84,6 +91,11 @@ impl Viewer {
         self.picture.drawn.as_ref() != Some(&self.inputs())
     }
 
+    /// Says that the last picture has been lost.
+    pub fn redraw(&mut self) {
+        self.picture.drawn = None;
+    }
+
     /// Draws over the whole of `target`, which may have any number of pixels to a logical one.
     /// `renderer` must be on the stage's device, if the stage was given one.
     ///
@@ -98,7 +110,8 @@ impl Viewer {
         let mut settings = self.plain_settings();
         self.mark(&mut settings, target.texture().height() as f32 / self.size.y);
         self.share_vertices(renderer)?;
-        let painted = self.stand_in();
+        let in_step = || self.time_runs().then(|| self.stage.scene_in_step())?;
+        let painted = self.stand_in().or_else(in_step);
         renderer.render(painted.as_ref().unwrap_or(self.scene()), &self.view(), &settings, target)
     }
 
@@ -146,9 +159,11 @@ impl Viewer {
     }
 
     fn inputs(&self) -> Inputs {
+        let on_gpu = self.stage.simulation().filter(|cloth| cloth.solver() == Solver::Gpu);
         Inputs {
             scene: self.scene().revision(),
-            cloth_seconds: self.stage.simulation().map(|cloth| cloth.simulated_seconds()),
+            cloth_seconds: on_gpu.map(Cloth::simulated_seconds),
+            time_runs: self.time_runs(),
             view: self.view(),
             size: self.size,
             settings: self.picture.settings.clone(),

@@ -1,6 +1,6 @@
 //! All that lives and dies with a graphics device.
 
-use drapery::render::{Gpu, Readback, Renderer, Screen};
+use drapery::render::{Readback, Renderer, Screen};
 use wasm_bindgen::{Clamped, prelude::*};
 use web_sys::{HtmlCanvasElement, ImageData};
 
@@ -16,13 +16,12 @@ pub enum Backend {
     WebGl2 = "webgl2",
 }
 
-/// A canvas and the renderer that draws into it.
+/// A device and its one canvas, which all of an engine's sessions draw into by turns.
 #[wasm_bindgen]
 pub struct Display {
     pub(crate) screen: Screen,
+    /// It draws nothing. Each session has a sibling of it.
     pub(crate) renderer: Renderer,
-    /// The size of the last picture, in device pixels.
-    pub(crate) drawn: Option<[u32; 2]>,
 }
 
 #[wasm_bindgen]
@@ -40,20 +39,17 @@ impl Display {
         let target = move || wgpu::SurfaceTarget::Canvas(canvas.clone());
         let screen = Screen::open(wgpu::Instance::new(descriptor), target).await?;
         let renderer = Renderer::new(screen.gpu().device(), screen.gpu().queue());
-        Ok(Self { screen, renderer, drawn: None })
-    }
-}
-
-impl Display {
-    pub(crate) fn gpu(&self) -> &Gpu {
-        self.screen.gpu()
+        Ok(Self { screen, renderer })
     }
 
-    /// The device, if it has compute shaders.
-    #[cfg(feature = "compute")]
-    pub(crate) fn for_compute(&self) -> Option<&Gpu> {
-        Some(self.gpu())
-            .filter(|gpu| gpu.adapter().get_info().backend == wgpu::Backend::BrowserWebGpu)
+    /// Whether the device was lost or refused some work.
+    pub fn has_failed(&self) -> bool {
+        self.screen.gpu().check().is_err()
+    }
+
+    /// Gives back all that was made on the device.
+    pub fn close(self) {
+        self.screen.gpu().device().destroy();
     }
 }
 

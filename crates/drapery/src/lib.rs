@@ -29,7 +29,7 @@ pub use drapery_gltf as gltf;
 pub use drapery_gltf::save_png;
 pub use drapery_pattern as pattern;
 pub use drapery_pattern::{Garment, Panel, Seam};
-#[cfg(feature = "render")]
+#[cfg(feature = "bare-render")]
 pub use drapery_render as render;
 pub use drapery_scene::{
     Aabb, AlphaMode, Camera, CameraProperty, Channel, Clip, Curve, DataError, Drawable,
@@ -41,15 +41,14 @@ pub use drapery_scene::{
     TextureSlot, Topology, Transform, UvTransform, View, Viewpoint, Visibility, Walk, WalkKey,
     WorldTriangles, Wrap, glam,
 };
-#[cfg(not(target_family = "wasm"))]
-pub use drapery_scene_file::{SceneFile, load_garment, load_image};
+pub use drapery_scene_file::{SceneFile, Supplies, load_garment, load_image};
 pub use drapery_stage::{
     Aside, Color, Cord, CordPath, Design, Edge, Error, Finish, Fit, Floor, Grab, Height, Keys,
     Length, Look, Outline, Paint, Part, Pin, PinnedVertex, Region, Result, Role, SewSpec,
     SheetSpec, Size, Snapshot, SolverChoice, Stage, Subject, Unit, Up, Vicinity, WearSpec,
 };
 pub use drapery_tailor::{Block, Measurements, Style};
-#[cfg(feature = "render")]
+#[cfg(feature = "bare-render")]
 pub use drapery_viewer as viewer;
 
 /// Models that are made in code, so that there is always something to drape.

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::solver::Backend;
 use super::{Cloth, Solver};
 use crate::colliders::Colliders;
 use crate::solver::forces::air::Haste;
@@ -20,7 +21,8 @@ const UNMOVED: f32 = 0.01;
 
 impl Cloth {
     /// Says that only the shape at rest matters, which the steps that follow then reach sooner: once
-    /// the cloth has landed, its swinging is damped. Anything that disturbs it ends that.
+    /// the cloth has landed, its swinging is damped. Anything that disturbs it ends that, and a
+    /// [replica](Self::use_remote) is never hurried.
     ///
     /// On the CPU, fine [`Sheet`](crate::Sheet)s that are unpinned and have yet to move also skip
     /// their fall, which a coarser draft makes within this call. `progress` is told the number of
@@ -32,7 +34,7 @@ impl Cloth {
     fn hurry(&mut self, colliders: &Colliders, progress: &mut dyn FnMut(u32)) -> u32 {
         // Otherwise the first sight of the colliders would be a disturbance.
         self.step(0.0, colliders);
-        if self.settings().wind != Vec3::ZERO {
+        if self.settings().wind != Vec3::ZERO || matches!(self.backend, Backend::Remote(_)) {
             return 0;
         }
         let Some((mut draft, coarsening)) = self.draft() else {

@@ -7,6 +7,7 @@ mod gpu;
 mod grab;
 mod pieces;
 mod pins;
+mod remote;
 mod solver;
 mod teleport;
 #[cfg(all(feature = "gpu", not(target_family = "wasm")))]
@@ -21,8 +22,9 @@ pub use self::contacts::Touch;
 pub use self::grab::Grab;
 use self::pieces::Definition;
 pub use self::pieces::{NextPiece, Piece};
-use self::solver::Backend;
+pub use self::remote::{Remote, Replica};
 pub use self::solver::Solver;
+use self::solver::{Backend, HAS_CPU_SOLVER};
 use crate::colliders::{Colliders, Obstacles};
 use crate::error::{Error, check_count, check_point};
 use crate::fabric::Fabric;
@@ -74,8 +76,12 @@ impl Cloth {
     pub fn new(pattern: &impl Pattern, fabric: Fabric) -> Result<Self, Error> {
         let mesh = pattern.cut()?;
         let model = Model::new(&mesh, fabric)?;
+        Ok(Self::of(vec![Definition { mesh: mesh.into(), fabric, layer: 0 }], model))
+    }
+
+    fn of(pieces: Vec<Definition>, model: Model) -> Self {
         let mut cloth = Self {
-            pieces: vec![Definition { mesh: mesh.into(), fabric, layer: 0 }],
+            pieces,
             backend: Backend::Cpu(None),
             state: State::at_rest(&model),
             watch: Watch::default(),
@@ -92,7 +98,7 @@ impl Cloth {
             frame: Frame::new(model),
         };
         cloth.publish();
-        Ok(cloth)
+        cloth
     }
 
     /// The settings in force.
@@ -118,7 +124,9 @@ impl Cloth {
             std::mem::replace(&mut self.frame.schedule, Schedule::new(&self.frame.model, &new));
         let built_in =
             |settings: Settings| (settings.gravity, settings.threads, settings.self_collision);
-        if schedule != self.frame.schedule || built_in(old) != built_in(new) {
+        // A replica restarts itself, from a later state than this.
+        let is_built_in = schedule != self.frame.schedule || built_in(old) != built_in(new);
+        if is_built_in && !matches!(self.backend, Backend::Remote(_)) {
             self.restart();
         }
         Ok(())
@@ -133,6 +141,10 @@ impl Cloth {
     /// On a new cloth, a step of no time tells it where moving colliders start.
     pub fn step(&mut self, dt: f32, colliders: &Colliders) -> u32 {
         let frames = self.frames_due(dt).min(Self::MOST_FRAMES);
+        self.fetch(None);
+        if matches!(self.backend, Backend::Remote(_)) {
+            return self.step_remotely(frames, colliders);
+        }
         if (frames > 0 || self.frame.obstacles.is_new()) && !self.frame.obstacles.matches(colliders)
         {
             self.frame.obstacles.head_for(colliders, frames, self.frame.farthest_lead_in_frame());
@@ -140,9 +152,8 @@ impl Cloth {
         }
 
         let before = self.frames;
-        self.fetch(None);
         for frames_left in (1..=frames).rev() {
-            if !(self.frame.settings.sleep && self.is_at_rest()) {
+            if (HAS_CPU_SOLVER || self.solver() == Solver::Gpu) && !self.is_asleep() {
                 self.frame.advance(&self.state, self.frames, frames_left);
                 self.simulate_frame();
             }
@@ -170,6 +181,11 @@ impl Cloth {
     /// The time simulated so far, in seconds. Time spent asleep does not count.
     pub fn simulated_seconds(&self) -> f64 {
         self.frames as f64 / f64::from(FRAME.recip().round())
+    }
+
+    /// How many of the frames stepped have yet to show in reads. See [`Self::is_current`].
+    pub fn lag(&self) -> u64 {
+        self.frames - self.state.frame
     }
 
     /// The substeps that each frame is cut into, as derived from mesh, fabric and quality.
@@ -248,6 +264,10 @@ impl Cloth {
         self.state.positions.clone_from(&self.frame.model.rest);
         self.state.velocities.fill(Vec3::ZERO);
         self.restart();
+    }
+
+    fn is_asleep(&self) -> bool {
+        self.frame.settings.sleep && self.is_at_rest()
     }
 
     fn wake(&mut self) {

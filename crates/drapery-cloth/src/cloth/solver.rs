@@ -3,9 +3,15 @@
 use std::task::{Poll, Waker};
 
 use super::Cloth;
+use super::remote::Link;
 use crate::error::Error;
 use crate::solver::cpu::CpuSolver;
 
+/// Whether the CPU solver is linked in.
+pub(super) const HAS_CPU_SOLVER: bool =
+    !cfg!(all(target_family = "wasm", feature = "replica-only"));
+/// The frames that may be under way before a caller should hold back.
+pub(super) const USUAL_LAG: u64 = 2;
 #[cfg(feature = "gpu")]
 const NO_ROOM: &str = "the GPU had no room for some contacts, so the cloth may have crossed itself";
 
@@ -22,6 +28,7 @@ pub enum Solver {
 pub(super) enum Backend {
     /// Built on the first step, so that setting a cloth up builds it once.
     Cpu(Option<Box<CpuSolver>>),
+    Remote(Box<Link>),
     #[cfg(feature = "gpu")]
     Gpu(Box<crate::solver::gpu::GpuSolver>),
 }
@@ -29,30 +36,34 @@ pub(super) enum Backend {
 impl Cloth {
     /// The solver in use. If the GPU fails, the CPU takes over and [`Self::warnings`] says why.
     pub fn solver(&self) -> Solver {
-        if matches!(self.backend, Backend::Cpu(_)) { Solver::Cpu } else { Solver::Gpu }
+        match self.backend {
+            Backend::Cpu(_) | Backend::Remote(_) => Solver::Cpu,
+            #[cfg(feature = "gpu")]
+            Backend::Gpu(_) => Solver::Gpu,
+        }
     }
 
-    /// Moves the simulation to the CPU, from the last state read.
+    /// Moves the simulation to this thread's CPU solver, from the last state read.
     pub fn use_cpu(&mut self) {
-        if self.solver() != Solver::Cpu {
+        if !matches!(self.backend, Backend::Cpu(_)) {
             self.backend = Backend::Cpu(None);
             self.restart();
         }
     }
 
-    /// Whether reads show the last frame stepped. They always do on the CPU. On the GPU, call
-    /// [`Self::step`] with no time until they do, or await [`Self::catch_up`].
+    /// Whether reads show the last frame stepped. On the GPU or with a [replica](Self::use_remote) they
+    /// trail it: call [`Self::step`] with no time until they do, or await [`Self::catch_up`].
     pub fn is_current(&self) -> bool {
-        self.state.frame == self.frames
+        self.lag() == 0
     }
 
-    /// Whether the GPU is two frames behind. An interactive caller should then step with no time,
-    /// so that the cloth slows down and the pointer does not lag.
+    /// Whether the GPU is two frames behind, or a replica has all the work that it needs. An interactive
+    /// caller should then step with no time, so that the cloth slows down and the pointer does not lag.
     pub fn is_busy(&self) -> bool {
-        self.frames - self.state.frame >= 2
+        self.lag() >= if let Backend::Remote(link) = &self.backend { link.lag } else { USUAL_LAG }
     }
 
-    /// Waits until [`Self::is_current`]. Outside a browser, polling this blocks.
+    /// Waits until [`Self::is_current`]. Outside a browser, polling this blocks on the GPU.
     pub async fn catch_up(&mut self) {
         let caught_up = |context: &mut std::task::Context| {
             self.fetch(Some(context.waker()));
@@ -65,7 +76,7 @@ impl Cloth {
     /// [`Self::catch_up`], where it is possible to block.
     #[cfg(not(target_family = "wasm"))]
     pub(super) fn wait_for_solver(&mut self) {
-        while !self.is_current() {
+        while self.solver() == Solver::Gpu && !self.is_current() {
             self.fetch(Some(Waker::noop()));
         }
         self.publish();
@@ -75,12 +86,14 @@ impl Cloth {
         self.untangle();
         let frame = &self.frame;
         let result = match &mut self.backend {
+            Backend::Cpu(_) if !HAS_CPU_SOLVER => Ok(()),
             Backend::Cpu(solver) => {
                 self.stats = solver
                     .get_or_insert_with(|| CpuSolver::new(frame, &self.state).into())
                     .step(frame, &mut self.state);
                 Ok(())
             }
+            Backend::Remote(_) => unreachable!("a replica is sent whole steps"),
             #[cfg(feature = "gpu")]
             Backend::Gpu(solver) => solver.step(frame),
         };
@@ -90,10 +103,12 @@ impl Cloth {
     }
 
     /// Takes in what the solver has finished.
-    pub(super) fn fetch(&mut self, _waker: Option<&Waker>) {
+    pub(super) fn fetch(&mut self, waker: Option<&Waker>) {
+        let result = self.receive(waker);
+        self.fall_back_on(result);
         #[cfg(feature = "gpu")]
         if let Backend::Gpu(solver) = &mut self.backend {
-            let result = solver.fetch(&self.frame.model, &mut self.state, &mut self.stats, _waker);
+            let result = solver.fetch(&self.frame.model, &mut self.state, &mut self.stats, waker);
             self.fall_back_on(result);
             let warnings = &mut self.frame.model.warnings;
             if self.stats.dropped_pairs > 0 && !warnings.iter().any(|given| given == NO_ROOM) {
@@ -119,6 +134,11 @@ impl Cloth {
         let result = match &mut self.backend {
             Backend::Cpu(solver) => {
                 *solver = None;
+                Ok(())
+            }
+            Backend::Remote(link) => {
+                link.restart(&mut self.frame.obstacles, self.frame.model.origin);
+                self.observed = self.frames;
                 Ok(())
             }
             #[cfg(feature = "gpu")]

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::Cloth;
 use crate::colliders::Colliders;
 use crate::error::{Error, check_point};
-use crate::solver::frame::drift;
+
 use crate::solver::holds::Kind;
 use crate::solver::schedule::FRAME;
 
@@ -43,7 +43,7 @@ impl Cloth {
         }
         self.frame.obstacles.head_for(colliders, 1, 0.0);
         // How far colliders may move in the next frame depends on it.
-        self.frame.drift = drift(&state.velocities);
+        self.frame.follow_drift(&state);
         self.state = state;
         self.restart();
         Ok(())

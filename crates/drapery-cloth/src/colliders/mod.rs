@@ -1,13 +1,16 @@
 //! What the cloth collides with: the caller's set of shapes, and the solvers' view of it.
 
 mod friction;
+mod news;
 mod obstacles;
 mod shape;
 mod solids;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use self::friction::{ColliderFriction, Friction};
+pub(crate) use self::news::News;
 #[cfg(feature = "gpu")]
 pub(crate) use self::obstacles::{Facets, Motion};
 pub(crate) use self::obstacles::{Leaf, Obstacles, Plane};
@@ -63,6 +66,15 @@ impl Colliders {
     /// The handle is not in this set.
     pub fn remove(&mut self, id: ColliderId) -> Result<Collider, Error> {
         Ok(self.members.remove(self.index(id)?).1)
+    }
+
+    /// Whether no shape has changed since one of the two sets was cloned from the other.
+    pub(crate) fn matches(&self, other: &Self) -> bool {
+        let same = |a: &Collider, b: &Collider| {
+            Arc::ptr_eq(&a.shape, &b.shape) && a.friction == b.friction
+        };
+        self.members.len() == other.members.len()
+            && self.members.iter().zip(&other.members).all(|(a, b)| same(&a.1, &b.1))
     }
 
     fn index(&self, id: ColliderId) -> Result<usize, Error> {

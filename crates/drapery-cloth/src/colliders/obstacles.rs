@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec3A};
 
 use super::shape::Shape;
-use super::{Collider, ColliderFriction, Colliders};
+use super::{ColliderFriction, Colliders};
 use crate::solver::cpu::unroll::unroll;
 use crate::tree::{Bounds, LANES, Tree, spatial_order};
 
@@ -135,11 +135,12 @@ impl Obstacles {
 
     /// Whether `colliders` is what was last passed to [`Self::head_for`].
     pub fn matches(&self, colliders: &Colliders) -> bool {
-        let (old, new) = (&self.shapes.members, &colliders.members);
-        let same = |a: &Collider, b: &Collider| {
-            Arc::ptr_eq(&a.shape, &b.shape) && a.friction == b.friction
-        };
-        old.len() == new.len() && old.iter().zip(new).all(|(a, b)| same(&a.1, &b.1))
+        self.shapes.matches(colliders)
+    }
+
+    /// What was last passed to [`Self::head_for`].
+    pub fn into_colliders(self) -> Colliders {
+        self.shapes
     }
 
     /// Plans to reach `colliders` in `frames` frames. A shape that would move more than

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, check, check_mesh, check_point};
 
@@ -13,7 +14,7 @@ pub struct Collider {
     pub(super) friction: Option<f32>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) enum Shape {
     Plane {
         point: Vec3,

@@ -59,7 +59,7 @@ impl Frame {
 
     /// Moves on to the frame numbered `now`, the first of `frames_left` in this step.
     pub fn advance(&mut self, state: &State, now: u64, frames_left: u32) {
-        self.drift = drift(&state.velocities);
+        self.follow_drift(state);
         self.air.advance(&self.settings, self.model.extent, state);
         self.obstacles.advance(state.frame..now);
         self.holds.advance(frames_left);
@@ -67,6 +67,10 @@ impl Frame {
         let known = (&state.positions[..], now - state.frame);
         self.holds.rein_pins(&self.model, known, &self.obstacles.planes, farthest);
         self.holds.weigh(&self.model, self.settings.tethers);
+    }
+
+    pub fn follow_drift(&mut self, state: &State) {
+        self.drift = drift(&state.velocities);
     }
 
     /// The drift over one substep.
@@ -96,7 +100,7 @@ impl Frame {
 }
 
 /// The mean velocity, if it outweighs the differences from it.
-pub(crate) fn drift(velocities: &[Vec3]) -> Vec3 {
+fn drift(velocities: &[Vec3]) -> Vec3 {
     let count = velocities.len() as f32;
     let mean = velocities.iter().sum::<Vec3>() / count;
     let variance = velocities.iter().map(|v| v.distance_squared(mean)).sum::<f32>() / count;

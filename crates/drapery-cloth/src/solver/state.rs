@@ -1,6 +1,7 @@
 //! The particles as the caller can see them, and the watch for rest.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::topology::{Model, Vertex};
 
@@ -9,13 +10,13 @@ const QUIET_DISTANCE: f32 = 3e-4;
 const QUIET_FRAMES: u64 = 24;
 
 /// Per particle, relative to the model's origin.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct State {
     pub positions: Vec<Vec3>,
     pub velocities: Vec<Vec3>,
     /// What the solver noted in the last frame. A suspicion of crossing stays until it is looked at.
     pub marks: Vec<u8>,
-    /// The number of frames that led here. On the GPU it trails the number submitted.
+    /// The number of frames that led here. On the GPU, or with a replica, it trails the number submitted.
     pub frame: u64,
 }
 
@@ -24,6 +25,11 @@ impl State {
         let count = model.rest.len();
         let (velocities, marks) = (vec![Vec3::ZERO; count], vec![0; count]);
         Self { positions: model.rest.clone(), velocities, marks, frame: 0 }
+    }
+
+    /// Whether it has one of everything for each of the model's particles.
+    pub fn is_of(&self, model: &Model) -> bool {
+        [self.positions.len(), self.velocities.len(), self.marks.len()] == [model.rest.len(); 3]
     }
 
     /// Moves the particles of `vertices` to `positions`, which are in world space.
@@ -54,6 +60,16 @@ impl Watch {
 
     pub fn disturb(&mut self, frame: u64) {
         (self.since, self.at_rest) = (frame, false);
+    }
+
+    /// For a watch that observes nothing, and is [told](Self::take_word) instead.
+    pub fn was_disturbed_at(&self, frame: u64) -> bool {
+        self.since == frame
+    }
+
+    /// Takes another watch's word as of `frame`, unless that had yet to hear of a disturbance.
+    pub fn take_word(&mut self, at_rest: bool, frame: u64) {
+        self.at_rest = at_rest && frame > self.since;
     }
 
     pub fn observe(&mut self, model: &Model, state: &State) {

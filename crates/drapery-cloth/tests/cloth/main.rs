@@ -26,6 +26,7 @@ mod meshes;
 mod moving;
 mod parity;
 mod pieces;
+mod replicas;
 mod resting;
 mod scenes;
 mod shapes;

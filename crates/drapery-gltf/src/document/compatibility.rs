@@ -8,7 +8,7 @@ pub(super) fn check(root: &At<'_>, warnings: &mut Warnings) -> Result<()> {
     check_version(root, warnings)?;
     let unsupported = |key| {
         let names = root.items(key).filter_map(|name| name.value.as_str());
-        names.filter(|name| !extensions::is_known(name))
+        names.filter(|name| !extensions::is_readable(name))
     };
     let needed: Vec<_> = unsupported("extensionsRequired").take(10).map(describe).collect();
     if !needed.is_empty() {

@@ -38,7 +38,7 @@ pub(crate) struct Bytes {
 
 impl Bytes {
     /// `range` must lie within these bytes.
-    fn slice(&self, range: Range<usize>) -> Self {
+    pub fn slice(&self, range: Range<usize>) -> Self {
         let start = self.range.start;
         Self { whole: self.whole.clone(), range: start + range.start..start + range.end }
     }

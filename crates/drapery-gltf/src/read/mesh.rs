@@ -30,7 +30,8 @@ impl Context<'_> {
 
     fn primitive(&mut self, at: &At<'_>, shapes: &mut Shapes) -> Result<Primitive> {
         let material = self.material_at(at)?;
-        let tangent_uvs = material.as_deref().filter(|_| self.makes_tangents).and_then(tangent_uvs);
+        let tangent_uvs =
+            material.as_deref().filter(|_| self.tangents.is_some()).and_then(tangent_uvs);
         let parts =
             ["attributes", "indices", "mode", "targets"].map(|key| at.value[key].to_string());
         let key = format!("{}/{tangent_uvs:?}", parts.join("/"));
@@ -38,8 +39,9 @@ impl Context<'_> {
             Some(known) => known.clone(),
             None => {
                 let mut geometry = self.geometry(at)?;
-                if let Some(set) = tangent_uvs {
-                    tangents::generate(&mut geometry, set, self.budget)?;
+                if let Some((set, tangents_of)) = tangent_uvs.zip(self.tangents.as_mut()) {
+                    let by_corner = tangents_of(&geometry, set, self.budget)?;
+                    tangents::apply(&mut geometry, by_corner, self.budget)?;
                 }
                 let primitive = Primitive::new(geometry).map_err(Error::invalid)?;
                 shapes.entry(key).or_insert(primitive).clone()

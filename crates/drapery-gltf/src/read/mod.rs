@@ -9,11 +9,12 @@ mod material;
 mod mesh;
 mod node;
 mod optics;
-mod tangents;
+pub(crate) mod tangents;
 
 use std::sync::Arc;
 
-use drapery_scene::{Extras, ModelData};
+use drapery_scene::{Extras, Geometry, ModelData};
+use glam::Vec4;
 
 use crate::Result;
 use crate::document::Document;
@@ -24,18 +25,21 @@ use crate::limits::Budget;
 
 const DEFAULTED: &str = "the default is used";
 
+/// A source of [`tangents::of_corners`].
+pub(crate) type Tangents<'a> = &'a mut dyn FnMut(&Geometry, usize, &Budget) -> Result<Vec<Vec4>>;
+
 pub(crate) struct Context<'a> {
     document: &'a Document,
     budget: &'a Budget,
     warnings: &'a mut Warnings,
     /// The parts read so far, to which later ones refer.
     model: ModelData,
-    pub makes_tangents: bool,
+    pub tangents: Option<Tangents<'a>>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(document: &'a Document, budget: &'a Budget, warnings: &'a mut Warnings) -> Self {
-        Self { document, budget, warnings, model: ModelData::default(), makes_tangents: false }
+        Self { document, budget, warnings, model: ModelData::default(), tangents: None }
     }
 
     pub fn model(mut self) -> Result<ModelData> {

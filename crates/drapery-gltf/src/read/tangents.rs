@@ -15,22 +15,29 @@ const WORKING_BYTES: usize = 64;
 /// The generator's time grows with the square of the corners that meet at one point.
 const MOST_CORNERS_AT_A_POINT: u32 = 512;
 
-/// Adds tangents that follow one set of texture coordinates, if there are none and can be some.
-/// A vertex whose corners disagree, as on a mirror seam, is split.
-pub(super) fn generate(geometry: &mut Geometry, uv_set: usize, budget: &Budget) -> Result<()> {
-    let Some(uvs) = geometry.uvs.get(uv_set).filter(|uvs| !uvs.is_empty()) else { return Ok(()) };
+/// A tangent for each corner, along one set of texture coordinates. There are none if the geometry has
+/// its own, or cannot have any.
+pub(crate) fn of_corners(geometry: &Geometry, uv_set: usize, budget: &Budget) -> Result<Vec<Vec4>> {
+    let Some(uvs) = geometry.uvs.get(uv_set).filter(|uvs| !uvs.is_empty()) else {
+        return Ok(Vec::new());
+    };
     let has_faces = !geometry.normals.is_empty() && !geometry.triangles().is_empty();
     // They would stay behind as the surface turned. With none, the renderer finds them in each pose.
     let is_turned = geometry.morph_targets.iter().any(|target| !target.normals.is_empty());
     if !geometry.tangents.is_empty() || !has_faces || is_turned || is_crowded(geometry) {
-        return Ok(());
+        return Ok(Vec::new());
     }
     budget.spend(geometry.indices.len(), WORKING_BYTES)?;
     let mut corners = Corners { geometry, uvs, tangents: vec![Vec4::ZERO; geometry.indices.len()] };
-    if bevy_mikktspace::generate_tangents(&mut corners).is_err() {
+    Ok(bevy_mikktspace::generate_tangents(&mut corners).map_or(Vec::new(), |()| corners.tangents))
+}
+
+/// Gives each vertex its corners' tangent, if there is one for each corner. A vertex whose corners
+/// differ, as on a mirror line, is split.
+pub(super) fn apply(geometry: &mut Geometry, by_corner: Vec<Vec4>, budget: &Budget) -> Result<()> {
+    if by_corner.is_empty() || by_corner.len() != geometry.indices.len() {
         return Ok(());
     }
-    let by_corner = corners.tangents;
 
     let mut tangents = vec![Vec4::ZERO; geometry.positions.len()];
     let (mut copies, mut originals) = (HashMap::new(), Vec::new());

@@ -237,13 +237,19 @@ impl Export<'_> {
     }
 }
 
+/// The nearest number from -1 to 1 that 16 bits can hold. A channel of such rotations is written so.
+pub fn round_to_short(value: f32) -> f32 {
+    f32::from(to_short(value)) / f32::from(i16::MAX)
+}
+
+fn to_short(value: f32) -> i16 {
+    (value.clamp(-1.0, 1.0) * f32::from(i16::MAX)).round() as i16
+}
+
 /// The numbers in half the room, if that loses nothing and saves more than it takes to say so.
 fn as_shorts(values: &[f32]) -> Option<Vec<u8>> {
-    let short = |&value: &f32| {
-        let short = (value * f32::from(i16::MAX)).round() as i16;
-        (f32::from(short.max(-i16::MAX)) / f32::from(i16::MAX) == value)
-            .then(|| short.to_le_bytes())
-    };
+    let short =
+        |&value: &f32| (round_to_short(value) == value).then(|| to_short(value).to_le_bytes());
     let shorts: Option<Vec<_>> = values.iter().map(short).collect();
     shorts.filter(|it| it.len() > 16).map(Vec::into_flattened)
 }

@@ -25,6 +25,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
+#[doc(hidden)]
+pub use animation::round_to_short;
 use builder::{Builder, Offsets};
 pub(crate) use builder::{entry, set, take};
 use drapery_scene::{Clip, Curve, Entity, Instantiation, NodeProperty, Scene};

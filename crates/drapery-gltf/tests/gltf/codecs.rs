@@ -86,3 +86,28 @@ fn basis_is_decoded_and_written_under_its_extension() {
     let json = drapery_gltf::source_json(&model).unwrap();
     assert_eq!(json["extensionsRequired"], json!(["KHR_texture_basisu"]));
 }
+
+#[test]
+fn a_model_read_in_two_halves_is_the_one_read_whole() {
+    let broken = File::triangle().textured(json!({"uri": data_uri(&png()[..png().len() - 20])}));
+    let (reader, mut none) = (drapery_gltf::Reader::new(), std::collections::BTreeMap::new());
+    for file in [draco(), meshopt(), File::rich(), broken] {
+        let whole = reader.clone().for_drawing().read(file.glb(), &mut none).unwrap();
+        let parts = reader.unpack(file.glb(), &mut none).unwrap();
+        let halves = reader.read_unpacked(parts.clone()).unwrap();
+        let [a, b] = [&whole, &halves].map(|model| {
+            let textures = model.materials.iter().flat_map(|it| it.textures.values());
+            let pixels = Vec::from_iter(textures.map(|it| it.image.pixels().unwrap().clone()));
+            (
+                geometry(model),
+                &model.warnings,
+                pixels,
+                drapery_gltf::to_glb(&stage(model).0).unwrap(),
+            )
+        });
+        assert!(a == b);
+        for count in 0..parts.len() {
+            assert!(reader.read_unpacked(parts[..count].to_vec()).is_err());
+        }
+    }
+}

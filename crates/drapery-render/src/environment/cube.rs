@@ -1,7 +1,6 @@
 //! Cube maps in main memory.
 
 use glam::{Vec2, Vec3A};
-use rayon::prelude::*;
 
 /// Radiance on six square faces, in the order and orientation that GPUs use.
 pub(super) struct Cube {
@@ -12,12 +11,9 @@ pub(super) struct Cube {
 impl Cube {
     /// Evaluates `radiance` for each face and each texel's centre, which runs from -1 to 1.
     pub fn from_fn(size: usize, radiance: impl Fn(usize, Vec2) -> Vec3A + Sync) -> Self {
-        let mut texels = vec![Vec3A::ZERO; 6 * size * size];
-        texels.par_chunks_mut(size).enumerate().for_each(|(row, texels)| {
-            for (x, texel) in texels.iter_mut().enumerate() {
-                *texel = radiance(row / size, centre(size, x, row % size));
-            }
-        });
+        let texel = |row: usize, x: usize| radiance(row / size, centre(size, x, row % size));
+        let texels =
+            crate::parallel::map(6 * size * size, |index| texel(index / size, index % size));
         Self { size, texels }
     }
 

@@ -35,7 +35,8 @@ struct Prefiltered {
 }
 
 /// The part of an environment that casts shadows.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub(crate) struct KeyLight {
     /// Towards the light.
     pub direction: Vec3,
@@ -78,6 +79,23 @@ impl Environment {
         }
         append(&mut texels, &patches.sheen(FACE_SIZE >> (DIFFUSE_LEVEL + 1)));
         Self(Arc::new(Prefiltered { texels, key: patches.key_light() }))
+    }
+
+    /// Bytes for [`unpack`](Self::unpack) of the same release, so that a thread which shares no memory
+    /// can do the prefiltering. They are not a format to store.
+    pub fn pack(&self) -> Vec<u8> {
+        [bytemuck::bytes_of(&self.0.key), bytemuck::cast_slice(&self.0.texels)].concat()
+    }
+
+    /// `None` if the bytes are not those of [`pack`](Self::pack).
+    pub fn unpack(bytes: &[u8]) -> Option<Self> {
+        let (key, texels) = bytes.split_at_checked(size_of::<KeyLight>())?;
+        let count: usize =
+            (0..=DIFFUSE_LEVEL + 1).map(|level| 6 * (FACE_SIZE >> level).pow(2)).sum();
+        (texels.len() == count * size_of::<[f16; 4]>()).then(|| {
+            let texels = bytemuck::pod_collect_to_vec(texels);
+            Self(Arc::new(Prefiltered { texels, key: bytemuck::pod_read_unaligned(key) }))
+        })
     }
 
     pub(crate) fn key_light(&self) -> KeyLight {

@@ -7,7 +7,6 @@
 use std::f32::consts::PI;
 
 use glam::{Vec2, Vec3A};
-use rayon::prelude::*;
 
 use super::KeyLight;
 use super::cube::{self, Cube};
@@ -71,14 +70,11 @@ impl Patches {
     fn blurred(&self, size: usize, width: f32, lobe: impl Fn(f32) -> f32 + Sync) -> Cube {
         let cells = ((4.0 / width) as usize).clamp(12, 32).min(size);
         let side = cells + 1;
-        let sums: Vec<_> = (0..6 * side * side)
-            .into_par_iter()
-            .map(|index| {
-                let corner = Vec2::new((index % side) as f32, (index / side % side) as f32);
-                let point = corner * (2.0 / cells as f32) - 1.0;
-                self.average(cube::direction(index / (side * side), point), width, &lobe)
-            })
-            .collect();
+        let sums = crate::parallel::map(6 * side * side, |index| {
+            let corner = Vec2::new((index % side) as f32, (index / side % side) as f32);
+            let point = corner * (2.0 / cells as f32) - 1.0;
+            self.average(cube::direction(index / (side * side), point), width, &lobe)
+        });
         Cube::from_fn(size, |face, point| {
             let at = (point + 1.0) * (cells as f32 / 2.0);
             cube::bilinear(at, |x, y| sums[(face * side + y) * side + x])

@@ -7,6 +7,8 @@ mod stage;
 mod target;
 mod targets;
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use drapery_scene::{Aabb, Entity, Revision, Scene, View};
 use glam::{Mat4, Vec4};
 
@@ -33,8 +35,8 @@ type ShadowInputs = (Revision, Caster, Option<Vec4>, Option<Aabb>, Quality);
 /// longer drawn. After losing a device, make another: nothing is kept here alone.
 pub struct Renderer {
     uploader: Uploader,
-    fixtures: Fixtures,
-    pipelines: Pipelines,
+    fixtures: Arc<Fixtures>,
+    common: Arc<Mutex<Common>>,
     targets: Targets,
     data: SceneData,
     strokes: MirroredBuffer<Stroke>,
@@ -81,6 +83,14 @@ struct Fixtures {
     nearest: wgpu::Sampler,
 }
 
+/// What [siblings](Renderer::sibling) share. Holding it is also the right to write the fixtures' buffers.
+#[derive(Default)]
+struct Common {
+    pipelines: Pipelines,
+    /// The last to be uploaded.
+    environment: Option<(Environment, wgpu::TextureView)>,
+}
+
 impl Fixtures {
     fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let uniform = |size: usize| {
@@ -118,12 +128,27 @@ impl Fixtures {
 impl Renderer {
     /// A renderer on any device that meets WebGL2's limits. It needs no optional feature.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let fixtures = Fixtures::new(device, queue);
+        Self::with(device, queue, Fixtures::new(device, queue).into(), Arc::default())
+    }
+
+    /// A renderer for another scene on the same device. The two compile each shader only once.
+    #[must_use]
+    pub fn sibling(&self) -> Self {
+        let Uploader { device, queue, .. } = &self.uploader;
+        Self::with(device, queue, self.fixtures.clone(), self.common.clone())
+    }
+
+    fn with(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        fixtures: Arc<Fixtures>,
+        common: Arc<Mutex<Common>>,
+    ) -> Self {
         Self {
             uploader: Uploader::new(device, queue),
             data: SceneData::new(&fixtures.blank),
             fixtures,
-            pipelines: Pipelines::default(),
+            common,
             targets: Targets::default(),
             strokes: MirroredBuffer::EMPTY,
             environment: None,
@@ -153,6 +178,8 @@ impl Renderer {
         self.strokes.set(uploader, "the overlay", settings.overlay.strokes.clone())?;
         let Uploader { device, queue, bytes, .. } = &*uploader;
 
+        let mut common = self.common.lock().unwrap_or_else(PoisonError::into_inner);
+        let Common { pipelines, environment: latest } = &mut *common;
         let [width, height] = target.size();
         let stage = Stage::new(scene, data, view, settings, width as f32 / height as f32);
         let uniform = stage.uniform(view, settings, target.size());
@@ -166,9 +193,14 @@ impl Renderer {
             stage.ground.map_or(Mat4::IDENTITY, Stage::ground_camera),
         );
 
-        self.environment.take_if(|(old, _)| *old != settings.environment);
-        let upload = || (settings.environment.clone(), settings.environment.upload(device, queue));
-        let (_, environment) = self.environment.get_or_insert_with(upload);
+        let is_stale = |(old, _): &mut (Environment, _)| *old != settings.environment;
+        self.environment.take_if(is_stale);
+        let (_, environment) = self.environment.get_or_insert_with(|| {
+            latest.take_if(is_stale);
+            let upload =
+                || (settings.environment.clone(), settings.environment.upload(device, queue));
+            latest.get_or_insert_with(upload).clone()
+        });
         let shadows = (settings.shadows && !data.has_overrides()).then(|| {
             (scene.revision(), stage.caster, stage.ground, settings.focus, settings.quality)
         });
@@ -177,8 +209,7 @@ impl Renderer {
 
         let encoder = device.create_command_encoder(&Default::default());
         let stats = Stats { uploaded_bytes: *bytes, ..Stats::default() };
-        let recorder =
-            Recorder { device, fixtures, data, pipelines: &mut self.pipelines, encoder, stats };
+        let recorder = Recorder { device, fixtures, data, pipelines, encoder, stats };
         let (targets, strokes, stage) = (&mut self.targets, self.strokes.slice(), &stage);
         let mut frame =
             Frame { recorder, targets, environment, strokes, scene, view, settings, stage, target };

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 
 use drapery_scene::{Filter, Image, ImageId, Material, Sampler, Texture, TextureSlot, Wrap};
-use rayon::prelude::*;
 
 use super::mipmaps;
 use crate::error::Warnings;
@@ -34,10 +33,10 @@ impl Textures {
         self.views.retain(|key, _| used.contains_key(key));
         let missing: Vec<_> =
             used.iter().filter(|(key, _)| !self.views.contains_key(key)).collect();
-        let decoded: Vec<_> = missing
-            .par_iter()
-            .map(|&(&(_, srgb), image)| image.pixels().map(|pixels| mipmaps::chain(pixels, srgb)))
-            .collect();
+        let decoded = crate::parallel::map(missing.len(), |index| {
+            let (&(_, srgb), image) = missing[index];
+            image.pixels().map(|pixels| mipmaps::chain(pixels, srgb))
+        });
         for ((&key, image), levels) in missing.into_iter().zip(decoded) {
             let mut warn = |what: String| {
                 warnings.insert(format!("image {:?} {what}", image.name()));

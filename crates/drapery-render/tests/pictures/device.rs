@@ -4,7 +4,7 @@ use drapery_scene::{Image, ImageError, Texture, TextureSlot};
 use glam::{Quat, Vec3};
 
 use crate::rig::{GREEN, RED, Rig, SIZE, assert_near, webgl2_gpu};
-use crate::shapes::{changed, square, texture, unlit};
+use crate::shapes::{ball, changed, matte, square, texture, unlit};
 
 /// The first eight bytes of what is drawn into a texture of `format`.
 fn first_bytes(rig: &mut Rig, format: TextureFormat) -> Vec<u8> {
@@ -115,4 +115,19 @@ fn a_panorama_is_laid_out_by_the_convention_and_bad_ones_are_refused() {
     for bad in (0..file.len()).map(|length| &file[..length]).chain([&boastful[..]]) {
         assert!(matches!(Environment::from_hdr(bad), Err(Error::Environment { .. })));
     }
+}
+
+#[test]
+fn siblings_draw_their_own_scenes_and_packed_light_is_the_same() {
+    let [mut first, mut second] = [(); 2].map(|()| Rig::new());
+    first.add(ball(), matte(0.3), Vec3::ZERO);
+    second.add(square(), matte(0.8), Vec3::X * 0.3);
+    second.settings.environment = Environment::studio();
+    let alone = [first.picture(), second.picture()];
+    second.renderer = first.renderer.sibling();
+    let packed = second.settings.environment.pack();
+    second.settings.environment = Environment::unpack(&packed).unwrap();
+    assert_eq!(second.picture().all(), alone[1].all());
+    assert_eq!(first.picture().all(), alone[0].all());
+    assert!(Environment::unpack(&packed[1..]).is_none());
 }

@@ -9,7 +9,7 @@ use drapery_stage::{Cord, CordPath, Error, Finish, Look, Result, ensure};
 
 use super::Stager;
 use crate::format::{ClothEntry, CordEntry, StuffingEntry};
-use crate::load_image;
+
 use crate::values::{Distance, Point};
 
 impl Stager<'_> {
@@ -36,7 +36,7 @@ impl Stager<'_> {
     fn image(&mut self, path: &Path) -> Result<Image> {
         let real = real_path(path);
         if !self.images.contains_key(&real) {
-            self.images.insert(real.clone(), load_image(path, self.reader)?);
+            self.images.insert(real.clone(), self.supplies.image(path, self.reader)?);
         }
         Ok(self.images[&real].clone())
     }

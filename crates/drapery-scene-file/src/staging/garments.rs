@@ -9,7 +9,6 @@ use drapery_tailor::{Block, Style};
 use super::Stager;
 use crate::format::{ClothEntry, PanelEntry};
 use crate::values::{Distance, look_up};
-use crate::{load_garment, parse_file};
 
 /// The edge of this name is one that a panel is cut on the fold of.
 const FOLD: &str = "fold";
@@ -48,9 +47,9 @@ impl Stager<'_> {
                 self.on(name, |_, name| look_up("garment", name, &Block::ALL))?,
                 style,
             ),
-            (None, Some(file), true) => {
-                self.on(file, |stager, file| load_garment(&file.0, stager.reader))?.into()
-            }
+            (None, Some(file), true) => self
+                .on(file, |stager, file| stager.supplies.garment(&file.0, stager.reader))?
+                .into(),
             (None, _, false) => self.pattern(entry, &mut spec)?.into(),
             _ => {
                 return Err(Error::invalid(
@@ -60,6 +59,8 @@ impl Stager<'_> {
         };
         let wearer =
             self.on_any(&entry.on, |stager, node| stager.find(node))?.unwrap_or(self.models[0]);
+        let earlier = self.stage.cloths().filter(|&it| self.stage.garment(it).is_some()).count();
+        spec.sewn = self.supplies.sewn.get(earlier).cloned().unwrap_or_default();
         let entity = self.stage.sew(wearer, design, spec, fabric)?;
         if !entry.panel.is_empty() {
             self.patterns.insert(entity, entry.clone());
@@ -70,7 +71,7 @@ impl Stager<'_> {
     /// The garment of an entry's own panels. Their looks go in `spec`.
     fn pattern(&mut self, entry: &ClothEntry, spec: &mut SewSpec) -> Result<Garment> {
         let drawing = self.on_any(&entry.pattern, |stager, file| {
-            parse_file(&file.0, stager.reader, Drawing::parse)
+            stager.supplies.parse(&file.0, stager.reader, Drawing::parse)
         })?;
         let metres = entry.path_unit.map_or(0.01, |unit| unit.0.metres());
         let mut garment = Garment::new(entry.name.as_deref().unwrap_or("garment"));

@@ -17,7 +17,7 @@ impl Stager<'_> {
     pub(super) fn load(&mut self, path: &Path) -> Result<Model> {
         let real = real_path(path);
         if !self.loaded.contains_key(&real) {
-            self.loaded.insert(real.clone(), drapery_formats::load_model(path, self.reader)?);
+            self.loaded.insert(real.clone(), self.supplies.model(path, self.reader)?);
         }
         Ok(self.loaded[&real].clone())
     }

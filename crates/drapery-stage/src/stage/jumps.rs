@@ -4,9 +4,10 @@
 //! the wearer keeps up its new speed it has dashed off rather than jumped, and the cloth is given
 //! that speed too.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use drapery_cloth::FRAME;
+use drapery_cloth::{FRAME, Solver};
 use drapery_geom::invert_affine;
 use drapery_scene::Entity;
 use glam::{Affine3A, Vec3};
@@ -32,6 +33,8 @@ pub(super) struct Trail {
     probes: Vec<usize>,
     /// Each joint's matrix when it was last seen.
     seen: Vec<Affine3A>,
+    /// The same in the frames before that which the cloth has yet to show, latest first.
+    earlier: VecDeque<Vec<Affine3A>>,
     /// Its change over the last frame.
     last_move: Vec<Affine3A>,
     /// The change over a frame that the cloth's own speed is in keeping with.
@@ -61,11 +64,21 @@ impl Trail {
         self.probes.iter().map(|&probe| self.rig.place(change, probe).length()).fold(0.0, f32::max)
     }
 
-    /// Takes in the wearer's pose after `seconds`, which are one frame or none.
-    fn follow(&mut self, set: &Set, seconds: f32) -> Option<Jump> {
+    /// Carries the cloth from the pose that it last showed itself on to the present one.
+    fn jump(&mut self, boost: Vec<Affine3A>) -> Jump {
+        let from =
+            std::mem::take(&mut self.earlier).pop_back().unwrap_or_else(|| self.seen.clone());
+        Jump { rig: self.rig.clone(), from, to: self.seen.clone(), boost }
+    }
+
+    /// Takes in the wearer's pose after `seconds`, which are one frame or none, with the cloth `lag`
+    /// frames behind. If it has jumped, returns what to add to the cloth's pace.
+    fn follow(&mut self, set: &Set, seconds: f32, lag: usize) -> Option<Vec<Affine3A>> {
         let (to, metres) = (self.rig.matrices(&set.scene)?, set.unit().metres());
         let from = std::mem::replace(&mut self.seen, to.clone());
         let moved = difference(&to, &from);
+        self.earlier.push_front(from.clone());
+        self.earlier.truncate(lag + 1);
         let is_like =
             |other: &[Affine3A]| self.reach(&difference(&moved, other)) * metres < JOLT * FRAME;
         let (is_felt, is_kept_up) = match seconds > 0.0 {
@@ -84,8 +97,7 @@ impl Trail {
             *pace = Affine3A { matrix3: turn * pace.matrix3, translation: turn * pace.translation };
         }
         let pace = if is_kept_up { moved } else { self.pace.clone() };
-        let boost = difference(&pace, &std::mem::replace(&mut self.pace, pace.clone()));
-        Some(Jump { rig: self.rig.clone(), from, to, boost })
+        Some(difference(&pace, &std::mem::replace(&mut self.pace, pace.clone())))
     }
 }
 
@@ -137,7 +149,14 @@ impl Simulation {
                 let still = vec![Affine3A::ZERO; seen.len()];
                 self.trails.insert(
                     binding.entity,
-                    Trail { rig, probes, seen, last_move: still.clone(), pace: still },
+                    Trail {
+                        rig,
+                        probes,
+                        seen,
+                        earlier: VecDeque::new(),
+                        last_move: still.clone(),
+                        pace: still,
+                    },
                 );
             }
         }
@@ -146,12 +165,19 @@ impl Simulation {
     /// Carries along each cloth whose wearer has jumped in the last `seconds`, which are one frame
     /// or none. Pins and solids must have followed the scene. Returns whether any had.
     pub fn follow_jumps(&mut self, set: &Set, seconds: f32) -> Result<bool> {
-        let follow =
-            |(&cloth, trail): (&Entity, &mut Trail)| Some((cloth, trail.follow(set, seconds)?));
-        let jumps: Vec<(Entity, Jump)> = self.trails.iter_mut().filter_map(follow).collect();
-        if jumps.is_empty() {
+        // Where a teleport cannot wait for the solver, it starts from cloth that is some frames old.
+        let waits = cfg!(not(target_family = "wasm")) && self.cloth.solver() == Solver::Gpu;
+        let lag = if waits { 0 } else { self.cloth.lag() as usize };
+        let boosts =
+            Vec::from_iter(self.trails.values_mut().map(|it| it.follow(set, seconds, lag)));
+        if boosts.iter().all(Option::is_none) {
             return Ok(false);
         }
+        let jump = |((&cloth, trail), boost): ((&Entity, &mut Trail), Option<_>)| {
+            let still = || (lag > 0).then(|| vec![Affine3A::ZERO; trail.seen.len()]);
+            boost.or_else(still).map(|boost| (cloth, trail.jump(boost)))
+        };
+        let jumps: Vec<_> = self.trails.iter_mut().zip(boosts).filter_map(jump).collect();
         let owners: Vec<_> = (0..self.cloth.positions().len()).map(|v| self.owner(v)).collect();
         let metres = set.unit().metres();
         self.cloth.teleport(&self.solids.colliders, |vertex, position, velocity| {

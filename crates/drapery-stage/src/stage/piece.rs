@@ -146,7 +146,6 @@ impl Piece {
     }
 
     /// Whether the solver's vertices are those of one entity's mesh.
-    #[cfg(feature = "gpu")]
     pub fn is_plain(&self) -> bool {
         self.members.len() == 1 && self.proxy.is_none()
     }

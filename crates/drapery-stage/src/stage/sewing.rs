@@ -36,6 +36,9 @@ pub struct SewSpec {
     pub look: Look,
     /// The same for the panels that differ, by name.
     pub panel_looks: BTreeMap<String, Look>,
+    /// The last of an earlier [`sewing_history`](Stage::sewing_history) of this design on this body,
+    /// which spares the seconds of sewing it again. Empty by default.
+    pub sewn: Vec<Vec3>,
 }
 
 /// How a sewn cloth came to be.
@@ -51,7 +54,8 @@ pub(super) struct Tailoring {
 
 impl Default for SewSpec {
     fn default() -> Self {
-        Self { spacing: 0.01, look: Look::default(), panel_looks: BTreeMap::new() }
+        let (look, panel_looks, sewn) = Default::default();
+        Self { spacing: 0.01, look, panel_looks, sewn }
     }
 }
 
@@ -105,7 +109,7 @@ impl Set {
             body.put_on(&points, under.rest.triangles());
         }
         Ok(Tailoring {
-            sewn: body.sew(&garment, spec.spacing)?,
+            sewn: body.sew_as(&garment, spec.spacing, &spec.sewn)?,
             design,
             spec,
             garment,

@@ -10,6 +10,7 @@ use glam::Vec3;
 use super::binding::Binding;
 use super::grab::Held;
 use super::jumps::Trail;
+use super::lag::Poses;
 use super::piece::{self, Piece};
 use super::solids::Solids;
 use super::{Set, Stage};
@@ -30,6 +31,7 @@ pub(super) struct Simulation {
     pub firsts: Vec<usize>,
     pub trails: BTreeMap<Entity, Trail>,
     pub solids: Solids,
+    pub poses: Poses,
     /// By serial number.
     pub grabs: BTreeMap<u64, Held>,
     /// Whether the cloth has moved since it was written to the scene.
@@ -74,9 +76,9 @@ impl Simulation {
         cloth.set_positions(&shapes.collect::<Vec<_>>())?;
         let solids = Solids::new(set, &|_| set.boxes(folds))?;
         let firsts = cloth.pieces().map(|piece| piece.vertices.start).collect();
-        let (trails, grabs) = Default::default();
+        let (trails, poses, grabs) = Default::default();
         let mut simulation =
-            Self { cloth, pieces, firsts, trails, solids, grabs, unpublished: true };
+            Self { cloth, pieces, firsts, trails, solids, poses, grabs, unpublished: true };
         simulation.hold(set)?;
         simulation.introduce(set)?;
         Ok(Some(simulation))
@@ -159,19 +161,30 @@ impl Simulation {
     /// Simulates one frame, over which solids and pins travel to where the scene now has them.
     pub fn advance(&mut self, set: &mut Set) -> Result<()> {
         self.follow_cues(set)?;
+        let has_changed = self.solids.seen != Some(set.scene.revision());
         self.follow_scene(set)?;
-        if !self.follow_jumps(set, FRAME)? {
-            self.unpublished |= !self.cloth.is_current();
-            self.unpublished |= self.cloth.step(FRAME, &self.solids.colliders) > 0;
+        if self.follow_jumps(set, FRAME)? {
+            self.poses.forget();
+        } else {
+            self.step(FRAME);
+            self.poses.note(&self.cloth, &set.scene, has_changed);
         }
         Ok(())
+    }
+
+    /// Steps the cloth, and notes whether it has anything new to show.
+    fn step(&mut self, dt: f32) {
+        let lag = self.cloth.lag() + u64::from(self.cloth.step(dt, &self.solids.colliders));
+        self.unpublished |= self.cloth.lag() < lag;
     }
 
     /// Carries held cloth to where an animation has been put with no time passing.
     pub fn follow_seek(&mut self, set: &Set) -> Result<()> {
         if !self.trails.is_empty() {
             self.follow_scene(set)?;
-            self.follow_jumps(set, 0.0)?;
+            if self.follow_jumps(set, 0.0)? {
+                self.poses.forget();
+            }
         }
         Ok(())
     }
@@ -179,11 +192,10 @@ impl Simulation {
     /// Writes the cloth into the scene, and returns whether there was anything to write.
     pub fn publish(&mut self, set: &mut Set) -> Result<bool> {
         let (unit, before) = (set.unit(), set.scene.revision());
-        let is_behind = !self.cloth.is_current();
-        if is_behind {
-            self.cloth.step(0.0, &self.solids.colliders);
+        if !self.cloth.is_current() {
+            self.step(0.0);
         }
-        let moved = std::mem::take(&mut self.unpublished) || is_behind;
+        let moved = std::mem::take(&mut self.unpublished);
         let mut shapes = vec![None; self.pieces.len()];
         let seats: BTreeMap<_, _> = self.seats().map(|seat| (seat.member.entity, seat)).collect();
         for binding in &mut set.bindings {
@@ -250,6 +262,7 @@ impl Stage {
         let Self { set, simulation: Some(simulation), .. } = self else { return Ok(()) };
         set.animate(FRAME)?;
         simulation.advance(set)?;
+        simulation.unpublished |= !simulation.cloth.is_current();
         simulation.cloth.catch_up().await;
         Ok(())
     }

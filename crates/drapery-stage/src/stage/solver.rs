@@ -40,6 +40,7 @@ impl FromStr for SolverChoice {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Solvers {
     choice: SolverChoice,
+    remote: Option<cloth::Remote>,
     #[cfg(feature = "gpu")]
     device: Option<(wgpu::Device, wgpu::Queue)>,
     /// Compiled when the device is first chosen, and kept for every later cloth.
@@ -79,8 +80,15 @@ impl Solvers {
         if self.choice == SolverChoice::Gpu {
             return Err(cloth::Error::Gpu("the stage was given no device".to_owned()).into());
         }
-        cloth.use_cpu();
+        self.use_cpu(cloth);
         Ok(())
+    }
+
+    fn use_cpu(&self, cloth: &mut Cloth) {
+        match &self.remote {
+            Some(remote) => cloth.use_remote(remote),
+            None => cloth.use_cpu(),
+        }
     }
 
     #[cfg(all(feature = "gpu", not(target_family = "wasm")))]
@@ -130,6 +138,14 @@ impl Stage {
         self.switch_to(solvers)
     }
 
+    /// Has a replica do the CPU solver's work, or with `None` this thread. See [`Cloth::use_remote`].
+    pub fn use_remote(&mut self, remote: Option<&cloth::Remote>) {
+        self.solvers.remote = remote.cloned();
+        let running =
+            self.simulation.iter_mut().filter(|it| it.cloth.solver() == cloth::Solver::Cpu);
+        running.for_each(|simulation| self.solvers.use_cpu(&mut simulation.cloth));
+    }
+
     /// Offers a device to simulate on. It should be the one that the stage is drawn with.
     ///
     /// # Errors
@@ -169,14 +185,13 @@ impl Stage {
         Ok(renderer.replace_overrides(&buffers.collect::<Vec<_>>())?)
     }
 
-    /// Whether the GPU solver is two frames behind. An interactive caller should then step with no
-    /// time, so that the cloth slows down and the pointer does not lag.
+    /// See [`Cloth::is_busy`].
     pub fn is_busy(&self) -> bool {
         self.simulation().is_some_and(Cloth::is_busy)
     }
 
-    /// Whether the scene holds the last frame stepped. With the GPU solver it is usually a frame or
-    /// two behind, until `step(0.0)` or [`catch_up`](Self::catch_up) brings that frame in.
+    /// Whether the scene holds the last frame stepped. With the GPU solver or a replica it is usually a
+    /// frame or two behind, until `step(0.0)` or [`catch_up`](Self::catch_up) brings that frame in.
     pub fn is_current(&self) -> bool {
         self.simulation().is_none_or(Cloth::is_current)
     }

@@ -12,6 +12,7 @@ mod far;
 mod furnishings;
 mod keyframes;
 mod props;
+mod replicas;
 mod scene_file;
 mod sewing;
 mod stage;

@@ -5,6 +5,7 @@ pub(crate) mod tethers;
 use std::collections::BTreeMap;
 
 use glam::{Vec3, Vec3A};
+use serde::{Deserialize, Serialize};
 
 use crate::colliders::Plane;
 use crate::solver::schedule::FRAME;
@@ -24,7 +25,7 @@ pub(crate) const LEASH_GIVE: f32 = 1.0;
 /// Tethers are a safety net. They allow the fabric's strain limit, or this strain if that is less.
 const TETHER_STRAIN: f32 = 0.02;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Kind {
     /// The particle has no mass of its own and goes where it is told.
     Pin,

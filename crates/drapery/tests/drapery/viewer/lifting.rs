@@ -5,9 +5,10 @@ use drapery::Model;
 use super::*;
 
 /// How far the held point ends from the pointer, in pixels, after each lift of a corner.
-fn lags(model: &Model, size: Vec2) -> Vec<f32> {
+fn lags(model: &Model, stretch: f32, size: Vec2) -> Vec<f32> {
     let mut stage = Stage::new();
-    stage.add_model(model);
+    let prop = stage.add_model(model);
+    stage.scene_mut().set_scale(prop, Vec3::new(stretch, 1.0, 1.0)).unwrap();
     let cloth = stage
         .add_sheet(SheetSpec::rectangle(size.x, size.y).with_resolution(28), Fabric::COTTON)
         .unwrap();
@@ -47,12 +48,13 @@ fn lags(model: &Model, size: Vec2) -> Vec<f32> {
 }
 
 #[test]
-fn a_hem_is_lifted_from_every_side_of_a_table_a_chair_and_a_bed() {
+fn a_hem_is_lifted_from_every_side_of_a_table_a_chair_a_sofa_and_a_bed() {
     let props = [
-        (builtin::table(), Vec2::splat(1.65)),
-        (builtin::armchair(), Vec2::splat(1.8)),
-        (builtin::bed(), Vec2::new(2.2, 2.8)),
+        (builtin::table(), 1.0, Vec2::splat(1.65)),
+        (builtin::armchair(), 1.0, Vec2::splat(1.8)),
+        (builtin::armchair(), 2.3, Vec2::new(2.9, 1.8)),
+        (builtin::bed(), 1.0, Vec2::new(2.2, 2.8)),
     ];
-    let lags = props.map(|(model, size)| lags(&model, size));
+    let lags = props.map(|(model, stretch, size)| lags(&model, stretch, size));
     assert!(lags.iter().flatten().all(|&lag| lag < 25.0), "{lags:.0?}");
 }

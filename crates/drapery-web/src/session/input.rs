@@ -4,7 +4,7 @@ use drapery::viewer::{Button, Controls, Cursor, Input, Key, Modifiers, Pointer, 
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
-use crate::session::Session;
+use super::Session;
 use crate::{Result, json};
 
 /// `UserInput` in types.ts. A pointer is a finger's id, or none for a mouse or pen.

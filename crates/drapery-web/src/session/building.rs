@@ -10,7 +10,7 @@ use drapery::{
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
-use crate::session::Session;
+use super::Session;
 use crate::{Result, json};
 
 /// These three are as in types.ts.

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
-use crate::session::Session;
+use super::Session;
 use crate::{Result, json};
 
 /// `EntityEdit` in types.ts.
@@ -107,7 +107,7 @@ impl Session {
 }
 
 impl Session {
-    pub(crate) fn entity(&self, id: f64) -> Result<Entity> {
+    pub(super) fn entity(&self, id: f64) -> Result<Entity> {
         let entity = self.viewer.scene().find_by_id(id as u64);
         entity.ok_or_else(|| JsError::new("that entity has been removed"))
     }

@@ -7,13 +7,13 @@ use serde::Deserialize;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
-use crate::session::Session;
+use super::Session;
 use crate::{Result, json};
 
 /// The share of the picture that the model fills at a radius of 100%.
 const FILL: f32 = 0.76;
 
-/// `OrbitRequest` in types.ts. What is left out frames the model.
+/// `OrbitRequest` in types.ts. What is left out frames the model, or is as a scene file has it.
 #[derive(Deserialize)]
 struct OrbitRequest {
     theta: Option<f32>,
@@ -40,12 +40,14 @@ impl Session {
     /// It is malformed.
     pub fn set_orbit(&mut self, request: &str) -> Result {
         let request: OrbitRequest = json::parse(request)?;
-        let mut view = Viewpoint::default();
-        view.vertical_fov = self.viewer.viewpoint().vertical_fov;
+        let mut view = self.home.unwrap_or_default();
+        if self.home.is_none() {
+            view.vertical_fov = self.viewer.viewpoint().vertical_fov;
+        }
         view.azimuth = request.theta.unwrap_or(view.azimuth);
         view.polar = request.phi.unwrap_or(view.polar).clamp(0.0, std::f32::consts::PI);
-        let framed = framing_drape(self.viewer.stage(), view, self.aspect(), FILL);
-        let mut view = framed.unwrap_or(view);
+        let framed = || framing_drape(self.viewer.stage(), view, self.aspect(), FILL);
+        let mut view = self.home.is_none().then(framed).flatten().unwrap_or(view);
         view.distance = request.radius.unwrap_or(view.distance * request.share.unwrap_or(1.0));
         view.target =
             std::array::from_fn(|axis| request.target[axis].unwrap_or(view.target[axis])).into();

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
-use crate::session::Session;
+use super::Session;
 use crate::{Result, json};
 
 /// `SheetOptions` in types.ts, with the size as text.
@@ -150,7 +150,7 @@ impl Session {
         json::to_js(json!(stage.simulation().map(|cloth| json!({
             "solver": if cloth.solver() == Solver::Gpu { "gpu" } else { "cpu" },
             "vertices": cloth.positions().len(),
-            "seconds": cloth.simulated_seconds(),
+            "seconds": cloth.simulated_seconds() - cloth.lag() as f64 / 60.0,
             "settled": stage.is_at_rest(),
             "warnings": cloth.warnings(),
         }))))
