@@ -1,7 +1,7 @@
 //! A view that will still hold the cloth once it has fallen.
 
 use drapery_scene::Viewpoint;
-use drapery_stage::Stage;
+use drapery_stage::{Outline, Stage};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 /// How far hanging cloth stands out, as a share of its drop.
@@ -14,16 +14,21 @@ const FLARE: f32 = 0.15;
 pub fn framing_drape(stage: &Stage, from: Viewpoint, aspect: f32, fill: f32) -> Option<Viewpoint> {
     let loose = |cloth| stage.sheet(cloth).filter(|_| stage.pins(cloth).next().is_none());
     let reach = stage.cloths().filter_map(|it| loose(it)?.size).fold(Vec2::ZERO, Vec2::max) / 2.0;
+    let has_corners = stage.cloths().filter_map(loose).any(|it| it.outline == Outline::Rectangle);
     let (scene, subject) = (stage.scene(), stage.subject());
     let bounds = subject.bounds().unwrap_or_default();
     let steady = subject.with(scene, stage.cloths().filter(|&cloth| loose(cloth).is_none()));
-    let hem = |point: Vec3| {
-        let out = (point - bounds.center()?).xz();
-        let left = (reach - out.abs() - (bounds.max().y - point.y)).max(Vec2::ZERO);
+    let hems = |point: Vec3| {
+        let out = (point - bounds.center().unwrap_or(point)).xz();
+        let (beyond, climb) = ((reach - out.abs()).max(Vec2::ZERO), bounds.max().y - point.y);
+        let hang = |length: f32, way: Vec2| {
+            let left = (length - climb).max(0.0);
+            let drop = left.min(point.y - bounds.min().y).max(0.0);
+            point + ((left - drop + FLARE * drop) * way.normalize_or_zero()).extend(-drop).xzy()
+        };
         // Of cloth that has just begun to overhang, it is the nearer edge that hangs.
-        let drop = left.min_element().min(point.y - bounds.min().y).max(0.0);
-        let spread = left.min_element() - drop + FLARE * drop;
-        Some(point + (spread * out.normalize_or_zero()).extend(-drop).xzy())
+        let edge = hang(beyond.min_element(), out);
+        [edge, if has_corners { hang(beyond.length(), beyond * out.signum()) } else { edge }]
     };
     from.framing_points(aspect, fill, &|visit| {
         for part in steady.parts() {
@@ -31,7 +36,7 @@ pub fn framing_drape(stage: &Stage, from: Viewpoint, aspect: f32, fill: f32) -> 
             drawable.for_each_point_of(part.primitive, |point| {
                 visit(point);
                 if reach != Vec2::ZERO {
-                    hem(point).into_iter().for_each(&mut *visit);
+                    hems(point).into_iter().for_each(&mut *visit);
                 }
             });
         }

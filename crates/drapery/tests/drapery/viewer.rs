@@ -3,6 +3,7 @@
 mod camera;
 mod devices;
 mod editing;
+mod framing;
 mod grabbing;
 mod lifting;
 mod placing;
