@@ -1,65 +1,23 @@
 //! The `drapery` program.
 
-mod args;
-mod commands;
-mod failure;
-mod output;
-mod window;
-
-use std::process::ExitCode;
-
-use clap::{CommandFactory, Parser, Subcommand};
-
-use crate::commands::{completions, drape, inspect, pick, render, sew, simulate};
-
-const EXAMPLES: &str = "\
-Examples:
-  drapery chair.glb --drape
-  drapery drape chair.glb -o draped.glb
-  drapery sew dress --body avatar.glb -o dressed.glb
-  drapery simulate examples/flag.toml --loop -o flag.glb
-  drapery render chair.glb -o chair.png
-  drapery inspect chair.glb
-  drapery inspect --json models/*.glb
-  drapery pick chair.glb --origin 0,2,0 --direction 0,-1,0
-
-Exit codes: 0 done, 1 bad input or failed work, 2 bad usage.";
-
-/// Opens glTF models and drapes real cloth over them.
-#[derive(Parser)]
-#[command(name = "drapery", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
-struct Cli {
-    #[command(subcommand)]
-    command: Option<Command>,
-
-    #[command(flatten)]
-    window: window::Args,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    Drape(Box<drape::Args>),
-    Sew(Box<sew::Args>),
-    Simulate(simulate::Args),
-    Render(render::Args),
-    Inspect(inspect::Args),
-    Pick(pick::Args),
-    Completions(completions::Args),
-}
-
-fn main() -> ExitCode {
-    // Windows leaves it to each program to expand `*.glb`.
-    let cli = Cli::parse_from(wild::args_os());
-    let Some(command) = cli.command else { return window::run(cli.window) };
+fn main() -> std::process::ExitCode {
     #[cfg(target_os = "linux")]
-    output::photographer::quieten_mesa();
-    match command {
-        Command::Drape(args) => drape::run(&args),
-        Command::Sew(args) => sew::run(&args),
-        Command::Simulate(args) => simulate::run(&args),
-        Command::Render(args) => render::run(&args),
-        Command::Inspect(args) => inspect::run(&args),
-        Command::Pick(args) => pick::run(&args),
-        Command::Completions(args) => completions::run(&args, Cli::command()),
+    quieten_mesa();
+    // Windows leaves it to each program to expand `*.glb`.
+    drapery_cli::run(wild::args_os())
+}
+
+/// Mesa looks for a Wayland display even when none is wanted, and prints an error if this variable
+/// is unset, as it is over ssh and in containers. Starting again is the one safe way to set it.
+#[cfg(target_os = "linux")]
+fn quieten_mesa() {
+    use std::os::unix::process::CommandExt;
+
+    const VARIABLE: &str = "XDG_RUNTIME_DIR";
+    let is_set = std::env::var_os(VARIABLE).is_some_and(|folder| !folder.is_empty());
+    if let (false, Ok(program)) = (is_set, std::env::current_exe()) {
+        let mut again = std::process::Command::new(program);
+        // If it fails, this run carries on, and only the message is the worse.
+        _ = again.args(std::env::args_os().skip(1)).env(VARIABLE, "/nonexistent").exec();
     }
 }

@@ -44,7 +44,7 @@ const NO_LIBRARY: &str = "cannot open a window, as a system library is missing \
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A model (.glb, .gltf, .obj), scene file (.toml) or GarmentCode pattern (.json) to open
+    /// A model (.glb, .gltf, .obj, .fbx, .stl, .ply), scene file (.toml) or GarmentCode pattern (.json) to open
     /// [default: a table with a cloth]
     #[arg(value_name = "FILE")]
     file: Option<PathBuf>,

@@ -42,10 +42,10 @@ impl Error {
         Self::new(ErrorKind::Invalid, cause)
     }
 
-    /// An [`ErrorKind::Invalid`] in `file`, for readers of other formats.
-    #[cfg(not(target_family = "wasm"))]
-    pub fn damaged(file: &Path, cause: impl Display) -> Self {
-        Self::invalid(cause).in_file(file)
+    /// An [`ErrorKind::Invalid`] at `place`, which may be empty, for readers of other formats.
+    #[doc(hidden)]
+    pub fn damaged(place: impl Display, cause: impl Display) -> Self {
+        Self::invalid(cause).at(place)
     }
 
     pub(crate) fn from_data(error: drapery_scene::DataError) -> Self {
@@ -61,7 +61,9 @@ impl Error {
     }
 
     #[cfg(not(target_family = "wasm"))]
-    pub(crate) fn in_file(self, file: &Path) -> Self {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn in_file(self, file: &Path) -> Self {
         Self { file: Some(file.to_owned()), ..self }
     }
 
@@ -75,7 +77,7 @@ impl Error {
         self.file.as_deref()
     }
 
-    /// The JSON path of the fault, such as `meshes[0].primitives[2].indices`, if it has one.
+    /// Where the fault is, such as `meshes[0].primitives[2].indices` or `line 7`, if that is known.
     pub fn place(&self) -> Option<&str> {
         (!self.place.is_empty()).then_some(&self.place)
     }

@@ -16,6 +16,8 @@ mod document;
 mod error;
 mod extensions;
 mod files;
+#[cfg(not(target_family = "wasm"))]
+mod import;
 mod json;
 mod limits;
 mod materials;
@@ -29,6 +31,9 @@ mod write;
 
 pub use error::{Error, ErrorKind, Result};
 pub use files::{Reach, Resolver};
+#[cfg(not(target_family = "wasm"))]
+#[doc(hidden)]
+pub use import::Import;
 pub use limits::Limits;
 #[cfg(not(target_family = "wasm"))]
 pub use picture::save_png;

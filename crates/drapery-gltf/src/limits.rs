@@ -98,7 +98,7 @@ impl Budget {
     }
 
     /// The bytes that decoding may still allocate.
-    #[cfg(feature = "draco")]
+    #[cfg(any(feature = "draco", not(target_family = "wasm")))]
     pub fn remaining(&self) -> u64 {
         self.decoded_limit().0.saturating_sub(self.decoded.get())
     }

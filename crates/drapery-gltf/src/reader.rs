@@ -42,7 +42,9 @@ pub fn source_json(model: &Model) -> Option<&Value> {
 /// The real paths of the files that `model` was loaded from, its own first. None if it was not.
 #[cfg(not(target_family = "wasm"))]
 pub fn source_files(model: &Model) -> &[PathBuf] {
-    Source::of(model).map_or(&[], |source| &source.files)
+    let imported = model.source.as_ref().and_then(|it| it.downcast_ref::<crate::import::Origin>());
+    let files = Source::of(model).map(|source| &source.files).or(imported.map(|it| &it.0));
+    files.map_or(&[], Vec::as_slice)
 }
 
 /// How models are read. Whatever had to be guessed or left out is in the model's `warnings`.
@@ -50,7 +52,7 @@ pub fn source_files(model: &Model) -> &[PathBuf] {
 pub struct Reader {
     pub(crate) limits: Limits,
     pub(crate) reach: Reach,
-    for_drawing: bool,
+    pub(crate) for_drawing: bool,
 }
 
 /// What a model keeps of its file, so that it can be written again without loss.

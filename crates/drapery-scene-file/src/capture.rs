@@ -112,7 +112,7 @@ impl Capture<'_> {
         let (scene, model, root) = (self.stage.scene(), copy.model(), copy.root());
         let builtin = builtin::name_of(model);
         #[cfg(not(target_family = "wasm"))]
-        let file = drapery_formats::source_files(model).first();
+        let file = drapery_gltf::source_files(model).first();
         #[cfg(target_family = "wasm")]
         let file = None::<&std::path::PathBuf>;
         let cause =

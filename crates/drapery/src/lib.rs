@@ -1,4 +1,4 @@
-//! A 3D engine that drapes real cloth over glTF models.
+//! A 3D engine that drapes real cloth over 3D models.
 //!
 //! A [`Stage`] is a [`Scene`] in which some entities are cloth:
 //!
@@ -16,17 +16,20 @@
 //! ```
 //!
 //! The `gpu` feature, on by default, adds all that needs wgpu: the renderer and the compute solver.
-//! `draco`, `ktx2`, `meshopt` and `webp`, also on by default, each add that decoder.
+//! `draco`, `ktx2`, `meshopt` and `webp`, also on by default, each add that decoder, and `ufbx`
+//! reads OBJ and FBX.
 //!
 //! This crate only gathers the others' names, so that a program needs no second dependency.
 
 pub use drapery_bake::{Bake, Baked, Motion, Playback, Progress};
 pub use drapery_cloth as cloth;
 #[cfg(not(target_family = "wasm"))]
-pub use drapery_formats::{Film, FilmError, FilmFormat, load_model, source_files};
+pub use drapery_formats::{
+    Export, Film, FilmError, FilmFormat, ModelFormat, load_model, model_files, save_model,
+};
 pub use drapery_gltf as gltf;
 #[cfg(not(target_family = "wasm"))]
-pub use drapery_gltf::save_png;
+pub use drapery_gltf::{save_png, source_files};
 pub use drapery_pattern as pattern;
 pub use drapery_pattern::{Garment, Panel, Seam};
 #[cfg(feature = "bare-render")]

@@ -46,7 +46,7 @@ struct SheetArgs {
     #[arg(long, default_value = "rectangle")]
     shape: Outline,
 
-    /// Drop the meshes of this glTF file instead of a sheet; --size scales them
+    /// Drop the meshes of this model instead of a sheet; --size scales them
     #[arg(long = "cloth", value_name = "FILE", conflicts_with_all = ["resolution", "shape"])]
     file: Option<PathBuf>,
 

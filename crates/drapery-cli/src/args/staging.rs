@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use drapery::gltf::Reader;
-use drapery::{SceneFile, Stage, Unit};
+use drapery::{ModelFormat, SceneFile, Stage, Unit};
 
 use crate::args::model::{ModelArgs, Opened};
 use crate::failure::Failure;
@@ -34,15 +34,13 @@ impl Staged {
 impl ModelArgs {
     /// Every file that opening `path` would read, be it a model or a scene file.
     pub fn files(&self, path: &Path) -> Vec<PathBuf> {
-        let is_model = path
-            .extension()
-            .is_some_and(|it| it.eq_ignore_ascii_case("glb") || it.eq_ignore_ascii_case("gltf"));
+        let is_model = ModelFormat::of(path).is_some();
         let named = (!is_model)
             .then(|| SceneFile::files_of(path))
             .into_iter()
             .flatten()
             .chain([path.to_owned()]);
-        named.flat_map(|file| self.reader().files(file)).collect()
+        named.flat_map(|file| drapery::model_files(file, &self.reader())).collect()
     }
 
     /// Opens a scene file, or a model with the animation that the flags ask for paused at `--time`.

@@ -8,7 +8,9 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use drapery::render::{Background, Gpu, Ground, Settings};
-use drapery::{Bake, Baked, Length, Motion, SolverChoice, Stage, Subject, Viewpoint};
+use drapery::{
+    Bake, Baked, Export, Length, ModelFormat, Motion, SolverChoice, Stage, Subject, Viewpoint,
+};
 
 use self::report::Draped;
 use crate::args::staging::Staged;
@@ -27,17 +29,18 @@ const PREVIEW_SIZE: [u32; 2] = [1024, 768];
 
 #[derive(Clone, clap::Args)]
 pub struct BakeArgs {
-    /// The GLB to write, or - for standard output. {model} stands for the input's name
-    #[arg(short, long, value_name = "OUT.glb", value_parser = |text: &str| path(text, "glb"))]
+    /// The .glb, .gltf, .obj or .usdz to write, or - for a GLB on standard output. {model} stands
+    /// for the input's name
+    #[arg(short, long, value_name = "OUT.glb", value_parser = model_path)]
     output: PathBuf,
 
     /// Also draw the result. This needs a GPU driver, which may be a software one
-    #[arg(long, value_name = "OUT.png", value_parser = |text: &str| path(text, "png"))]
+    #[arg(long, value_name = "OUT.png", value_parser = |text: &str| path(text, &["png"]))]
     preview: Option<PathBuf>,
 
     /// Also draw where sewn garments are tight, from the front and the back: blue is slack, and
     /// white is stretched by 5% or more
-    #[arg(long, value_name = "OUT.png", value_parser = |text: &str| path(text, "png"))]
+    #[arg(long, value_name = "OUT.png", value_parser = |text: &str| path(text, &["png"]))]
     fit_map: Option<PathBuf>,
 
     #[command(flatten)]
@@ -158,10 +161,7 @@ impl BakeArgs {
                 }
                 None => bake.run_blocking(&mut staged.stage, |at| bar.show(at))?,
             };
-            let writer = baked.writer();
-            let glb = if self.compress { writer.compressed() } else { writer }.write()?;
-            output.write(&glb.bytes)?;
-            staged.warnings.extend(glb.warnings);
+            self.save(&baked, &mut staged, output, protected)?;
             if let Some((photographer, preview)) = devices.photographer.as_mut().zip(preview) {
                 let warnings = self.shoot(photographer, &staged, &baked, preview)?;
                 staged.warnings.extend(warnings);
@@ -171,6 +171,29 @@ impl BakeArgs {
             }
             Ok(Draped::new(staged, baked, output, [preview, fit_map], started.elapsed()))
         })
+    }
+
+    fn save(
+        &self,
+        baked: &Baked,
+        staged: &mut Staged,
+        output: &Destination,
+        protected: &Inputs,
+    ) -> Result<(), Failure> {
+        let is_gltf =
+            !matches!(ModelFormat::of(&output.0), Some(ModelFormat::Obj | ModelFormat::Usdz));
+        if self.compress && !is_gltf {
+            staged.warnings.push("--compress does nothing to OBJ or USDZ".to_owned());
+        }
+        let writer = baked.writer();
+        let glb = if self.compress && is_gltf { writer.compressed() } else { writer }.write()?;
+        let export = Export::new(glb, &output.0, staged.stage.unit().metres())?;
+        export.companions.iter().try_for_each(|(path, _)| protected.protect(path))?;
+        for (path, bytes) in export.companions {
+            Destination(path).write(&bytes)?;
+        }
+        staged.warnings.extend(export.warnings);
+        output.write(&export.bytes)
     }
 
     fn bake(&self, Staged { stage, file, .. }: &mut Staged) -> Result<Bake, Failure> {
@@ -245,14 +268,19 @@ impl Devices {
     }
 }
 
-fn path(text: &str, extension: &str) -> Result<PathBuf, String> {
+/// A path with no extension, or with one of these.
+fn path(text: &str, extensions: &[&str]) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
     match path.extension() {
-        Some(other) if !other.eq_ignore_ascii_case(extension) => {
-            Err(format!("it is written as {}; name it .{extension}", extension.to_uppercase()))
+        Some(other) if !extensions.iter().any(|it| other.eq_ignore_ascii_case(it)) => {
+            Err(format!("that format is not written; name it .{}", extensions.join(" or .")))
         }
         _ => Ok(path),
     }
+}
+
+fn model_path(text: &str) -> Result<PathBuf, String> {
+    path(text, &Vec::from_iter(ModelFormat::WRITTEN.iter().map(|it| it.extension())))
 }
 
 fn seconds(text: &str) -> Result<f32, String> {

@@ -23,7 +23,7 @@ pub trait Report: Serialize {
 /// The inputs, and how results are printed.
 #[derive(clap::Args)]
 pub struct Batch {
-    /// Models: .glb or .gltf
+    /// Models: .glb, .gltf, .obj, .fbx, .stl or .ply
     #[arg(required = true, value_name = "FILE")]
     pub inputs: Vec<PathBuf>,
 

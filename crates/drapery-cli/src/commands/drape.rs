@@ -18,6 +18,7 @@ Examples:
   drapery drape chair.glb --fabric silk --color '#1f4e8c' -o out.glb --preview out.png
   drapery drape table.glb --shape disc --size 180cm --smooth --thickness 2mm -o out.glb
   drapery drape showroom.glb --up z --on Sofa -o out.glb
+  drapery drape table.obj --thickness 2mm -o table.usdz
   drapery drape statue.glb --animate -o falling.glb
   drapery drape knight.glb --wear Knight_Cape --bones 64 -o caped.glb
   drapery drape models/*.glb -o draped/{model}.glb --json";
@@ -29,7 +30,7 @@ const BUILT_IN: &str = "table";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("fit_map", |it| it.hide(true)))]
 pub struct Args {
-    /// Models: .glb or .gltf [default: the built-in table]
+    /// Models: .glb, .gltf, .obj, .fbx, .stl or .ply [default: the built-in table]
     #[arg(value_name = "MODEL")]
     models: Vec<PathBuf>,
 

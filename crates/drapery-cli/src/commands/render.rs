@@ -37,7 +37,7 @@ Examples:
 /// Draw a framed picture, a sequence of them or a film, with no window
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("inputs", |it| it.help("Models (.glb, .gltf), or scene files (.toml), which are simulated first")))]
+#[command(mut_arg("inputs", |it| it.help("Models (.glb, .gltf, .obj, .fbx, .stl, .ply), or scene files (.toml), which are simulated first")))]
 pub struct Args {
     #[command(flatten)]
     batch: Batch,

@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(value_name = "PATTERN", required = true)]
     patterns: Vec<PathBuf>,
 
-    /// A humanoid in an A- or T-pose: .glb, .gltf or .obj [default: the built-in mannequin]
+    /// A humanoid in an A- or T-pose, in any format that `drape` reads [default: the built-in mannequin]
     #[arg(long, value_name = "MODEL")]
     body: Option<PathBuf>,
 

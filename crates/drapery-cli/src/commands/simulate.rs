@@ -44,8 +44,7 @@ pub fn run(args: &Args) -> ExitCode {
     let protected =
         Inputs::new(|| args.scenes.iter().flat_map(|it| args.model.files(it)).collect());
     args.bake.run(args.scenes.clone(), &protected, args.world.solver, |input| {
-        let extension = input.extension().unwrap_or_default().to_ascii_lowercase();
-        if extension == "glb" || extension == "gltf" {
+        if drapery::ModelFormat::of(input).is_some() {
             return Err("models go to `drapery drape`".into());
         }
         if args.model.time.is_some() {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use drapery::Progress;
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::output::terminal::{note, safe};
+use crate::output::terminal::{note, report, safe};
 
 const STEPS: f32 = 1000.0;
 /// About how long cloth takes to come to rest, in seconds.
@@ -27,6 +27,8 @@ pub struct Bar {
     /// How long after the start the next line is due.
     next_line: Duration,
     has_begun: bool,
+    /// The last percentage given to a program that asked for them.
+    told: Option<u32>,
 }
 
 impl Bar {
@@ -37,7 +39,15 @@ impl Bar {
             .with_style(style.expect("the template is valid").progress_chars("━╸ "))
             .with_prefix(name.clone())
             .with_finish(ProgressFinish::AndClear);
-        Self { bar, name, started: Instant::now(), next_line: WARM_UP, has_begun: false }
+        let wants_percents = std::env::var_os("DRAPERY_PROGRESS").is_some();
+        Self {
+            bar,
+            name,
+            started: Instant::now(),
+            next_line: WARM_UP,
+            has_begun: false,
+            told: wants_percents.then_some(0),
+        }
     }
 
     pub fn show(&mut self, progress: Progress) {
@@ -64,6 +74,11 @@ impl Bar {
 
     /// Says that `share` of the work is done, which `state` puts in words.
     pub fn advance(&mut self, share: f32, mut state: String) {
+        let percent = (100.0 * share) as u32;
+        if self.told.is_some_and(|told| percent > told) {
+            self.told = Some(percent);
+            report("progress", percent);
+        }
         let elapsed = self.started.elapsed();
         let left = Duration::try_from_secs_f32(elapsed.as_secs_f32() * (1.0 - share) / share);
         let left = left.ok().filter(|_| elapsed > WARM_UP && share < 1.0);

@@ -46,7 +46,8 @@ pub fn error(message: impl Display) {
     report("error", message);
 }
 
-fn report(label: &str, message: impl Display) {
+/// Prints a line to standard error.
+pub fn report(label: &str, message: impl Display) {
     // With standard error closed there is nobody left to tell.
     let _ = writeln!(io::stderr(), "{label}: {}", safe(message));
 }

@@ -60,7 +60,7 @@ impl Purpose {
             Self::Open => "Open a model or scene",
             Self::Environment => "Open an environment",
             Self::Print(_) => "Open a print",
-            Self::SaveModel => "Save as GLB",
+            Self::SaveModel => "Save as GLB, glTF, OBJ or USDZ",
             Self::SaveScene => "Save as a scene file",
             Self::Screenshot => "Save a screenshot",
         }
@@ -68,10 +68,10 @@ impl Purpose {
 
     fn extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Open => &["glb", "gltf", "obj", "toml", "json", "hdr"],
+            Self::Open => &["glb", "gltf", "obj", "fbx", "stl", "ply", "toml", "json", "hdr"],
             Self::Environment => &["hdr"],
             Self::Print(_) => &["png", "jpg", "jpeg", "webp", "ktx2"],
-            Self::SaveModel => &["glb"],
+            Self::SaveModel => &["glb", "gltf", "obj", "usdz"],
             Self::SaveScene => &["toml"],
             Self::Screenshot => &["png"],
         }
@@ -83,7 +83,8 @@ impl Purpose {
 
     /// `path`, with this purpose's extension added unless it has one that can be written.
     pub fn complete(self, path: PathBuf) -> PathBuf {
-        let is_known = ["glb", "toml", "png"].iter().any(|known| has_extension(&path, known));
+        let written = [Self::SaveModel, Self::SaveScene, Self::Screenshot].map(Self::extensions);
+        let is_known = written.into_iter().flatten().any(|known| has_extension(&path, known));
         if is_known { path } else { path.with_added_extension(self.extensions()[0]) }
     }
 }

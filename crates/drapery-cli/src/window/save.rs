@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use std::sync::mpsc::Receiver;
 
 use drapery::viewer::{Version, Viewer};
-use drapery::{Bake, Finish, SceneFile, gltf};
+use drapery::{Bake, Finish, ModelFormat, SceneFile, gltf, save_model};
 
 use super::Args;
 use super::graphics::Graphics;
@@ -47,8 +47,13 @@ pub struct Saved {
 
 /// Refuses a destination before any work is done that would go there.
 pub fn check(path: &Path, args: &Args) -> Result<(), Failure> {
-    if !has_extension(path, "glb") && !is_scene_file(path) {
-        return Err(format!("{}: the output must end in .glb or .toml", path.display()).into());
+    let is_model = ModelFormat::of(path).is_some_and(|it| ModelFormat::WRITTEN.contains(&it));
+    if !is_model && !is_scene_file(path) {
+        return Err(format!(
+            "{}: the output must end in .glb, .gltf, .obj, .usdz or .toml",
+            path.display()
+        )
+        .into());
     }
     // A scene file may be saved over itself.
     let named = args.file.iter().chain(args.cloth.files()).filter(|_| !is_scene_file(path));
@@ -66,7 +71,7 @@ impl Take {
     ) -> Result<Self, Failure> {
         uninterrupted(|| gltf::Writer::new(viewer.scene()).check_path(path))?;
         pollster::block_on(viewer.stage_mut().catch_up())?;
-        let version = Some(viewer.version());
+        let (version, unit) = (Some(viewer.version()), viewer.stage().unit().metres());
         Ok(if has_extension(path, "png") {
             let readback = graphics.screenshot(viewer)?;
             let write = |path: &Path| {
@@ -91,16 +96,13 @@ impl Take {
             let mut bake = Bake::default();
             bake.seconds = Some(0.0);
             let baked = bake.run_blocking(viewer.stage_mut(), |_| ())?;
-            let write = move |path: &Path| {
-                let glb = baked.writer().write()?;
-                Destination(path.to_owned()).write(&glb.bytes).map(|()| glb.warnings)
-            };
+            let write =
+                move |path: &Path| Ok(uninterrupted(|| save_model(&baked.writer(), path, unit))?);
             Self { version, write: Box::new(write) }
         } else {
             let scene = viewer.stage().put_back(viewer.stage().rigged_scene()?)?;
             let write = move |path: &Path| {
-                let glb = gltf::Writer::new(&scene).write()?;
-                Destination(path.to_owned()).write(&glb.bytes).map(|()| glb.warnings)
+                Ok(uninterrupted(|| save_model(&gltf::Writer::new(&scene), path, unit))?)
             };
             Self { version, write: Box::new(write) }
         })

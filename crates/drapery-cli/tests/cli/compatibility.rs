@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::{Run, scratch};
 
-fn fixtures(folder: &str) -> impl Iterator<Item = PathBuf> {
+fn fixtures(folder: &str) -> impl Iterator<Item = PathBuf> + use<> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(folder);
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
 }
@@ -19,8 +19,11 @@ fn read(path: &Path) -> Value {
 /// A folder with the files of format 1.
 fn with_scenes(test: &str) -> PathBuf {
     let folder = scratch(test);
-    for file in fixtures("format-1") {
-        fs::copy(&file, folder.join(file.file_name().unwrap())).unwrap();
+    fs::create_dir(folder.join("patterns")).unwrap();
+    for part in ["", "patterns"] {
+        for file in fixtures(&format!("format-1/{part}")).filter(|path| path.is_file()) {
+            fs::copy(&file, folder.join(part).join(file.file_name().unwrap())).unwrap();
+        }
     }
     folder
 }
@@ -47,7 +50,7 @@ fn assert_keeps(today: &Value, released: &Value, place: &str, agree: fn(&Value, 
 #[test]
 fn scene_files_of_format_1_set_the_same_scenes() {
     let (folder, mut count) = (with_scenes("format-1"), 0);
-    for record in fixtures("format-1").filter(|path| path.extension().unwrap() == "json") {
+    for record in fixtures("format-1").filter(|path| path.extension() == Some("json".as_ref())) {
         let name = record.file_stem().unwrap().to_str().unwrap();
         let run = Run::new(&folder, &format!("simulate {name}.toml --seconds 0 -o {name}.glb"));
         assert_eq!(run.code, Some(0), "{}", run.stderr);
@@ -58,14 +61,14 @@ fn scene_files_of_format_1_set_the_same_scenes() {
         });
         count += 1;
     }
-    assert_eq!(count, 2);
+    assert_eq!(count, 4);
 }
 
 #[test]
 fn json_keeps_its_fields_and_their_types() {
     let folder = with_scenes("json");
     let records: Vec<Value> = fixtures("json").map(|path| read(&path)).collect();
-    assert!(records.len() >= 5);
+    assert!(records.len() >= 10);
     for record in records {
         let command = record["command"].as_str().unwrap();
         assert_keeps(

@@ -96,7 +96,7 @@ fn a_refusal_leaves_every_file_as_it_was() {
         ("drape --fabric tweed -o out.glb", 2, "the fabrics are cotton"),
         ("drape --size 0 -o out.glb", 2, "more than zero"),
         ("drape --wind 500 -o out.glb", 2, "wind is 500"),
-        ("drape -o out.gltf", 2, "name it .glb"),
+        ("drape -o out.fbx", 2, "name it .glb"),
     ];
     for (arguments, code, message) in cases {
         let run = Run::new(&folder, arguments);

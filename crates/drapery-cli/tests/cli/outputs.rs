@@ -144,3 +144,19 @@ fn strict_fails_on_a_warning_and_a_bad_length_has_its_line() {
     }
     assert_eq!(Run::new(&folder, "simulate long.toml --seconds 0 -o out.glb").code, Some(0));
 }
+
+#[test]
+fn every_command_takes_an_obj_and_none_writes_over_its_materials() {
+    let folder = scratch("outputs-obj");
+    assert_eq!(Run::new(&folder, "drape --resolution 4 --seconds 0 -o a.obj").code, Some(0));
+    fs::rename(folder.join("a.obj"), folder.join("b.obj")).unwrap();
+    let library = fs::read(folder.join("a.mtl")).unwrap();
+    let run = Run::new(&folder, "drape b.obj --resolution 4 --seconds 0 -o a.obj");
+    assert!(run.code == Some(1) && run.stderr.contains("is an input"), "{}", run.stderr);
+    assert_eq!(fs::read(folder.join("a.mtl")).unwrap(), library);
+    for words in ["inspect b.obj", "render b.obj --size 16 -o b.png", "pick b.obj --pixel 512,512"]
+    {
+        let run = Run::new(&folder, &format!("{words} --strict"));
+        assert_eq!(run.code, Some(0), "{}", run.stderr);
+    }
+}

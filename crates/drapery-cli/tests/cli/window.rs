@@ -177,7 +177,7 @@ fn what_keeps_the_window_from_opening_is_told_in_one_line() {
     };
     refuses(&mut desktop.command("missing.glb"), "missing.glb: ");
     refuses(&mut desktop.command("broken.glb"), "broken.glb: ");
-    refuses(&mut desktop.command("plate.glb -o out.obj"), "must end in .glb or .toml");
+    refuses(&mut desktop.command("plate.glb -o out.fbx"), "must end in .glb, .gltf, .obj");
     refuses(desktop.command("plate.glb").env_remove("DISPLAY"), "`drapery drape`");
     refuses(desktop.command("plate.glb").env("WGPU_BACKEND", "dx12"), "mesa-vulkan-drivers");
 }

@@ -19,18 +19,18 @@ const IMPOSTORS: [(&str, &str); 9] = [
     ("<", "XML or HTML; export or download the model as glTF 2.0"),
     ("pk\x03\x04", "a ZIP archive; unpack it first"),
     ("\x1f", "compressed with gzip; unpack it first"),
-    ("kaydara fbx", "FBX; export it as glTF 2.0"),
+    ("kaydara fbx", "FBX; name it .fbx, or export it as glTF 2.0"),
     ("blender", "a Blender file; export it as glTF 2.0"),
     ("pxr-usdc", "USD; export it as glTF 2.0"),
 ];
 
 /// Where the parts of a file lie.
-pub(super) struct Parts {
+pub(crate) struct Parts {
     pub json: Range<usize>,
     pub bin: Option<Range<usize>>,
 }
 
-pub(super) fn split(file: &[u8], warnings: &mut Warnings) -> Result<Parts> {
+pub(crate) fn split(file: &[u8], warnings: &mut Warnings) -> Result<Parts> {
     if file.starts_with(MAGIC) {
         return split_glb(file, warnings);
     }

@@ -40,6 +40,11 @@ impl<'a> Files<'a> {
         if let Some(data) = uri::data(uri) {
             return uri::decode_data(data).map(Bytes::from).map_err(|error| error.at(at));
         }
+        self.find(uri, at, warnings)
+    }
+
+    /// The file that `uri` names, which stands `at` some place in the model.
+    pub fn find(&mut self, uri: &str, at: &dyn Display, warnings: &mut Warnings) -> Result<Bytes> {
         let mut first_failure = None;
         for candidate in uri::candidates(uri) {
             match self.read_loosely(&candidate.path) {

@@ -45,7 +45,7 @@ impl Resolver for BTreeMap<String, Vec<u8>> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reach {
-    /// Anything inside the folder, and images and `.bin` files outside it by relative path.
+    /// Anything inside the folder, and images, `.bin` and `.mtl` files outside it by relative path.
     #[default]
     Nearby,
     /// Nothing outside the folder, not even through a symbolic link.
@@ -60,14 +60,15 @@ impl Reach {
 
     /// Refuses a file outside the model's folder, unless it is of a kind that models share.
     pub(super) fn permit_outside(self, path: &str) -> io::Result<()> {
-        const SHARED: [&str; 8] = ["avif", "bin", "dds", "jpeg", "jpg", "ktx2", "png", "webp"];
+        const SHARED: [&str; 11] =
+            ["avif", "bin", "bmp", "dds", "jpeg", "jpg", "ktx2", "mtl", "png", "tga", "webp"];
         let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
         let reason = match self {
             Self::Confined => "it is outside the model's folder, to which reading is confined",
             _ if SHARED.iter().any(|shared| shared.eq_ignore_ascii_case(extension)) => {
                 return Ok(());
             }
-            _ => "outside the model's folder only images and .bin files are read",
+            _ => "outside the model's folder only images, .bin and .mtl files are read",
         };
         Err(io::Error::new(io::ErrorKind::PermissionDenied, OutOfReach(reason)))
     }

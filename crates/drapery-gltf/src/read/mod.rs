@@ -7,7 +7,7 @@ mod animation;
 pub(crate) mod geometry;
 mod material;
 mod mesh;
-mod node;
+pub(crate) mod node;
 mod optics;
 pub(crate) mod tangents;
 

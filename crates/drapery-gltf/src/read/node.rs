@@ -11,11 +11,11 @@ use super::{Context, extras};
 use crate::document::accessor::Accessor;
 use crate::extensions::{INSTANCING, LIGHTS, VISIBILITY};
 use crate::json::At;
-use crate::{Result, limits};
+use crate::{Limits, Result, limits};
 
 /// What drawing a mesh once takes.
 #[derive(Clone, Copy, Default)]
-struct Cost {
+pub(crate) struct Cost {
     primitives: u64,
     /// Counted once more for each morph target.
     vertices: u64,
@@ -25,7 +25,7 @@ struct Cost {
 }
 
 impl Cost {
-    fn of(mesh: &Mesh) -> Self {
+    pub fn of(mesh: &Mesh) -> Self {
         let (primitives, targets) = (mesh.primitives.len() as u64, mesh.morph_target_count());
         let mut cost = Self { primitives, targets, ..Self::default() };
         for geometry in mesh.primitives.iter().map(|primitive| primitive.geometry()) {
@@ -35,6 +35,15 @@ impl Cost {
             cost.posed = cost.posed.saturating_add(geometry.positions.len());
         }
         cost
+    }
+
+    /// Adds `copies` of a mesh. Nodes share meshes, so a small file can ask for a great deal of
+    /// drawing.
+    pub fn add(&mut self, mesh: Self, copies: u64, most: &Limits) -> Result<()> {
+        self.primitives = self.primitives.saturating_add(mesh.primitives.saturating_mul(copies));
+        self.vertices = self.vertices.saturating_add(mesh.vertices.saturating_mul(copies));
+        limits::check(self.primitives, "instances", most.instances, "instances")?;
+        limits::check(self.vertices, "vertices to draw", most.drawn_vertices, "drawn-vertices")
     }
 }
 
@@ -132,14 +141,9 @@ impl Context<'_> {
         Ok(Some((0..count).map(|index| place(index).matrix()).collect()))
     }
 
-    /// Nodes share meshes, so a small file can ask for a great deal of drawing.
     fn charge(&self, node: &Node, cost: Cost, total: &mut Cost) -> Result<()> {
         let copies = node.instances.as_ref().map_or(1, |instances| instances.len() as u64);
-        total.primitives = total.primitives.saturating_add(cost.primitives.saturating_mul(copies));
-        total.vertices = total.vertices.saturating_add(cost.vertices.saturating_mul(copies));
-        let most = &self.budget.limits;
-        limits::check(total.primitives, "instances", most.instances, "instances")?;
-        limits::check(total.vertices, "vertices to draw", most.drawn_vertices, "drawn-vertices")?;
+        total.add(cost, copies, &self.budget.limits)?;
         let joints = node.skin.map_or(0, |skin| self.model.skins[skin].joints.len());
         self.budget.spend(joints, size_of::<Affine3A>())?;
         self.budget.spend(cost.targets, size_of::<f32>())?;

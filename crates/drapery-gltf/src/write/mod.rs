@@ -8,6 +8,7 @@ mod builder;
 #[cfg(feature = "meshopt")]
 mod compress;
 mod credits;
+mod embedded;
 #[cfg(not(target_family = "wasm"))]
 mod file;
 mod finish;

@@ -9,6 +9,7 @@ mod crowds;
 mod doubts;
 mod editing;
 mod far;
+mod formats;
 mod furnishings;
 mod keyframes;
 mod props;

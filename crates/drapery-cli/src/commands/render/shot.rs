@@ -40,7 +40,7 @@ impl Shot {
         if args.frame_model {
             return Err("--frame-model needs a scene file; for a model, --ignore its cloth".into());
         }
-        let opened = flags.stage(reader.load(path)?)?;
+        let opened = flags.stage(drapery::load_model(path, &reader)?)?;
         let (root, clip) =
             (opened.root, flags.clip(&opened.model)?.or(opened.model.clips.first()).cloned());
         let Staged { stage, warnings, .. } = flags.put_on_stage(opened)?;

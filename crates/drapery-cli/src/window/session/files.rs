@@ -36,7 +36,7 @@ impl Session {
         } else if self.loader.loading().is_none() && self.dialogs.prompt.is_none() {
             self.notices.add(
                 Level::Warning,
-                "Drop a .glb, .gltf, .obj, .toml, .json or .hdr file to open it.",
+                "Drop a model, a scene file, a pattern or an .hdr file to open it.",
             );
         }
     }
