@@ -29,8 +29,11 @@ def warn(messages: Iterable[str], stacklevel: int = 3) -> None:
 
 def shaped(values: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
     """Finite numbers in that shape, where -1 is any length."""
-    with np.errstate(over="ignore"):
-        array = np.ascontiguousarray(values, np.float32)
+    try:
+        with np.errstate(over="ignore"):
+            array = np.ascontiguousarray(values, np.float32)
+    except (TypeError, ValueError) as error:
+        raise Error(f"{name} must be numbers: {error}") from None
     sides = zip(array.shape, shape, strict=False)
     if array.ndim != len(shape) or any(wanted not in (-1, got) for got, wanted in sides):
         wanted = str(shape).replace("-1", "n")

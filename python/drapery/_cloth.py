@@ -6,12 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._calls import Floats, frozen, indices, vector
+from ._calls import Floats, frozen, indices, shaped, vector
 from ._entity import Entity
 
 
 class Cloth(Entity):
     """An entity whose mesh is simulated. Assigning its `vertices` lays it there, at rest."""
+
+    __slots__ = ()
 
     @property
     def _cloth(self) -> _native.Cloth:
@@ -62,7 +64,8 @@ class Cloth(Entity):
             sides = where.replace("-", " ").split()
         else:
             chosen = np.asarray(where)
-            chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+            if chosen.dtype == bool:
+                chosen = np.flatnonzero(shaped(chosen, (len(self.vertices),), "the mask"))
             vertices = indices(chosen, "pinned vertices").ravel().tolist()
         self._cloth.pin(sides, vertices, to._native if to else None, max_distance)
 

@@ -20,6 +20,9 @@ class Entity:
     Its arrays are read-only copies: assign a whole one to change it.
     """
 
+    # So that a misspelt property is an error.
+    __slots__ = ("_native",)
+
     def __init__(self, native: _native.Entity) -> None:
         self._native = native
 
@@ -106,13 +109,14 @@ class Entity:
         """Where its mesh's vertices now are in the world: n by 3.
 
         An entity with no mesh, such as a model's root, gives those of the solids below it. Assign
-        to this before each step to move a body, and cloth feels its speed.
+        to this before each step to move a body, and cloth feels its speed. A vertex on a
+        seam is there once for each side.
         """
         return np.frombuffer(self._native.mesh()[0], np.float32).reshape(-1, 3)
 
     @vertices.setter
     def vertices(self, vertices: ArrayLike) -> None:
-        self._native.set_vertices(shaped(vertices, (-1, 3), "vertices").tobytes())
+        warn(self._native.set_vertices(shaped(vertices, (-1, 3), "vertices").tobytes()))
 
     @property
     def faces(self) -> NDArray[np.uint32]:
@@ -183,7 +187,7 @@ class Entity:
         """Sews a garment round it. It must be a humanoid in an A- or T-pose.
 
         `pattern` is "tshirt", "skirt", "dress", "trousers" or a GarmentCode file. `spacing` is the
-        distance between the garment's vertices, in metres.
+        distance between the garment's vertices, in metres. The garment has yet to settle.
         """
         from ._cloth import Cloth
 

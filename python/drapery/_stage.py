@@ -36,6 +36,8 @@ class Stage:
     Other Python threads run during every call. In a notebook it shows as a picture.
     """
 
+    __slots__ = ("_confine", "_native", "_owed")
+
     def __init__(
         self,
         scene_file: FilePath | None = None,
@@ -202,7 +204,10 @@ class Stage:
         self._native.reset()
 
     def health(self) -> Health:
-        """Measures the cloth's strain, and counts its crossings."""
+        """Measures the cloth's strain, and counts its crossings.
+
+        Unlike a job's report, it counts those where a worn garment was modelled inside its wearer.
+        """
         return Health(*self._native.report())
 
     def save(self, file: FilePath) -> None:
@@ -211,6 +216,8 @@ class Stage:
 
     def render(self, output: FilePath | None = None, **flags: Any) -> _jobs.Report:
         """Draws it as it stands, with the keywords of `drapery.render`."""
+        if output is not None:
+            self._native.check_output(output)
         with tempfile.TemporaryDirectory(prefix="drapery-") as folder:
             self.save(Path(folder, "stage.glb"))
             return _jobs.render(Path(folder, "stage.glb"), output=output, **flags)

@@ -1,5 +1,7 @@
+import multiprocessing
 import sys
 import threading
+from pathlib import Path
 
 import drapery
 import numpy as np
@@ -82,6 +84,8 @@ def test_arrays_go_in_and_out_in_world_space():
         ("stage.add_sheet(fabric='lace')", "the fabrics are"),
         ("stage.add_sheet(resolution=10**6)", "1024"),
         ("stage.step(float('nan'))", "nan"),
+        ("stage.add_sheet('120cm')", "size must be numbers"),
+        ("sheet.pin(np.ones(5, bool))", r"shape \(9,\)"),
         ("sheet.pin([999])", "no vertex 999"),
         ("sheet.pin('middle')", "the edges are"),
         ("sheet.pin('top', to=drapery.Stage().add_entity())", "another stage"),
@@ -134,3 +138,48 @@ def test_a_garment_is_sewn_and_walks_and_a_scene_file_reopens():
     assert_allclose(
         drapery.Stage("later.toml").find("flag").vertices, stage.cloths[0].vertices, atol=1e-5
     )
+
+
+def test_moving_cloth_moves_it_and_doubtful_moves_of_a_body_are_warned_of():
+    stage = drapery.Stage(unit="m")
+    table, sheet = stage.add_model("table"), stage.add_sheet(1, resolution=4)
+    sheet.position = 3, 1, 0
+    stage.step()
+    assert sheet.vertices[:, 0].mean() == pytest.approx(3, abs=1e-3)
+    raised = table.vertices + np.array([0, 1, 0])
+    with pytest.warns(drapery.DraperyWarning, match="jumped"):
+        table.vertices = raised
+    assert_allclose(table.vertices, raised, atol=1e-6)
+    sheet.pin("top", to=table)
+    with pytest.warns(drapery.DraperyWarning, match="pins follow"):
+        table.vertices = raised
+    with pytest.raises(AttributeError):
+        table.colour = "red"
+
+
+def test_a_picture_never_replaces_a_texture():
+    drapery.drape(output="a.glb", resolution=2, seconds=0)
+    stage = drapery.Stage()
+    stage.add_model("a.glb")
+    with pytest.warns(drapery.DraperyWarning):
+        stage.save("a.obj")
+    texture = Path("a_texture1.png").read_bytes()
+    stage.add_model("a.obj")
+    with pytest.raises(drapery.Error, match="not overwritten"):
+        stage.render("a_texture1.png")
+    assert Path("a_texture1.png").read_bytes() == texture
+
+
+def test_a_forked_process_is_refused_the_stage_and_does_not_hang():
+    stage = drapery.Stage()
+    stage.add_sheet(1, resolution=100)
+    stage.step()
+
+    def step():
+        with pytest.raises(drapery.Error, match="forked"):
+            stage.step()
+
+    child = multiprocessing.get_context("fork").Process(target=step, daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use drapery_scene::{Image, Model, ModelData};
 
 use crate::error::{Warnings, quote};
-use crate::files::folder::Folder;
+use crate::files::folder::{Folder, parent};
 use crate::files::{Files, io_error};
 use crate::limits::{self, Budget};
 use crate::read::node::Cost;
@@ -20,6 +20,7 @@ pub(crate) struct Origin(pub Vec<PathBuf>);
 /// One model that is being read.
 pub struct Import<'a> {
     name: String,
+    folder: PathBuf,
     files: Files<'a>,
     budget: &'a Budget,
     warnings: Warnings,
@@ -47,6 +48,7 @@ impl Reader {
                 Folder::around(path, self.reach).map_err(|it| io_error("cannot read", &it))?;
             let mut import = Import {
                 name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+                folder: parent(path).canonicalize().unwrap_or_default(),
                 files: Files::new(&mut folder, self.reach, &budget),
                 budget: &budget,
                 warnings: Warnings::default(),
@@ -110,7 +112,9 @@ impl Import<'_> {
     /// # Errors
     /// It is missing, out of reach or too large.
     pub fn file(&mut self, path: &str, place: &dyn Display) -> Result<Vec<u8>> {
-        Ok(self.files.find(path, place, &mut self.warnings)?.to_vec())
+        // Exporters often write the whole path of a file that lies just beside the model.
+        let within = Path::new(path).strip_prefix(&self.folder).ok().and_then(Path::to_str);
+        Ok(self.files.find(within.unwrap_or(path), place, &mut self.warnings)?.to_vec())
     }
 
     /// Opens an image of a kind that glTF can hold.

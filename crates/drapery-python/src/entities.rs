@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
-use drapery::glam::{Affine3A, Mat4, Quat, Vec2, Vec3};
+use drapery::glam::{Affine3A, Mat4, Quat, Vec3};
 use drapery::gltf::Reader;
-use drapery::{Block, Color, Design, Geometry, Keep, Material, Mesh, Primitive, Repeat, Role};
+use drapery::{Block, Design, Geometry, Keep, Repeat, Role, Scene, SceneError};
 use drapery::{SewSpec, Stage, Visibility, WearSpec};
-use drapery_geom::smooth_normals;
+
 use pyo3::prelude::*;
 
 use crate::cloth::{Cloth, fabric, look};
+use crate::meshes;
 use crate::shared::{Outcome, Shared};
 
 const GONE: &str = "the entity has been removed";
@@ -44,6 +45,19 @@ impl Entity {
             .is(&other.stage)
             .then_some(other.entity)
             .ok_or("the entity is on another stage")?)
+    }
+
+    /// Changes its transform. The solver works in world space, so cloth must be laid where it now is.
+    fn place(
+        &self,
+        py: Python<'_>,
+        edit: impl FnOnce(&mut Scene, drapery::Entity) -> Result<(), SceneError> + Send,
+    ) -> PyResult<()> {
+        self.with(py, |stage, it| {
+            edit(stage.scene_mut(), it)?;
+            let moved = stage.is_cloth(it).then(|| meshes::read(stage, it).positions);
+            Ok(moved.map_or(Ok(()), |points| stage.set_folds(it, points))?)
+        })
     }
 
     pub fn relative(&self, entity: drapery::Entity) -> Self {
@@ -101,17 +115,15 @@ impl Entity {
     }
 
     fn set_position(&self, py: Python<'_>, position: [f32; 3]) -> PyResult<()> {
-        self.with(py, |stage, it| Ok(stage.scene_mut().set_position(it, position.into())?))
+        self.place(py, |scene, it| scene.set_position(it, position.into()))
     }
 
     fn set_rotation(&self, py: Python<'_>, rotation: [f32; 4]) -> PyResult<()> {
-        self.with(py, |stage, it| {
-            Ok(stage.scene_mut().set_rotation(it, Quat::from_array(rotation))?)
-        })
+        self.place(py, |scene, it| scene.set_rotation(it, Quat::from_array(rotation)))
     }
 
     fn set_scale(&self, py: Python<'_>, scale: [f32; 3]) -> PyResult<()> {
-        self.with(py, |stage, it| Ok(stage.scene_mut().set_scale(it, scale.into())?))
+        self.place(py, |scene, it| scene.set_scale(it, scale.into()))
     }
 
     /// By rows, as numpy has them.
@@ -123,7 +135,7 @@ impl Entity {
 
     fn set_world_matrix(&self, py: Python<'_>, rows: [f32; 16]) -> PyResult<()> {
         let matrix = Affine3A::from_mat4(Mat4::from_cols_array(&rows).transpose());
-        self.with(py, |stage, it| Ok(stage.scene_mut().set_world_matrix(it, matrix)?))
+        self.place(py, |scene, it| scene.set_world_matrix(it, matrix))
     }
 
     fn bounds(&self, py: Python<'_>) -> PyResult<Option<[[f32; 3]; 2]>> {
@@ -166,42 +178,28 @@ impl Entity {
         color: &str,
     ) -> PyResult<()> {
         self.with(py, |stage, it| {
-            let mut geometry =
+            let geometry =
                 Geometry::from_triangles(pod_collect_to_vec(vertices), pod_collect_to_vec(faces));
-            let uvs = pod_collect_to_vec::<_, Vec2>(uvs);
-            geometry.uvs.extend((!uvs.is_empty()).then_some(uvs));
-            // Normals can be found only once the indices are known to be sound.
-            let mut geometry = Primitive::new(geometry)?.geometry().clone();
-            geometry.normals = smooth_normals(&geometry.positions, geometry.triangles());
-            let mut material = Material::dielectric(color.parse::<Color>()?.linear(), 0.7);
-            material.double_sided = true;
-            Ok(stage
-                .scene_mut()
-                .set_mesh(it, Mesh::from(Primitive::new(geometry)?.with_material(material)))?)
+            let mesh = meshes::build(geometry, pod_collect_to_vec(uvs), color.parse()?)?;
+            Ok(stage.scene_mut().set_mesh(it, mesh)?)
         })
     }
 
     /// The vertices and triangles of its own mesh, or else of all below it, in world space.
     fn mesh(&self, py: Python<'_>) -> PyResult<(Vec<u8>, Vec<u8>)> {
         self.with(py, |stage, it| {
-            let (scene, mut world) = (stage.scene(), drapery::WorldTriangles::default());
-            let below = scene.subtree_drawables(it).filter(|part| !stage.is_cloth(part.entity()));
-            for part in scene.drawable(it).map_or_else(|| below.collect(), |own| vec![own]) {
-                for placement in part.placements() {
-                    (0..part.mesh().primitives.len())
-                        .for_each(|index| part.add_world_triangles(index, placement, &mut world));
-                }
-            }
+            let world = meshes::read(stage, it);
             Ok((cast_slice(&world.positions).to_vec(), cast_slice(&world.triangles).to_vec()))
         })
     }
 
-    fn set_vertices(&self, py: Python<'_>, vertices: &[u8]) -> PyResult<()> {
+    /// Returns warnings.
+    fn set_vertices(&self, py: Python<'_>, vertices: &[u8]) -> PyResult<Vec<&'static str>> {
         self.with(py, |stage, it| {
             let points = pod_collect_to_vec::<_, Vec3>(vertices);
             match stage.is_cloth(it) {
-                true => Ok(stage.set_folds(it, points)?),
-                false => reshape(stage.scene_mut(), it, &points),
+                true => Ok(stage.set_folds(it, points).map(|()| Vec::new())?),
+                false => meshes::reshape(stage, it, &points),
             }
         })
     }
@@ -260,37 +258,4 @@ impl Entity {
             Ok((self.relative(garment), stage.doubts()))
         })
     }
-}
-
-/// Moves the vertices of a solid to these points in the world.
-fn reshape(scene: &mut drapery::Scene, entity: drapery::Entity, points: &[Vec3]) -> Outcome<()> {
-    let mesh = scene.mesh(entity).ok_or("the entity has no mesh of its own")?;
-    if scene.skin(entity).is_some() || scene.instances(entity).is_some() {
-        return Err("a mesh that is skinned or instanced has no vertices of its own to move".into());
-    }
-    let parts = Vec::from_iter(
-        mesh.primitives
-            .iter()
-            .map(Primitive::geometry)
-            .map(|it| (it.positions.len(), it.triangles().to_vec())),
-    );
-    let count: usize = parts.iter().map(|part| part.0).sum();
-    if points.len() != count {
-        return Err(format!("the mesh has {count} vertices, not {}", points.len()).into());
-    }
-    let to_local = scene.world_matrix(entity).ok_or(GONE)?.inverse();
-    let mut local = Vec::from_iter(points.iter().map(|&point| to_local.transform_point3(point)));
-    if let Some(vertex) = local.iter().position(|point| !point.is_finite()) {
-        return Err(format!("vertex {vertex} is not finite").into());
-    }
-    for (primitive, (count, triangles)) in parts.into_iter().enumerate() {
-        let moved = Vec::from_iter(local.drain(..count));
-        scene.edit_vertices(entity, primitive, |positions, normals| {
-            positions.copy_from_slice(&moved);
-            if !normals.is_empty() {
-                normals.copy_from_slice(&smooth_normals(&moved, &triangles));
-            }
-        })?;
-    }
-    Ok(())
 }

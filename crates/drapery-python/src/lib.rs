@@ -4,6 +4,7 @@
 
 mod cloth;
 mod entities;
+mod meshes;
 mod shared;
 mod stage;
 

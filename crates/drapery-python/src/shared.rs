@@ -9,11 +9,15 @@ use pyo3::prelude::*;
 pub type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 #[derive(Clone)]
-pub struct Shared(Arc<Mutex<Stage>>);
+pub struct Shared {
+    stage: Arc<Mutex<Stage>>,
+    /// A forked process has a copy of the stage, but none of the solver's threads.
+    process: u32,
+}
 
 impl Shared {
     pub fn new(stage: Stage) -> Self {
-        Self(Arc::new(Mutex::new(stage)))
+        Self { stage: Arc::new(Mutex::new(stage)), process: std::process::id() }
     }
 
     pub fn with<T: Send>(
@@ -21,11 +25,16 @@ impl Shared {
         py: Python<'_>,
         work: impl FnOnce(&mut Stage) -> Outcome<T> + Send,
     ) -> PyResult<T> {
-        detached(py, || work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)))
+        if self.process != std::process::id() {
+            return Err(crate::Error::new_err(
+                "a stage cannot pass to a forked process; make a new one there",
+            ));
+        }
+        detached(py, || work(&mut self.stage.lock().unwrap_or_else(PoisonError::into_inner)))
     }
 
     pub fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.stage, &other.stage)
     }
 }
 

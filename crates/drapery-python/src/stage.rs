@@ -195,6 +195,11 @@ impl Stage {
         })
     }
 
+    /// Refuses a file that the stage was made from.
+    fn check_output(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        self.0.with(py, |stage| Ok(Writer::new(stage.scene()).check_path(&path)?))
+    }
+
     /// Returns warnings.
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<Vec<String>> {
         self.0.with(py, |stage| {

@@ -61,7 +61,7 @@ fn scene_files_of_format_1_set_the_same_scenes() {
         });
         count += 1;
     }
-    assert_eq!(count, 4);
+    assert_eq!(count, 5);
 }
 
 #[test]

@@ -49,6 +49,7 @@ pub(super) fn write(opened: &Opened, path: &Path) -> Result<Export> {
         let is_turned = |map: &Map| {
             map.transform.is_some_and(|it| it.x_axis.y.abs() > 1e-4 * it.x_axis.x.abs())
         };
+        surfaces.losses.add_if(surface.alpha_mode == AlphaMode::Mask, "the hard edges of cut-outs");
         surfaces.losses.add_if(surface.maps.iter().any(is_turned), "the rotation of some textures");
         write_material(&mut library, surface).map_err(unwritable)?;
     }

@@ -52,10 +52,18 @@ pub(super) fn join(corners: &[Corner], position: impl Fn(u32) -> Vec3) -> (Geome
     }
     if distinct.iter().any(|it| it.color.is_some()) {
         let colors = distinct.iter().map(|it| it.color.filter(|it| it.is_finite()));
-        let linear = |srgb: Vec4| srgb.truncate().map(to_linear).extend(srgb.w).saturate();
+        let brightest = colors.clone().flatten().map(Vec4::max_element).fold(0.0, f32::max);
+        let linear = |srgb: Vec4| {
+            (srgb.truncate() / white(brightest)).map(to_linear).extend(srgb.w).saturate()
+        };
         geometry.colors.push(colors.map(|it| it.map_or(Vec4::ONE, linear)).collect());
     }
     (geometry, distinct.iter().map(|it| it.vertex).collect())
+}
+
+/// Some writers count colours up to 255.
+pub(super) fn white(brightest: f32) -> f32 {
+    if brightest > 2.0 { 255.0 } else { 1.0 }
 }
 
 /// The file's, where they are sound. With none, a body or a scan is smooth and a box is flat.

@@ -30,16 +30,17 @@ pub(super) fn read(file: Vec<u8>, import: &mut Import<'_>) -> Result<ModelData> 
     };
     let scene = ufbx::load_memory(&file, options).map_err(|error| failure(&error, import))?;
     if !has_all_vertices(&scene) {
-        return Err(Error::damaged("", "a face names a vertex that is not there"));
+        return Err(Error::damaged("", "a face names a vertex that is missing or not finite"));
     }
     convert(&scene, import)
 }
 
 pub(super) fn has_all_vertices(scene: &ufbx::Scene) -> bool {
-    scene
-        .meshes
-        .iter()
-        .all(|mesh| mesh.vertex_indices.iter().all(|&it| (it as usize) < mesh.vertices.len()))
+    scene.meshes.iter().all(|mesh| {
+        mesh.vertex_indices
+            .iter()
+            .all(|&it| mesh.vertices.get(it as usize).is_some_and(|&it| vector(it).is_finite()))
+    })
 }
 
 /// It opens no file itself, and allocates no more than `room`.

@@ -1,6 +1,6 @@
 //! Takes, resampled into clips whose keys are joined by straight lines.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use drapery_gltf::{Error, Import, Result};
@@ -14,6 +14,10 @@ pub(super) fn read_all(
     numbers: Numbers,
     import: &mut Import<'_>,
 ) -> Result<Vec<Arc<Clip>>> {
+    // Blender puts an object's name before each action's, as in "Rig|Walk".
+    let short = |take: &ufbx::AnimStack| take.element.name.rsplit('|').next().map(str::to_owned);
+    let distinct = BTreeSet::from_iter(scene.anim_stacks.into_iter().map(short));
+    let shortens = distinct.len() == scene.anim_stacks.len();
     let mut clips = Vec::new();
     for take in &scene.anim_stacks {
         let options = BakeOpts {
@@ -26,7 +30,7 @@ pub(super) fn read_all(
         let baked =
             ufbx::bake_anim(scene, &take.anim, options).map_err(|it| failure(&it, import))?;
         import.spend(baked.metadata.result_memory_used, 1)?;
-        let name = &*take.element.name;
+        let name = short(take).filter(|_| shortens).unwrap_or(take.element.name.to_string());
         let channels = channels(scene, &baked, numbers)
             .map_err(|it| Error::damaged(format_args!("take \"{name}\""), it));
         let channels = import.tolerate(channels, "it is left out")?.filter(|it| !it.is_empty());

@@ -14,6 +14,7 @@ use ufbx::{MaterialMap, ShaderType, WrapMode};
 
 use super::{four, vector};
 use crate::import::clay;
+use crate::import::corners::white;
 use crate::import::images::Images;
 
 /// An image and one of its four channels.
@@ -206,10 +207,11 @@ fn every_texel(image: &Image, holds: impl Fn([u8; 4]) -> bool) -> bool {
 
 fn color_of(map: &MaterialMap) -> Option<Vec3> {
     let color = four(map.value_vec4).truncate();
-    (map.has_value && color.is_finite()).then(|| color.saturate())
+    (map.has_value && color.is_finite()).then(|| (color / white(color.max_element())).saturate())
 }
 
 /// A number from 0 to 1.
 fn share(map: &MaterialMap) -> Option<f32> {
-    color_of(map).map(|color| color.x)
+    let share = map.value_vec4.x as f32;
+    (map.has_value && share.is_finite()).then(|| share.clamp(0.0, 1.0))
 }

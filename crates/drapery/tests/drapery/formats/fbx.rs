@@ -30,7 +30,7 @@ Objects: {
     Transform: *16 { a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1 }
     TransformLink: *16 { a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1 }
   }
-  AnimationStack: 6, "AnimStack::Reach", "" { }
+  AnimationStack: 6, "AnimStack::Rig|Reach", "" { }
   AnimationLayer: 7, "AnimLayer::", "" { }
   AnimationCurveNode: 8, "AnimCurveNode::T", "" { }
   AnimationCurve: 9, "AnimCurve::", "" {

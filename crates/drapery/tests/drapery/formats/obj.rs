@@ -140,3 +140,22 @@ fn map_coordinates_keep_their_millimetres() {
     let size = model.nodes[0].mesh.as_ref().unwrap().bounds().size();
     assert!(size.abs_diff_eq(Vec3::new(0.001, 0.0, 0.002), 1e-8), "{size}");
 }
+
+#[test]
+fn loose_spellings_are_understood_and_an_undefined_material_is_told_of() {
+    let text = ELL.replace("vt 0.25 0.75", "vt 0.25").replace(" 0\n", " 0 255 0 51\n");
+    let folder = folder_of(&[("a.obj", text.as_bytes()), ("glow.png", &png([1, 2, 3, 255]))]);
+    let glow = folder.path().canonicalize().unwrap().join("glow.png");
+    for (name, warnings) in [("other", 1), ("old paint", 0)] {
+        let library = format!("NEWMTL {name}\n\tkd 255 0 51\n\tmap_ke {}", glow.display());
+        std::fs::write(folder.path().join("my paints.mtl"), library).unwrap();
+        let model = drapery::load_model(folder.path().join("a.obj"), &Reader::new()).unwrap();
+        assert_eq!(model.warnings.len(), warnings, "{:?}", model.warnings);
+        if warnings == 0 {
+            let primitive = &model.nodes[0].mesh.as_ref().unwrap().primitives[0];
+            assert_eq!(primitive.material.base_color, Vec4::new(1.0, 0.0, 0.2, 1.0));
+            assert_eq!(texel(&primitive.material, TextureSlot::Emissive), [1, 2, 3, 255]);
+            assert!((primitive.geometry().colors[0][0].z - 0.0331).abs() < 1e-4);
+        }
+    }
+}
