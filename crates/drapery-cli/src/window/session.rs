@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use drapery::cloth::Fabric;
 use drapery::render::{Background, Gpu};
-use drapery::viewer::{Button, Command, Event, Gizmo, Input, Viewer};
+use drapery::viewer::{Button, Command, Event, Gizmo, Input, Key, Modifiers, Viewer};
 use drapery::{Entity, SheetSpec, Stage};
 use winit::event_loop::EventLoopProxy;
 
@@ -40,6 +40,7 @@ pub struct Session {
     pub gizmo: Gizmo,
     /// Whether the next click pins the cloth.
     pub pins_next: bool,
+    modifiers: Modifiers,
     pub graphics: Graphics,
     pub notices: Notices,
     pub loader: Loader,
@@ -73,6 +74,7 @@ impl Session {
             viewer,
             gizmo: Gizmo::default(),
             pins_next: false,
+            modifiers: Modifiers::default(),
             graphics: Graphics::new(gpu, qualities),
             notices: Notices::default(),
             dialogs: Dialogs::new(Post::new(proxy, Message::Dialog)),
@@ -103,6 +105,15 @@ impl Session {
             self.viewer.handle(Input::Move(pointer, at));
             self.run(Command::Pin);
             return true;
+        }
+        match input {
+            Input::Modifiers(modifiers) => self.modifiers = modifiers,
+            // Not with the menu's keys, which wait for a frame: a Space that follows must find the sheet.
+            Input::KeyDown(Key::Character('c' | 'C')) if self.modifiers == Modifiers::default() => {
+                self.add_cloth();
+                return true;
+            }
+            _ => {}
         }
         self.gizmo.handle(&mut self.viewer, input)
     }

@@ -43,9 +43,7 @@ pub fn obey_shortcuts(ui: &Ui, session: &mut Session, shown: &mut Shown) {
         };
         ui.input(|input| input.events.iter().any(is_it))
     };
-    if pressed(Modifiers::NONE, Key::C) {
-        session.add_cloth();
-    }
+
     for (_, shortcut, act) in FILE_ITEMS {
         if shortcut.is_some_and(|(modifiers, key)| pressed(modifiers, key)) {
             act(session);
