@@ -65,3 +65,24 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Completions(args) => completions::run(&args, Cli::command()),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// clap checks this only in debug builds. Two arguments of one id would take each other's values.
+    #[test]
+    fn no_two_arguments_share_an_id() {
+        let program = Cli::command();
+        for command in program.get_subcommands().chain([&program]) {
+            let mut ids = std::collections::HashSet::new();
+            for id in command.get_arguments().map(clap::Arg::get_id) {
+                assert!(ids.insert(id), "{} has two of {id}", command.get_name());
+            }
+        }
+        for flags in ["--wear Cape", "--drape --toss 3", "--drape --cloth b.glb"] {
+            let words = format!("drapery a.glb {flags}");
+            assert!(Cli::try_parse_from(words.split(' ').map(str::to_owned)).is_ok(), "{words}");
+        }
+    }
+}

@@ -44,9 +44,9 @@ const NO_LIBRARY: &str = "cannot open a window, as a system library is missing \
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A model (.glb, .gltf, .obj, .fbx, .stl, .ply), scene file (.toml) or GarmentCode pattern (.json) to open
-    /// [default: a table with a cloth]
-    #[arg(value_name = "FILE")]
+    /// A model (.glb, .gltf, .obj, .fbx, .stl, .ply), scene file (.toml)  or GarmentCode pattern
+    /// (.json) to open [default: a table with a cloth]
+    #[arg(id = "input", value_name = "FILE")]
     file: Option<PathBuf>,
 
     /// Drop a sheet on the model
@@ -58,7 +58,7 @@ pub struct Args {
     #[arg(long, value_name = "PATTERN", conflicts_with_all = ["drape", "wear"])]
     sew: Option<PathBuf>,
 
-    /// Where Ctrl+S saves: a .glb, or a .toml scene file [default: ask]
+    /// Where Ctrl+S saves: a .glb, .gltf, .obj or .usdz, or a .toml scene file [default: ask]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
