@@ -11,8 +11,9 @@ def main() -> int:
     # Python's own handler would wait for the program to end.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # Mesa prints an error if this is unset, as it is over ssh and in containers.
-    os.environ.setdefault("XDG_RUNTIME_DIR", "/nonexistent")
+    # The program would start itself again to set this for Mesa, which would lose a virtual
+    # environment.
+    os.environ["XDG_RUNTIME_DIR"] = os.environ.get("XDG_RUNTIME_DIR") or "/nonexistent"
     return 0 if run_program(["drapery", *sys.argv[1:]]) else 1
 
 

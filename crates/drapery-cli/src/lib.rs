@@ -54,6 +54,8 @@ enum Command {
 pub fn run(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     let cli = Cli::parse_from(words);
     let Some(command) = cli.command else { return window::run(cli.window) };
+    #[cfg(target_os = "linux")]
+    output::photographer::quieten_mesa();
 
     match command {
         Command::Drape(args) => drape::run(&args),
