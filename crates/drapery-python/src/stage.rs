@@ -6,7 +6,8 @@ use drapery::cloth::Collider;
 use drapery::glam::{Affine3A, Quat, Vec3};
 use drapery::gltf::{Reach, Reader, Writer};
 use drapery::render::Gpu;
-use drapery::{Bake, Floor, SceneFile, SheetSpec, SolverChoice, Up, builtin, save_model};
+use drapery::{Bake, Floor, SceneFile, SheetSpec, SolverChoice, Up, save_model};
+use drapery_stage::builtin;
 use pyo3::prelude::*;
 
 use crate::cloth::{fabric, look};
@@ -76,13 +77,9 @@ impl Stage {
         confine: bool,
     ) -> PyResult<(Entity, Vec<String>)> {
         let (model, up) = detached(py, || {
-            let model = match path.to_str() {
-                Some("table") => builtin::table(),
-                Some("armchair") => builtin::armchair(),
-                Some("bed") => builtin::bed(),
-                Some("figure") => builtin::figure(),
-                Some("mannequin") => builtin::mannequin(),
-                _ => drapery::load_model(&path, &reader(confine))?,
+            let model = match builtin::ALL.iter().find(|(name, _)| path.to_str() == Some(name)) {
+                Some((_, make)) => make(),
+                None => drapery::load_model(&path, &reader(confine))?,
             };
             Ok((model, up.parse::<Up>()?))
         })?;

@@ -6,7 +6,7 @@ use drapery_gltf::{Error, Import, Result};
 use drapery_scene::{Geometry, ModelData};
 use glam::Vec3;
 
-use super::corners::{Corner, join};
+use super::corners::Corner;
 use super::{clay, lone_mesh, plain_text};
 
 const TITLE: usize = 80;
@@ -30,10 +30,16 @@ pub(super) fn read(file: Vec<u8>, import: &mut Import<'_>) -> Result<ModelData> 
     if points.is_empty() {
         return Err(Error::damaged("", "it has no facets"));
     }
-    let welded = drapery_geom::weld(&points).into_iter();
-    let corners = Vec::from_iter(welded.map(|vertex| Corner { vertex, ..Corner::default() }));
-    let (joined, _) = join(&corners, |vertex| points[vertex as usize]);
-    let geometry = Geometry::new(joined.topology, joined.positions, joined.indices);
+    let mut geometry = Geometry::default();
+    for (corner, first) in drapery_geom::weld(&points).into_iter().enumerate() {
+        match geometry.indices.get(first as usize) {
+            Some(&vertex) => geometry.indices.push(vertex),
+            None => {
+                geometry.indices.push(geometry.positions.len() as u32);
+                geometry.positions.push(points[corner]);
+            }
+        }
+    }
     lone_mesh(import.name(), geometry, clay(false), Vec3::ZERO)
 }
 
